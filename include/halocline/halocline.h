@@ -1,0 +1,9 @@
+// Halocline's C API. sim.h sets a model up and advances it; run.h adds what the command does
+// around that: reports, snapshots and pictures.
+#ifndef HALOCLINE_HALOCLINE_H
+#define HALOCLINE_HALOCLINE_H
+
+#include "halocline/run.h"
+#include "halocline/sim.h"
+
+#endif

@@ -1,0 +1,78 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHUNK_BYTES = 1 << 16 };
+
+// Far above any real model: a hostile one is refused before the system runs out of memory.
+static const size_t limit = (size_t)1 << 30;
+
+struct hc_arena_chunk {
+    struct hc_arena_chunk *next;
+    size_t used, size;
+    alignas(max_align_t) char bytes[];
+};
+
+void hc_raise(hc_arena *arena, hc_status status, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    vsnprintf(arena->err->message, sizeof arena->err->message, format, args);
+    va_end(args);
+    arena->err->status = status;
+    longjmp(arena->escape, 1);
+}
+
+void *hc_arena_alloc(hc_arena *arena, size_t count, size_t size)
+{
+    if (count > (limit - arena->allocated) / size)
+        hc_raise(arena, HC_INVALID, "the model is too large: compiling it needs over 1 GiB");
+    const size_t align = alignof(max_align_t), bytes = (count * size + align - 1) / align * align;
+    struct hc_arena_chunk *chunk = arena->chunks;
+    if (!chunk || chunk->size - chunk->used < bytes) {
+        const size_t room = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
+        if (!(chunk = calloc(1, sizeof *chunk + room))) hc_raise(arena, HC_FAILED, "out of memory");
+        chunk->size = room;
+        chunk->next = arena->chunks;
+        arena->chunks = chunk;
+    }
+    arena->allocated += bytes;
+    chunk->used += bytes;
+    return chunk->bytes + chunk->used - bytes;
+}
+
+void *hc_arena_grow(hc_arena *arena, void *items, int count, int *capacity, size_t size)
+{
+    if (items && count < *capacity) return items;
+    void *larger = hc_arena_alloc(arena, count ? 2 * (size_t)count : 4, size);
+    if (items) memcpy(larger, items, count * size);
+    *capacity = count ? 2 * count : 4;
+    return larger;
+}
+
+char *hc_arena_format(hc_arena *arena, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const size_t size = (size_t)vsnprintf(NULL, 0, format, args) + 1;
+    va_end(args);
+    char *text = HC_NEW(arena, char, size);
+    va_start(args, format);
+    vsnprintf(text, size, format, args);
+    va_end(args);
+    return text;
+}
+
+void hc_arena_free(hc_arena *arena)
+{
+    while (arena->chunks) {
+        struct hc_arena_chunk *next = arena->chunks->next;
+        free(arena->chunks);
+        arena->chunks = next;
+    }
+    arena->allocated = 0;
+}

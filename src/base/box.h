@@ -1,0 +1,31 @@
+// Boxes of cells, and the integer arithmetic that goes with them. Axis 0 is x and varies fastest.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { HC_AXES = 3 };
+
+/// Cells lo <= index < hi. Along an axis that the grid lacks, that is 0 to 1.
+typedef struct {
+    int64_t lo[HC_AXES], hi[HC_AXES];
+} hc_box;
+
+static inline int64_t hc_lesser(int64_t a, int64_t b) { return a < b ? a : b; }
+static inline int64_t hc_greater(int64_t a, int64_t b) { return a > b ? a : b; }
+static inline int64_t hc_ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
+static inline int64_t hc_round_up(int64_t a, int64_t b) { return hc_ceil_div(a, b) * b; }
+static inline int64_t hc_wrap(int64_t index, int64_t period)
+{
+    return (index % period + period) % period;
+}
+
+static inline int64_t hc_box_extent(const hc_box *box, int axis)
+{
+    return hc_greater(box->hi[axis] - box->lo[axis], 0);
+}
+
+static inline int64_t hc_box_cells(const hc_box *box)
+{
+    return hc_box_extent(box, 0) * hc_box_extent(box, 1) * hc_box_extent(box, 2);
+}

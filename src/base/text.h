@@ -1,0 +1,33 @@
+// Building text, and numbers as text. Nothing here depends on the caller's locale.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/error.h"
+
+/// A growing string on the heap. Starts zeroed. Running out of memory is reported once, at the end.
+typedef struct {
+    char *bytes;
+    size_t length, capacity;
+    bool failed;
+} hc_text;
+
+void hc_text_add(hc_text *text, const char *format, ...) HC_PRINTF(2, 3);
+
+/// Hands the string to the caller, who frees it, and empties `text`.
+hc_status hc_text_finish(hc_text *text, char **string, hc_error *err);
+
+/// Short text by value, for use inside one printf call.
+typedef struct {
+    char text[40];
+} hc_short_text;
+
+/// The fewest digits that read back as `value`; "nan", "inf" or "-inf" if it is not finite.
+hc_short_text hc_format_number(double value);
+
+/// As in "1.50 GiB".
+hc_short_text hc_format_bytes(double bytes);
+
+/// strtod() in the C locale.
+double hc_parse_number(const char *text, const char **end);

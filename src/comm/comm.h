@@ -1,0 +1,46 @@
+// Ranks and collective operations. This folder is the only caller of MPI.
+//
+// MPI's own failures end the job, as its default handler does; ours go through hc_comm_agree().
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+typedef struct hc_comm hc_comm;
+
+/// Starts MPI unless the program has. Fails if another MPI's launcher started this process.
+hc_status hc_comm_startup(hc_error *err);
+
+/// Ends MPI if hc_comm_startup() started it.
+void hc_comm_shutdown(void);
+
+/// One line that names the MPI library.
+const char *hc_comm_library(void);
+
+/// A private duplicate of the MPI_Comm at `communicator`, or of the world if NULL. Collective.
+hc_status hc_comm_create(const void *communicator, hc_comm **comm, hc_error *err);
+
+/// Collective. Accepts NULL.
+void hc_comm_destroy(hc_comm *comm);
+
+int hc_comm_rank(const hc_comm *comm);
+int hc_comm_size(const hc_comm *comm);
+
+/// The ranks that share this one's memory. Owned by `comm`.
+hc_comm *hc_comm_node(hc_comm *comm);
+
+/// Gives every rank the status and message of the lowest rank that failed. Collective.
+hc_status hc_comm_agree(hc_comm *comm, hc_status status, hc_error *err);
+
+typedef enum { HC_COMM_SUM, HC_COMM_MIN, HC_COMM_MAX } hc_comm_op;
+
+// All of these are collective, and take counts of any size.
+void hc_comm_reduce_i64(hc_comm *comm, hc_comm_op op, int64_t *values, size_t count);
+void hc_comm_reduce_f64(hc_comm *comm, hc_comm_op op, double *values, size_t count);
+void hc_comm_broadcast(hc_comm *comm, int root, void *data, size_t bytes);
+
+/// Puts each rank's `bytes` at `mine` into `all`, in rank order. Collective; for small records.
+void hc_comm_gather_all(hc_comm *comm, const void *mine, void *all, size_t bytes);

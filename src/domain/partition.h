@@ -1,0 +1,25 @@
+// A grid cut into blocks, and the blocks dealt to ranks. Every answer is arithmetic, so nothing
+// is stored per block.
+#pragma once
+
+#include "base/box.h"
+#include "base/error.h"
+
+typedef struct {
+    int dim;
+    int64_t size[HC_AXES];
+    bool periodic[HC_AXES];
+    int split[HC_AXES]; ///< blocks along each axis
+    int ranks;
+} hc_partition;
+
+/// Checks `split`, or chooses it if it is all zero: a block per rank, or as many as the grid
+/// allows. No block is empty, but a rank may have none.
+hc_status hc_partition_settle(hc_partition *partition, hc_error *err);
+
+int hc_partition_blocks(const hc_partition *partition);
+hc_box hc_partition_box(const hc_partition *partition, int block);
+int hc_partition_owner(const hc_partition *partition, int block);
+
+/// A rank owns the blocks from its first up to the next rank's. `rank` may equal `ranks`.
+int hc_partition_first_block(const hc_partition *partition, int rank);

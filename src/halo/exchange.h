@@ -1,0 +1,38 @@
+// Filling the ghost cells of a rank's blocks from whichever blocks own them.
+#pragma once
+
+#include "device/device.h"
+#include "domain/partition.h"
+
+typedef struct hc_exchange hc_exchange;
+
+/// Where a block's cells lie in its arrays, in elements. Index (0, 0, 0) is its first owned cell.
+typedef struct {
+    int64_t stride[HC_AXES];
+} hc_strides;
+
+typedef struct {
+    const hc_partition *partition;
+    const hc_strides *strides; ///< for each of this rank's blocks
+    int width[HC_AXES][2];     ///< ghost layers on the low and high side; corners are filled too
+    int element_bytes;         ///< 4 or 8
+    int arrays;                ///< per block; all travel in one message to each neighbour
+} hc_exchange_shape;
+
+/// Plans the exchange and allocates all that it will need. Collective. Borrows `comm` and `device`.
+hc_status hc_exchange_create(hc_comm *comm, hc_device *device, const hc_exchange_shape *shape,
+                             hc_exchange **exchange, hc_error *err);
+
+/// Accepts NULL.
+void hc_exchange_destroy(hc_exchange *exchange);
+
+/// Starts filling the ghosts, after the work that is in `queue`. Collective.
+/// `origins[block * arrays + array]` is the device address of cell (0, 0, 0), and may differ from
+/// call to call. Ghosts beyond a wall are left alone. Failures are kept by the device.
+void hc_exchange_begin(hc_exchange *exchange, hc_queue queue, void *const *origins);
+
+/// Work queued after this call sees the new ghosts. Collective.
+void hc_exchange_end(hc_exchange *exchange);
+
+/// The transport's name.
+const char *hc_exchange_transport(const hc_exchange *exchange);

@@ -1,0 +1,20 @@
+// The part of a global array that one rank reads or writes.
+#pragma once
+
+#include "base/box.h"
+
+/// The values of `boxes` lie one box after another in memory, x fastest, with no ghosts or padding.
+typedef struct {
+    int dim;
+    int64_t size[HC_AXES]; ///< of the global array
+    int element_bytes;     ///< 4 for float, 8 for double
+    const hc_box *boxes;
+    int box_count; ///< may be 0
+} hc_piece;
+
+static inline int64_t hc_piece_cells(const hc_piece *piece)
+{
+    int64_t cells = 0;
+    for (int b = 0; b < piece->box_count; b++) cells += hc_box_cells(&piece->boxes[b]);
+    return cells;
+}

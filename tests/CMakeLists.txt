@@ -1,0 +1,50 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+# tests/unit/LAYER/test_NAME.c is a program linked to that layer and to the other C files beside it.
+# A line "// ranks: 1 4" in it asks for a run on each of those rank counts, and a line
+# "// backends: cpu cuda" for a run with each as its argument. Exit status 77 means skipped.
+function(declared path key fallback result)
+  file(STRINGS ${path} line REGEX "^// ${key}: ")
+  string(REGEX REPLACE "^// ${key}: " "" words "${line}")
+  if(NOT words)
+    set(words ${fallback})
+  endif()
+  separate_arguments(words)
+  set(${result} ${words} PARENT_SCOPE)
+endfunction()
+
+set(environment
+    CMOCKA_TEST_ABORT=1 # otherwise a failure on one rank hangs the others
+    HALOCLINE_CACHE=${PROJECT_BINARY_DIR}/test-cache
+    OMPI_ALLOW_RUN_AS_ROOT=1
+    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    OMPI_MCA_rmaps_base_oversubscribe=1
+    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+
+file(GLOB programs CONFIGURE_DEPENDS unit/*/test_*.c)
+foreach(path IN LISTS programs)
+  get_filename_component(folder ${path} DIRECTORY)
+  get_filename_component(layer ${folder} NAME)
+  get_filename_component(program ${path} NAME_WE)
+  file(GLOB support CONFIGURE_DEPENDS ${folder}/*.c)
+  list(FILTER support EXCLUDE REGEX "/test_[^/]*$")
+  add_executable(${program} ${path} ${support})
+  target_include_directories(${program} PRIVATE unit)
+  target_link_libraries(${program} PRIVATE hc_${layer} PkgConfig::CMOCKA)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+
+  declared(${path} ranks 1 rank_counts)
+  declared(${path} backends cpu backends)
+  foreach(backend IN LISTS backends)
+    foreach(ranks IN LISTS rank_counts)
+      set(launcher "")
+      if(ranks GREATER 1)
+        set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks})
+      endif()
+      set(name ${program}.${backend}.${ranks})
+      add_test(NAME ${name} COMMAND ${launcher} $<TARGET_FILE:${program}> ${backend})
+      set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
+                                              ENVIRONMENT "${environment}")
+    endforeach()
+  endforeach()
+endforeach()
