@@ -1,0 +1,180 @@
+// Starting MPI, communicators and collectives. On one rank a collective makes no MPI call.
+#include "comm/private.h"
+
+#include <assert.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/box.h"
+
+static bool started_here;
+
+static bool mpi_has_started(void)
+{
+    int flag;
+    MPI_Initialized(&flag);
+    return flag;
+}
+
+static bool mpi_has_ended(void)
+{
+    int flag;
+    MPI_Finalized(&flag);
+    return flag;
+}
+
+// Under a foreign launcher every process believes that it is alone, and does the whole job.
+static hc_status check_launcher(hc_error *err)
+{
+    static const struct {
+        const char *size_variable, *name;
+    } launchers[] = {{"OMPI_COMM_WORLD_SIZE", "Open MPI's"}, {"PMI_SIZE", "an MPICH-style"}};
+
+    int size;
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    if (size > 1) return HC_OK;
+    for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++) {
+        const char *value = getenv(launchers[i].size_variable);
+        const long launched = value ? strtol(value, NULL, 10) : 1;
+        if (launched > 1)
+            return hc_fail(err, HC_INVALID,
+                           "%s launcher started %ld ranks, but they cannot reach one another "
+                           "because this program uses %s; start it with that MPI's own mpirun, or "
+                           "rebuild it with -DMPI_C_COMPILER= naming the launcher's mpicc",
+                           launchers[i].name, launched, hc_comm_library());
+    }
+    return HC_OK;
+}
+
+hc_status hc_comm_startup(hc_error *err)
+{
+    if (mpi_has_ended())
+        return hc_fail(err, HC_INVALID, "MPI has been finalised, and cannot be started again");
+    if (mpi_has_started()) return check_launcher(err);
+
+    int provided;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    started_here = true;
+    const hc_status status = check_launcher(err);
+    if (status) hc_comm_shutdown();
+    return status;
+}
+
+void hc_comm_shutdown(void)
+{
+    if (started_here && !mpi_has_ended()) MPI_Finalize();
+    started_here = false;
+}
+
+const char *hc_comm_library(void)
+{
+    static char name[MPI_MAX_LIBRARY_VERSION_STRING];
+    if (name[0]) return name;
+
+    // MPI gives a paragraph of build details, which opens with the name and version.
+    int length;
+    MPI_Get_library_version(name, &length);
+    name[strcspn(name, ",\n")] = '\0';
+    for (char *tab = name; (tab = strchr(tab, '\t'));) *tab = ' ';
+    return name;
+}
+
+static hc_comm describe(MPI_Comm mpi, hc_comm *node)
+{
+    hc_comm comm = {.mpi = mpi, .node = node};
+    MPI_Comm_rank(mpi, &comm.rank);
+    MPI_Comm_size(mpi, &comm.size);
+    return comm;
+}
+
+hc_status hc_comm_create(const void *communicator, hc_comm **comm, hc_error *err)
+{
+    *comm = NULL;
+    if (!mpi_has_started() || mpi_has_ended())
+        return hc_fail(err, HC_INVALID,
+                       "MPI is not running; call hc_init() or MPI_Init() first, and finalise last");
+    const MPI_Comm parent = communicator ? *(const MPI_Comm *)communicator : MPI_COMM_WORLD;
+    if (parent == MPI_COMM_NULL)
+        return hc_fail(err, HC_INVALID, "the communicator is MPI_COMM_NULL");
+
+    MPI_Comm all, node;
+    MPI_Comm_dup(parent, &all);
+    MPI_Comm_set_errhandler(all, MPI_ERRORS_ARE_FATAL);
+
+    hc_comm *pair = malloc(2 * sizeof *pair); // the communicator, then its node
+    hc_comm early = describe(all, NULL);
+    const hc_status status = hc_comm_agree(&early, pair ? HC_OK : hc_fail_memory(err), err);
+    if (status || !pair) {
+        MPI_Comm_free(&all);
+        free(pair);
+        return status;
+    }
+
+    MPI_Comm_split_type(all, MPI_COMM_TYPE_SHARED, early.rank, MPI_INFO_NULL, &node);
+    pair[0] = describe(all, &pair[1]);
+    pair[1] = describe(node, &pair[1]);
+    *comm = pair;
+    return HC_OK;
+}
+
+void hc_comm_destroy(hc_comm *comm)
+{
+    if (comm && !mpi_has_ended()) {
+        MPI_Comm_free(&comm->node->mpi);
+        MPI_Comm_free(&comm->mpi);
+    }
+    free(comm);
+}
+
+int hc_comm_rank(const hc_comm *comm) { return comm->rank; }
+int hc_comm_size(const hc_comm *comm) { return comm->size; }
+hc_comm *hc_comm_node(hc_comm *comm) { return comm->node; }
+
+hc_status hc_comm_agree(hc_comm *comm, hc_status status, hc_error *err)
+{
+    int64_t first_failed = status ? comm->rank : comm->size;
+    hc_comm_reduce_i64(comm, HC_COMM_MIN, &first_failed, 1);
+    if (first_failed == comm->size) return HC_OK;
+    err->status = status;
+    hc_comm_broadcast(comm, (int)first_failed, err, sizeof *err);
+    return err->status;
+}
+
+static void reduce(hc_comm *comm, hc_comm_op op, MPI_Datatype type, void *values, size_t count)
+{
+    enum { VALUE_BYTES = 8, PIECE = HC_COMM_PIECE_BYTES / VALUE_BYTES };
+    if (comm->size == 1) return;
+    const MPI_Op ops[] = {
+        [HC_COMM_SUM] = MPI_SUM, [HC_COMM_MIN] = MPI_MIN, [HC_COMM_MAX] = MPI_MAX};
+    for (size_t done = 0; done < count; done += PIECE)
+        MPI_Allreduce(MPI_IN_PLACE, (char *)values + done * VALUE_BYTES,
+                      (int)hc_lesser((int64_t)(count - done), PIECE), type, ops[op], comm->mpi);
+}
+
+void hc_comm_reduce_i64(hc_comm *comm, hc_comm_op op, int64_t *values, size_t count)
+{
+    // Unsigned addition gives the same bits, and is defined when it wraps, as checksums do.
+    reduce(comm, op, op == HC_COMM_SUM ? MPI_UINT64_T : MPI_INT64_T, values, count);
+}
+
+void hc_comm_reduce_f64(hc_comm *comm, hc_comm_op op, double *values, size_t count)
+{
+    reduce(comm, op, MPI_DOUBLE, values, count);
+}
+
+void hc_comm_broadcast(hc_comm *comm, int root, void *data, size_t bytes)
+{
+    if (comm->size == 1) return;
+    for (size_t done = 0; done < bytes; done += HC_COMM_PIECE_BYTES)
+        MPI_Bcast((char *)data + done, (int)hc_lesser((int64_t)(bytes - done), HC_COMM_PIECE_BYTES),
+                  MPI_BYTE, root, comm->mpi);
+}
+
+void hc_comm_gather_all(hc_comm *comm, const void *mine, void *all, size_t bytes)
+{
+    assert(bytes <= INT_MAX);
+    memmove((char *)all + (size_t)comm->rank * bytes, mine, bytes);
+    if (comm->size == 1) return;
+    MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, all, (int)bytes, MPI_BYTE, comm->mpi);
+}

@@ -1,0 +1,15 @@
+// What the files of this folder share, and no other folder sees.
+#pragma once
+
+#include <mpi.h>
+
+#include "comm/comm.h"
+
+/// MPI counts are ints, so anything larger travels in pieces of at most this many bytes.
+enum { HC_COMM_PIECE_BYTES = 1 << 30 };
+
+struct hc_comm {
+    MPI_Comm mpi; ///< our own duplicate, on which errors are fatal
+    int rank, size;
+    hc_comm *node;
+};
