@@ -2,11 +2,18 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/embedded.h"
+
+/// The files of models/, named as "NAME.halo" and "lib/NAME.halo".
+extern const hc_embedded_file hc_bundled_files[];
+
+enum { HC_MAX_SOURCE_BYTES = 1 << 20, HC_MAX_NAME_LENGTH = 64 };
 
 typedef struct {
     const char *path;   ///< as shown in messages
     const char *folder; ///< where the files it uses are sought first; NULL if it is not from a file
-    const char *text;
+    const char *text;   ///< without a byte-order mark, and with "\n" for every kind of line break
+    const char *identity; ///< equal for two sources exactly when they are the same file
 } hc_source;
 
 typedef struct {
@@ -26,6 +33,12 @@ const hc_source *hc_source_open_library(hc_arena *arena, hc_place place, const c
 /// Raises HC_INVALID with "file:line:column: message", the line, and a caret under the place.
 _Noreturn void hc_raise_at(hc_arena *arena, hc_place place, const char *format, ...)
     HC_PRINTF(3, 4);
+
+/// The line that `place` is on, from 1.
+int hc_place_line(hc_place place);
+
+/// The length in bytes of the UTF-8 character at `text`, and its `*code`; 0 if it is malformed.
+int hc_decode_utf8(const char *text, unsigned *code);
 
 /// Finds the known name nearest to a misspelt one. Set `wanted`, and leave the rest zero.
 typedef struct {

@@ -28,6 +28,7 @@ struct hc_expr {
     double number;
     const char *text;
     hc_exprs args;
+    int depth; ///< of the tree below; 0 for a leaf
 };
 
 typedef enum { HC_RULE_VALUE, HC_RULE_DIRICHLET, HC_RULE_NEUMANN } hc_rule_kind;
