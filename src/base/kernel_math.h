@@ -65,6 +65,17 @@ HC_INLINE double hc_ceil_f64(double x) { return HC_BUILTIN(ceil)(x); }
 HC_INLINE float hc_copysign_f32(float x, float sign) { return HC_BUILTIN(copysignf)(x, sign); }
 HC_INLINE double hc_copysign_f64(double x, double sign) { return HC_BUILTIN(copysign)(x, sign); }
 
+/// x, negated if the sign bit of `by` is set.
+HC_INLINE float hc_flip_sign_f32(float x, float by)
+{
+    return hc_from_bits_f32(hc_bits_f32(x) ^ (hc_bits_f32(by) & HC_SIGN_F32));
+}
+
+HC_INLINE double hc_flip_sign_f64(double x, double by)
+{
+    return hc_from_bits_f64(hc_bits_f64(x) ^ (hc_bits_f64(by) & HC_SIGN_F64));
+}
+
 /// Ties go to the even integer.
 HC_INLINE float hc_round_f32(float x) { return HC_BUILTIN(rintf)(x); }
 HC_INLINE double hc_round_f64(double x) { return HC_BUILTIN(rint)(x); }
@@ -154,6 +165,16 @@ HC_INLINE hc_pair hc_pair_add(hc_pair a, hc_pair b)
 {
     const hc_pair sum = hc_exact_sum(a.hi, b.hi);
     return hc_pair_of(sum.hi, sum.lo + (a.lo + b.lo));
+}
+
+HC_INLINE hc_pair hc_pair_subtract(hc_pair a, hc_pair b)
+{
+    return hc_pair_add(a, hc_pair_of(-b.hi, -b.lo));
+}
+
+HC_INLINE hc_pair hc_pair_flip_sign(hc_pair a, double by)
+{
+    return hc_pair_of(hc_flip_sign_f64(a.hi, by), hc_flip_sign_f64(a.lo, by));
 }
 
 HC_INLINE hc_pair hc_pair_multiply(hc_pair a, hc_pair b)
