@@ -12,4 +12,5 @@ struct hc_comm {
     MPI_Comm mpi; ///< our own duplicate, on which errors are fatal
     int rank, size;
     hc_comm *node;
+    int last_tag; ///< the latest given to a set of messages
 };

@@ -23,7 +23,7 @@ typedef struct {
 hc_status hc_exchange_create(hc_comm *comm, hc_device *device, const hc_exchange_shape *shape,
                              hc_exchange **exchange, hc_error *err);
 
-/// Accepts NULL.
+/// Not between a begin and its end. Accepts NULL.
 void hc_exchange_destroy(hc_exchange *exchange);
 
 /// Starts filling the ghosts, after the work that is in `queue`. Collective.
@@ -31,8 +31,10 @@ void hc_exchange_destroy(hc_exchange *exchange);
 /// call to call. Ghosts beyond a wall are left alone. Failures are kept by the device.
 void hc_exchange_begin(hc_exchange *exchange, hc_queue queue, void *const *origins);
 
-/// Work queued after this call sees the new ghosts. Collective.
+/// Work queued after this call, in the exchange's queue or the main one, sees the new ghosts.
+/// Collective. Until then, the arrays' ghosts and the cells that they mirror must be left alone.
+/// The host waits for the exchange's queue only if this rank has neighbours on other ranks.
 void hc_exchange_end(hc_exchange *exchange);
 
-/// The transport's name.
+/// The transport's name; "none" if there is only one rank.
 const char *hc_exchange_transport(const hc_exchange *exchange);

@@ -1,0 +1,100 @@
+// A block's ghost box meets a periodic image of another block in a box, so each axis can be worked
+// out alone. Whole images that differ only by a period are folded into one span.
+#include "halo/links.h"
+
+// What a ghost layer holds of a block that lies beyond it.
+typedef struct {
+    int whole;        // images that it holds entirely
+    int64_t gap;      // from the owned cells to the first of them
+    int64_t part;     // cells that it holds of the next image
+    int64_t part_gap; // from the owned cells to that image
+} overlap;
+
+static overlap find_overlap(int64_t gap, int64_t length, int width, int64_t size, bool periodic)
+{
+    if (periodic) gap = hc_wrap(gap, size);
+    if (gap < 0 || gap >= width) return (overlap){0};
+    if (gap + length > width) return (overlap){.part = width - gap, .part_gap = gap};
+    if (!periodic) return (overlap){.whole = 1, .gap = gap};
+
+    const int64_t whole = (width - gap - length) / size + 1, part_gap = gap + whole * size;
+    return (overlap){(int)whole, gap, hc_greater(width - part_gap, 0), part_gap};
+}
+
+// Blocks that are level with each other along the axis get that span first.
+static int find_spans(const hc_partition *partition, int axis, const int width[2],
+                      const hc_box *from, const hc_box *to, hc_span spans[HC_MAX_SPANS])
+{
+    const int64_t size = partition->size[axis], length = hc_box_extent(from, axis);
+    const int64_t end = hc_box_extent(to, axis);
+    const bool periodic = partition->periodic[axis];
+    int count = 0;
+    if (from->lo[axis] == to->lo[axis]) spans[count++] = (hc_span){0, 0, length, 1};
+
+    const overlap low =
+        find_overlap(to->lo[axis] - from->hi[axis], length, width[0], size, periodic);
+    if (low.whole)
+        spans[count++] =
+            (hc_span){0, -low.gap - length - (low.whole - 1) * size, length, low.whole};
+    if (low.part) spans[count++] = (hc_span){length - low.part, -width[0], low.part, 1};
+
+    const overlap high =
+        find_overlap(from->lo[axis] - to->hi[axis], length, width[1], size, periodic);
+    if (high.whole) spans[count++] = (hc_span){0, end + high.gap, length, high.whole};
+    if (high.part) spans[count++] = (hc_span){0, end + high.part_gap, high.part, 1};
+    return count;
+}
+
+int hc_links_between(const hc_partition *partition, const int width[HC_AXES][2], int from_block,
+                     int to_block, hc_link links[HC_MAX_LINKS])
+{
+    const hc_box from = hc_partition_box(partition, from_block);
+    const hc_box to = hc_partition_box(partition, to_block);
+    hc_span spans[HC_AXES][HC_MAX_SPANS];
+    int n[HC_AXES];
+    for (int axis = 0; axis < HC_AXES; axis++)
+        n[axis] = find_spans(partition, axis, width[axis], &from, &to, spans[axis]);
+
+    // Of a block with itself, the first combination is its owned cells.
+    int count = 0;
+    for (int i = from_block == to_block; i < n[0] * n[1] * n[2]; i++)
+        links[count++] =
+            (hc_link){{spans[0][i % n[0]], spans[1][i / n[0] % n[1]], spans[2][i / n[0] / n[1]]}};
+    return count;
+}
+
+hc_neighbours hc_neighbours_of(const hc_partition *partition, const int width[HC_AXES][2],
+                               int block)
+{
+    const hc_box box = hc_partition_box(partition, block);
+    hc_neighbours neighbours = {.count = 1};
+    for (int axis = 0; axis < HC_AXES; axis++) {
+        const int64_t size = partition->size[axis];
+        const int64_t reach = hc_greater(width[axis][0], width[axis][1]);
+        int64_t first = box.lo[axis] - reach, last = box.hi[axis] - 1 + reach;
+        if (!partition->periodic[axis]) {
+            first = hc_greater(first, 0);
+            last = hc_lesser(last, size - 1);
+        }
+        const int64_t split = partition->split[axis];
+        const int64_t seams = (hc_wrap(first, size) + last - first) / size;
+        const int first_slice = hc_partition_slice_of(partition, axis, hc_wrap(first, size));
+        const int last_slice = hc_partition_slice_of(partition, axis, hc_wrap(last, size));
+        neighbours.first[axis] = first_slice;
+        neighbours.slices[axis] =
+            (int)hc_lesser(seams * split + last_slice - first_slice + 1, split);
+        neighbours.count *= neighbours.slices[axis];
+    }
+    return neighbours;
+}
+
+int hc_neighbours_block(const hc_partition *partition, const hc_neighbours *neighbours, int index)
+{
+    int slice[HC_AXES];
+    for (int axis = 0; axis < HC_AXES; axis++) {
+        slice[axis] =
+            (neighbours->first[axis] + index % neighbours->slices[axis]) % partition->split[axis];
+        index /= neighbours->slices[axis];
+    }
+    return hc_partition_block_at(partition, slice);
+}
