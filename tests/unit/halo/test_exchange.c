@@ -1,0 +1,195 @@
+// Every ghost inside the periodic domain gets its owner's value, and nothing else is written.
+// ranks: 1 2 5
+// backends: cpu cuda
+#include "testing.h"
+
+#include <stdio.h>
+
+#include "labelled.h"
+
+static hc_comm *comm;
+static hc_device *device;
+
+// Ranks that share a GPU take turns on it, which makes each round slow.
+static bool on_gpu(void) { return hc_device_get_info(device)->backend == HC_CUDA; }
+
+static int pick(uint64_t *seed, int least, int most)
+{
+    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
+    return least + (int)((*seed >> 33) % (uint64_t)(most - least + 1));
+}
+
+static labelled_shape uniform(hc_partition partition, int width, int arrays)
+{
+    labelled_shape shape = {partition, .element_bytes = 4, .arrays = arrays};
+    for (int axis = 0; axis < partition.dim; axis++)
+        shape.width[axis][0] = shape.width[axis][1] = width;
+    return shape;
+}
+
+static void run_rounds(labelled_shape shape, int rounds, int sets)
+{
+    labelled grid;
+    labelled_create(&grid, comm, device, shape);
+    for (int round = 0; round < rounds; round++) {
+        labelled_begin(&grid, round % 3 == 1 ? HC_QUEUE_EDGE : HC_QUEUE_MAIN, round % sets, round);
+        hc_exchange_end(grid.exchange);
+        labelled_check(&grid);
+    }
+    labelled_destroy(&grid);
+}
+
+static void random_shapes(void **state)
+{
+    (void)state;
+    uint64_t seed = 1;
+    for (int trial = 0; trial < (on_gpu() ? 45 : 150); trial++) {
+        labelled_shape shape = {.partition.dim = 1 + trial % 3};
+        hc_partition *p = &shape.partition;
+        shape.element_bytes = 4 * pick(&seed, 1, 2);
+        shape.arrays = pick(&seed, 1, 3);
+        shape.padding = pick(&seed, 0, 3);
+        shape.spacing = pick(&seed, 0, 4) == 0;
+        int blocks = 1;
+        for (int axis = 0; axis < p->dim; axis++) {
+            p->size[axis] = pick(&seed, 1, pick(&seed, 0, 1) ? 5 : 90 / p->dim);
+            p->periodic[axis] = pick(&seed, 0, 2) > 0;
+            p->split[axis] = pick(&seed, 1, (int)hc_lesser(p->size[axis], 7 - p->dim));
+            blocks *= p->split[axis];
+            for (int side = 0; side < 2; side++)
+                shape.width[axis][side] = pick(&seed, 0, pick(&seed, 0, 1) ? 2 : 11);
+        }
+        if (blocks < hc_comm_size(comm)) memset(p->split, 0, sizeof p->split);
+        run_rounds(shape, 2, 2);
+    }
+}
+
+static void all_26_regions_of_a_periodic_box(void **state)
+{
+    (void)state;
+    run_rounds(uniform((hc_partition){3, {7, 6, 5}, .periodic = {true, true, true}}, 1, 1), 1, 1);
+}
+
+static void inner_corners_of_a_walled_grid(void **state)
+{
+    (void)state;
+    run_rounds(uniform((hc_partition){2, {24, 10}, .split = {4, 2}}, 2, 1), 1, 1);
+}
+
+static void ghosts_far_deeper_than_the_grid(void **state)
+{
+    (void)state;
+    run_rounds(uniform((hc_partition){2, {1, 1}, .periodic = {true, true}}, 64, 2), 1, 1);
+    run_rounds(uniform((hc_partition){3, {3, 1, 2}, .periodic = {true, true, true}}, 32, 1), 1, 1);
+}
+
+static void long_rows_and_narrow_columns(void **state)
+{
+    (void)state;
+    run_rounds(uniform((hc_partition){2, {3001, 40}, {true, true}, .split = {1, 5}}, 12, 2), 2, 2);
+    run_rounds(uniform((hc_partition){2, {70, 3001}, {true, true}, .split = {5, 1}}, 12, 2), 2, 2);
+}
+
+static void more_addresses_than_a_kernel_takes_as_arguments(void **state)
+{
+    (void)state;
+    const hc_partition partition = {2, {48, 48}, {true, false}, .split = {24, 24}};
+    run_rounds(uniform(partition, 1, 5), 2, 2);
+}
+
+static void addresses_that_keep_changing(void **state)
+{
+    (void)state;
+    const hc_partition partition = {2, {9, 8}, .periodic = {true, true}};
+    run_rounds(uniform(partition, 2, 2), 2 * LABELLED_SETS + 1, LABELLED_SETS);
+}
+
+// On two ranks, left and right are one peer. Time-sliced ranks would make so many rounds slow.
+static void sides_are_never_swapped(void **state)
+{
+    (void)state;
+    const int rounds = hc_comm_size(comm) <= 2 ? 1000 : 10;
+    run_rounds(uniform((hc_partition){1, {10}, .periodic = {true}}, 2, 1), rounds, 2);
+}
+
+static void ranks_with_no_cells_or_no_ghosts(void **state)
+{
+    (void)state;
+    run_rounds(uniform((hc_partition){1, {3}, .periodic = {true}}, 2, 1), 2, 2);
+    labelled_shape one_sided = uniform((hc_partition){1, .size = {20}}, 3, 1);
+    one_sided.width[0][0] = 0;
+    run_rounds(one_sided, 2, 2);
+}
+
+static void nothing_to_exchange(void **state)
+{
+    (void)state;
+    const hc_partition partition = {2, {8, 8}, .periodic = {true, true}};
+    run_rounds(uniform(partition, 0, 2), 2, 2);
+    run_rounds(uniform(partition, 2, 0), 2, 2);
+}
+
+static void exchanges_in_flight_together(void **state)
+{
+    (void)state;
+    labelled grids[3];
+    for (int i = 0; i < 3; i++) {
+        const hc_partition partition = {2, {64 >> i, 64 >> i}, .periodic = {true, true}};
+        labelled_create(&grids[i], comm, device, uniform(partition, 2, 1));
+        labelled_begin(&grids[i], i % 2 ? HC_QUEUE_EDGE : HC_QUEUE_MAIN, 0, i);
+    }
+    int64_t ranks = 1;
+    hc_comm_reduce_i64(comm, HC_COMM_SUM, &ranks, 1);
+    assert_int_equal(ranks, hc_comm_size(comm));
+    for (int i = 2; i >= 0; i--) hc_exchange_end(grids[i].exchange);
+    for (int i = 0; i < 3; i++) {
+        labelled_check(&grids[i]);
+        assert_string_equal(hc_exchange_transport(grids[i].exchange), ranks > 1 ? "mpi" : "none");
+        labelled_destroy(&grids[i]);
+    }
+}
+
+static void too_many_links_stop_every_rank(void **state)
+{
+    (void)state;
+    static hc_strides strides[64 * 64];
+    const hc_partition partition = {2, {64, 64, 1}, {true, true}, {64, 64, 1}, hc_comm_size(comm)};
+    const hc_exchange_shape shape = {&partition, strides, {{64, 64}, {64, 64}}, 4, 1};
+    hc_exchange *exchange;
+    hc_error err;
+    assert_int_equal(hc_exchange_create(comm, device, &shape, &exchange, &err), HC_INVALID);
+    assert_contains(err.message, "use fewer blocks");
+    assert_null(exchange);
+}
+
+int main(int argc, char **argv)
+{
+    const hc_backend backend = argc > 1 && strcmp(argv[1], "cuda") == 0 ? HC_CUDA : HC_CPU;
+    hc_error err;
+    assert_ok(hc_comm_startup(&err), err);
+    assert_ok(hc_comm_create(NULL, &comm, &err), err);
+
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_shapes),
+        cmocka_unit_test(all_26_regions_of_a_periodic_box),
+        cmocka_unit_test(inner_corners_of_a_walled_grid),
+        cmocka_unit_test(ghosts_far_deeper_than_the_grid),
+        cmocka_unit_test(long_rows_and_narrow_columns),
+        cmocka_unit_test(more_addresses_than_a_kernel_takes_as_arguments),
+        cmocka_unit_test(addresses_that_keep_changing),
+        cmocka_unit_test(sides_are_never_swapped),
+        cmocka_unit_test(ranks_with_no_cells_or_no_ghosts),
+        cmocka_unit_test(nothing_to_exchange),
+        cmocka_unit_test(exchanges_in_flight_together),
+        cmocka_unit_test(too_many_links_stop_every_rank),
+    };
+    int result = backend == HC_CUDA ? EXIT_SKIPPED : 1;
+    if (hc_device_open(comm, backend, 0, &device, &err) == HC_OK)
+        result = cmocka_run_group_tests(tests, NULL, NULL);
+    else
+        fprintf(stderr, "%s\n", err.message);
+    hc_device_close(device);
+    hc_comm_destroy(comm);
+    hc_comm_shutdown();
+    return result;
+}
