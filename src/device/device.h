@@ -4,9 +4,11 @@
 // so a rank keeps up with its neighbours' messages until hc_device_finish() reports the failure.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/text.h"
 #include "comm/comm.h"
 #include "halocline/sim.h"
 
@@ -22,13 +24,16 @@ typedef struct {
     double bandwidth;    ///< GPU: peak bytes per second of its memory
     double clock;        ///< GPU: cycles per second
     int f64_ratio;       ///< GPU: how many times slower f64 arithmetic is than f32
+    int gpu;             ///< GPU: its number among those that this rank can see
+    char why_cpu[512];   ///< why HC_AUTO_BACKEND took no GPU; otherwise empty
 } hc_device_info;
 
 /// Work in one queue runs in order. The CPU does all work at once, in the order of the calls.
 typedef enum { HC_QUEUE_MAIN, HC_QUEUE_EDGE /* higher priority */, HC_QUEUES } hc_queue;
 
 /// Picks a back end for all ranks and gives each its share of its node's cores or GPUs. Collective.
-/// `threads` is 0 for that share. Borrows `comm`.
+/// `threads` is 0 for OMP_NUM_THREADS or that share; any other count asks for the CPU.
+/// Borrows `comm`.
 hc_status hc_device_open(hc_comm *comm, hc_backend backend, int threads, hc_device **device,
                          hc_error *err);
 
@@ -51,6 +56,7 @@ hc_status hc_device_alloc_pinned(hc_device *device, size_t bytes, void **memory,
 void hc_device_free_pinned(hc_device *device, void *memory);
 
 /// `rows` runs of `bytes` each, a pitch apart. Either side may be host or device memory.
+/// The sides must not overlap, and the host must leave its side alone until it has waited.
 typedef struct {
     void *to;
     const void *from;
@@ -93,4 +99,18 @@ typedef struct {
     size_t scratch_bytes; ///< CPU: each thread's own memory, aligned to 64 and initialised once
 } hc_launch;
 
+/// CPU kernels start in the default floating-point mode, and the caller's is restored afterwards.
 void hc_device_launch(hc_device *device, hc_queue queue, hc_launch launch);
+
+/// Adds a line "key  value" for each thing that this process could run on or compile with, or that
+/// it lacks. Values start in column HC_DESCRIPTION_INDENT. Needs no MPI.
+void hc_device_describe(hc_text *text);
+enum { HC_DESCRIPTION_INDENT = 14 };
+
+/// Whether NVRTC is installed.
+bool hc_cuda_has_compiler(void);
+
+/// Compiles `source` for an `architecture` such as 90, and keeps only its registers and spills.
+/// Needs NVRTC but no GPU.
+hc_status hc_cuda_compile_only(const char *source, int architecture, hc_kernel_usage *usage,
+                               hc_error *err);

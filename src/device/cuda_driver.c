@@ -1,0 +1,51 @@
+#include "device/cuda_driver.h"
+
+#include <dlfcn.h>
+#include <threads.h>
+
+_Static_assert(sizeof(void *) == sizeof(unsigned long long), "device addresses must fit pointers");
+
+static hc_cuda_driver driver;
+static hc_error failure;
+
+static void *find(void *library, const char *name)
+{
+    void *function = dlsym(library, name);
+    if (!function)
+        hc_error_set(&failure, HC_FAILED, "the NVIDIA driver is too old to have %s; update it",
+                     name);
+    return function;
+}
+
+static void load(void)
+{
+    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (!library) {
+        hc_error_set(&failure, HC_FAILED,
+                     "the NVIDIA driver (libcuda.so.1) was not found; install it to use a GPU");
+        return;
+    }
+#define FIND(name, suffix, ...) \
+    driver.name = (cu_result(*)(__VA_ARGS__))find(library, #name #suffix);
+    HC_CUDA_FUNCTIONS(FIND)
+#undef FIND
+    if (!failure.status) driver.cuDriverGetVersion(&driver.version);
+}
+
+hc_status hc_cuda_driver_load(const hc_cuda_driver **out, hc_error *err)
+{
+    static once_flag once = ONCE_FLAG_INIT;
+    call_once(&once, load);
+    if (failure.status) *err = failure;
+    *out = &driver;
+    return failure.status;
+}
+
+hc_status hc_cuda_check(cu_result result, const char *action, hc_error *err)
+{
+    if (!result) return HC_OK;
+    const char *reason = NULL;
+    driver.cuGetErrorString(result, &reason);
+    return hc_fail(err, HC_FAILED, "cannot %s: %s (CUDA error %d)", action,
+                   reason ? reason : "unknown error", result);
+}

@@ -1,0 +1,107 @@
+// The part of the CUDA driver's interface that we use, loaded at run time.
+//
+// Declared here so that building needs no CUDA toolkit. Handles are opaque pointers, and on 64-bit
+// systems a device address is passed just as a pointer is.
+#pragma once
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+typedef int cu_result; ///< 0 is success
+typedef struct cu_context *cu_context;
+typedef struct cu_stream *cu_stream;
+typedef struct cu_event *cu_event;
+
+enum {
+    CU_ERROR_INVALID_VALUE = 1,
+    CU_ERROR_OUT_OF_MEMORY = 2,
+    CU_ERROR_NO_DEVICE = 100,
+
+    CU_NON_BLOCKING_STREAM = 1,
+    CU_UNTIMED_EVENT = 2,
+    CU_PORTABLE_HOST_MEMORY = 1,
+    CU_UNIFIED_MEMORY_TYPE = 4,
+
+    CU_FUNCTION_LOCAL_BYTES = 3,
+    CU_FUNCTION_REGISTERS = 4,
+
+    CU_DEVICE_MAX_PITCH = 11,
+    CU_DEVICE_CLOCK_KHZ = 13,
+    CU_DEVICE_MULTIPROCESSORS = 16,
+    CU_DEVICE_MEMORY_CLOCK_KHZ = 36,
+    CU_DEVICE_MEMORY_BUS_BITS = 37,
+    CU_DEVICE_L2_BYTES = 38,
+    CU_DEVICE_MAJOR = 75,
+    CU_DEVICE_MINOR = 76,
+    CU_DEVICE_F64_RATIO = 87,
+};
+
+/// Half of a CUDA_MEMCPY2D.
+typedef struct {
+    size_t x_bytes, y;
+    int memory_type;
+    const void *host, *address, *array;
+    size_t pitch;
+} cu_copy_side;
+
+typedef struct {
+    cu_copy_side from, to;
+    size_t row_bytes, rows;
+} cu_copy_2d;
+
+// Each function, the version suffix that cuda.h hides behind a macro, and the parameters.
+// clang-format off
+#define HC_CUDA_FUNCTIONS(F)                                                                       \
+    F(cuInit, , unsigned flags)                                                                    \
+    F(cuDriverGetVersion, , int *version)                                                          \
+    F(cuGetErrorString, , cu_result result, const char **text)                                     \
+    F(cuDeviceGetCount, , int *count)                                                              \
+    F(cuDeviceGet, , int *card, int ordinal)                                                       \
+    F(cuDeviceGetName, , char *name, int capacity, int card)                                       \
+    F(cuDeviceGetUuid, _v2, void *sixteen_bytes, int card)                                         \
+    F(cuDeviceGetAttribute, , int *value, int attribute, int card)                                 \
+    F(cuDeviceTotalMem, _v2, size_t *bytes, int card)                                              \
+    F(cuDevicePrimaryCtxRetain, , cu_context *context, int card)                                   \
+    F(cuDevicePrimaryCtxRelease, _v2, int card)                                                    \
+    F(cuCtxPushCurrent, _v2, cu_context context)                                                   \
+    F(cuCtxPopCurrent, _v2, cu_context *context)                                                   \
+    F(cuCtxGetStreamPriorityRange, , int *least, int *greatest)                                    \
+    F(cuStreamCreateWithPriority, , cu_stream *stream, unsigned flags, int priority)               \
+    F(cuStreamDestroy, _v2, cu_stream stream)                                                      \
+    F(cuStreamSynchronize, , cu_stream stream)                                                     \
+    F(cuStreamWaitEvent, , cu_stream stream, cu_event event, unsigned flags)                       \
+    F(cuEventCreate, , cu_event *event, unsigned flags)                                            \
+    F(cuEventRecord, , cu_event event, cu_stream stream)                                           \
+    F(cuEventDestroy, _v2, cu_event event)                                                         \
+    F(cuMemGetInfo, _v2, size_t *free_bytes, size_t *total_bytes)                                  \
+    F(cuMemAlloc, _v2, void **memory, size_t bytes)                                                \
+    F(cuMemFree, _v2, void *memory)                                                                \
+    F(cuMemHostAlloc, , void **memory, size_t bytes, unsigned flags)                               \
+    F(cuMemFreeHost, , void *memory)                                                               \
+    F(cuMemcpyAsync, , void *to, const void *from, size_t bytes, cu_stream stream)                 \
+    F(cuMemcpy2DAsync, _v2, const cu_copy_2d *copy, cu_stream stream)                              \
+    F(cuMemsetD8Async, , void *memory, unsigned char value, size_t bytes, cu_stream stream)        \
+    F(cuModuleLoadData, , void **module, const void *image)                                        \
+    F(cuModuleUnload, , void *module)                                                              \
+    F(cuModuleGetFunction, , void **function, void *module, const char *name)                      \
+    F(cuFuncGetAttribute, , int *value, int attribute, void *function)                             \
+    F(cuOccupancyMaxActiveBlocksPerMultiprocessor, , int *blocks, void *function, int threads,     \
+      size_t shared_bytes)                                                                         \
+    F(cuLaunchKernel, , void *function, unsigned blocks_x, unsigned blocks_y, unsigned blocks_z,   \
+      unsigned threads_x, unsigned threads_y, unsigned threads_z, unsigned shared_bytes,           \
+      cu_stream stream, void **parameters, void **extra)
+// clang-format on
+
+typedef struct {
+    int version; ///< 1000 * major + 10 * minor
+#define HC_DECLARE(name, suffix, ...) cu_result (*name)(__VA_ARGS__);
+    HC_CUDA_FUNCTIONS(HC_DECLARE)
+#undef HC_DECLARE
+} hc_cuda_driver;
+
+/// Loads the library on the first call, without starting it, and keeps it for good.
+hc_status hc_cuda_driver_load(const hc_cuda_driver **driver, hc_error *err);
+
+/// Turns the result of a driver call into "cannot `action`: the driver's reason".
+hc_status hc_cuda_check(cu_result result, const char *action, hc_error *err);
