@@ -1,0 +1,121 @@
+// The halocline command. Every rank reads the same words and makes the same calls; rank 0 speaks.
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "models.h"
+#include "progress.h"
+#include "request.h"
+#include "results.h"
+#include "vocabulary.h"
+#include "words.h"
+
+static hc_status run(const request *req, bool speaks, hc_error *err)
+{
+    hc_sim *sim;
+    hc_status status = hc_sim_create(&req->sim, &sim, err);
+    if (status) return status;
+
+    progress_display display = {0};
+    hc_run_options run_options = req->run;
+    run_options.progress = speaks ? progress_show : NULL;
+    run_options.user = &display;
+    hc_run_result result;
+    status = hc_run(sim, &run_options, &result, err);
+    progress_end(&display);
+
+    if (speaks && status) print_files(stderr, &result);
+    if (speaks && !status) print_report(req->json ? stderr : stdout, sim, &result);
+    if (speaks && !status && req->json) print_json(sim, &result);
+    hc_run_result_free(&result);
+    hc_sim_destroy(sim);
+    return status;
+}
+
+static hc_status describe(const request *req, bool speaks, hc_error *err)
+{
+    char *text = NULL;
+    const hc_status status = req->command == CHECK ? hc_check(&req->sim, req->emit, &text, err)
+                                                   : hc_describe_system(&text, err);
+    if (speaks && !status) fputs(text, stdout);
+    free(text);
+    return status;
+}
+
+static bool needs_engine(const request *req)
+{
+    return !req->help && !req->version && req->command != MODELS;
+}
+
+static hc_status perform(const request *req, bool speaks, hc_error *err)
+{
+    if (needs_engine(req)) return (req->command == RUN ? run : describe)(req, speaks, err);
+    if (!speaks) return HC_OK;
+    if (req->help)
+        print_help(req->command);
+    else if (req->version)
+        printf("halocline %s\n", hc_version());
+    else if (!req->sim.model)
+        print_models();
+    else if (model_text(req->sim.model))
+        fputs(model_text(req->sim.model), stdout);
+    else
+        return unknown_model(req->sim.model, err);
+    return HC_OK;
+}
+
+static hc_status flush_output(hc_error *err)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout)) return HC_OK;
+    set_error(err, HC_FAILED, "cannot write to standard output: %s", strerror(errno));
+    return HC_FAILED;
+}
+
+// The rank that an MPI launcher gave this process, as text, or NULL if none started it.
+static const char *launcher_rank(void)
+{
+    static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PMI_ID"};
+    for (size_t n = 0; n < sizeof names / sizeof *names; n++) {
+        const char *rank = getenv(names[n]);
+        if (rank) return rank;
+    }
+    return NULL;
+}
+
+// Open MPI would start a daemon and search for networks even for a lone process, which takes
+// 0.4 s and fails where ssh is missing. The user's own choices stand.
+static void keep_mpi_local(void)
+{
+    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    setenv("OMPI_MCA_pml", "ob1", 0);
+}
+
+int main(int argc, char **argv)
+{
+    request req;
+    hc_error err;
+    hc_status status = request_parse(argc, argv, &req, &err);
+
+    // Under a launcher even a usage error needs MPI: ending it holds the other ranks back until
+    // rank 0 has spoken, whereas the first to exit with an error would have the job killed.
+    const char *rank = launcher_rank();
+    if (!rank) keep_mpi_local();
+    bool speaks = true;
+    if (rank || (!status && needs_engine(&req))) {
+        if (hc_init(&err) == HC_OK)
+            speaks = hc_world_rank() == 0;
+        else if (!rank || strcmp(rank, "0") == 0)
+            status = err.status;
+        else
+            exit(EXIT_SUCCESS); // nothing can hold this rank back, so it leaves the failure to rank
+                                // 0
+    }
+
+    if (!status) status = perform(&req, speaks, &err);
+    if (!status) status = flush_output(&err);
+    if (status && speaks) fprintf(stderr, "halocline: %s\n", err.message);
+    hc_finalize();
+    request_free(&req);
+    return (int)status;
+}

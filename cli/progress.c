@@ -1,0 +1,155 @@
+#include "progress.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "units.h"
+#include "vocabulary.h"
+
+#define ERASE_TO_END "\033[K"
+
+static const double REDRAW_SECONDS = 0.1;
+static const double LOG_SECONDS = 10;
+enum { LOG_PARTS = 10 }; // a log also gets a line for each such part of the run
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+// Built whole and written at once, as stderr has no buffer.
+typedef struct {
+    char text[4096];
+    size_t length, width;
+} line;
+
+// Leaves out a part that does not fit, since half a number would mislead.
+__attribute__((format(printf, 2, 3))) static void add(line *out, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const size_t room = out->width - out->length;
+    const size_t wanted = (size_t)vsnprintf(out->text + out->length, room + 1, format, args);
+    va_end(args);
+    if (wanted <= room) out->length += wanted;
+    out->text[out->length] = '\0';
+}
+
+static void add_step(line *out, const hc_sim *sim)
+{
+    const int64_t step = hc_sim_get_state(sim)->step, steps = hc_sim_get_info(sim)->steps;
+    if (steps > 0)
+        add(out, "  step %*" PRId64 "/%" PRId64, snprintf(NULL, 0, "%" PRId64, steps), step, steps);
+    else
+        add(out, "  step %" PRId64, step);
+}
+
+static void add_monitors(line *out, const hc_sim *sim)
+{
+    const hc_sim_info *info = hc_sim_get_info(sim);
+    const hc_sim_state *state = hc_sim_get_state(sim);
+    for (int m = 0; m < info->monitor_count; m++)
+        if (state->monitor_known[m])
+            add(out, "  %s = %.7g", info->monitor_names[m], state->monitors[m]);
+}
+
+// The rate counts stepping alone, but the time left allows for snapshots too.
+static void add_pace(line *out, const hc_sim *sim, double elapsed)
+{
+    const hc_sim_info *info = hc_sim_get_info(sim);
+    const hc_sim_state *state = hc_sim_get_state(sim);
+    if (state->step == 0 || state->seconds <= 0) return;
+    const double cells = (double)info->size[0] * (double)info->size[1] * (double)info->size[2];
+    add(out, "  %s", with_prefix(cells * (double)state->step / state->seconds, "cell/s").text);
+    if (state->stopped || state->step >= info->steps) return;
+    const double left = elapsed * (double)(info->steps - state->step) / (double)state->step;
+    if (left < 1)
+        add(out, "  <1 s left");
+    else
+        add(out, "  %s left", duration(left).text);
+}
+
+static void draw_bar(const hc_sim *sim, double elapsed)
+{
+    static const char filled[] = "==============================";
+    struct winsize window = {0};
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+    const size_t columns = window.ws_col ? window.ws_col : 80;
+    // Writing to the last column would wrap the line.
+    line out = {.width = (columns < sizeof out.text ? columns : sizeof out.text) - 1};
+
+    const int64_t steps = hc_sim_get_info(sim)->steps;
+    if (steps > 0) {
+        const double done = (double)hc_sim_get_state(sim)->step / (double)steps;
+        const int length = (int)(columns / 5 < sizeof filled ? columns / 5 : sizeof filled - 1);
+        add(&out, "[%-*.*s] %3d%%", length, (int)(done * length), filled, (int)(100 * done));
+    }
+    add_pace(&out, sim, elapsed);
+    add_step(&out, sim);
+    add_monitors(&out, sim);
+    fprintf(stderr, "\r%s" ERASE_TO_END, out.text);
+}
+
+static void log_line(const hc_sim *sim, double elapsed)
+{
+    line out = {.width = sizeof out.text - 1};
+    add_step(&out, sim);
+    add(&out, "  t = %.6g", hc_sim_get_state(sim)->time);
+    add_monitors(&out, sim);
+    add_pace(&out, sim, elapsed);
+    fprintf(stderr, "%s\n", out.text);
+}
+
+static bool log_is_due(const progress_display *display, const hc_sim *sim, double time)
+{
+    const int64_t step = hc_sim_get_state(sim)->step, steps = hc_sim_get_info(sim)->steps;
+    if (step == display->shown_step) return false;
+    if (display->shown_step == 0 || time - display->shown >= LOG_SECONDS) return true;
+    return steps > 0 && step * LOG_PARTS / steps > display->shown_step * LOG_PARTS / steps;
+}
+
+static void print_opening(const hc_sim_info *info)
+{
+    line out = {.width = sizeof out.text - 1};
+    add(&out, "%s %s %s on %s (%s): %s", info->name, shape(info->size, info->dim).text,
+        precision_name(info->precision), backend_names[info->backend], info->device,
+        counted(info->ranks, "rank").text);
+    if (info->backend == HC_CPU) add(&out, " of %s", counted(info->threads, "thread").text);
+    fprintf(stderr, "%s, %s, fuse %d\n", out.text, counted(info->blocks, "block").text, info->fuse);
+}
+
+void progress_show(const hc_progress *progress, void *user)
+{
+    progress_display *display = user;
+    const hc_sim *sim = progress->sim;
+    const double time = now();
+    if (progress->event == HC_RUN_STARTED) {
+        const char *kind = getenv("TERM");
+        display->terminal = isatty(STDERR_FILENO) && !(kind && strcmp(kind, "dumb") == 0);
+        display->started = time;
+        print_opening(hc_sim_get_info(sim));
+        if (display->terminal) draw_bar(sim, 0);
+        return;
+    }
+    if (display->terminal && time - display->shown >= REDRAW_SECONDS)
+        draw_bar(sim, time - display->started);
+    else if (!display->terminal && log_is_due(display, sim, time))
+        log_line(sim, time - display->started);
+    else
+        return;
+    display->shown = time;
+    display->shown_step = hc_sim_get_state(sim)->step;
+}
+
+void progress_end(const progress_display *display)
+{
+    if (display->terminal) fputs("\r" ERASE_TO_END, stderr);
+}

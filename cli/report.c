@@ -1,0 +1,40 @@
+#include "results.h"
+
+#include "units.h"
+
+#define LABEL "  %-10s "
+
+void print_files(FILE *out, const hc_run_result *result)
+{
+    if (result->picture) fprintf(out, LABEL "%s\n", "picture", result->picture);
+    if (result->snapshot) fprintf(out, LABEL "%s\n", "snapshot", result->snapshot);
+    if (result->series && result->snapshot_count > 1)
+        fprintf(out, LABEL "%s (%s)\n", "series", result->series,
+                counted(result->snapshot_count, "snapshot").text);
+    if (result->monitors) fprintf(out, LABEL "%s\n", "monitors", result->monitors);
+}
+
+void print_report(FILE *out, const hc_sim *sim, const hc_run_result *result)
+{
+    const hc_sim_info *info = hc_sim_get_info(sim);
+    const hc_sim_state *state = hc_sim_get_state(sim);
+    fprintf(out, "%s after %s, at t = %.6g\n",
+            state->stopped ? "Met the stop condition" : "Finished",
+            counted(state->step, "step").text, state->time);
+    for (int m = 0; m < info->monitor_count; m++)
+        if (state->monitor_known[m])
+            fprintf(out, LABEL "%.12g\n", info->monitor_names[m], state->monitors[m]);
+
+    if (state->step > 0)
+        fprintf(out, LABEL "%s (cell updates per second), %s effective bandwidth\n", "speed",
+                with_prefix(result->cell_updates_per_second, "cell/s").text,
+                with_prefix(result->bytes_per_second, "B/s").text);
+    fprintf(out, LABEL "%s stepping, %s compiling", "time", duration(state->seconds).text,
+            duration(state->compile_seconds).text);
+    if (result->folder) fprintf(out, ", %s writing", duration(result->output_seconds).text);
+    fputc('\n', out);
+
+    if (result->folder && !result->picture)
+        fprintf(out, LABEL "none, as this build has no cairo\n", "picture");
+    print_files(out, result);
+}

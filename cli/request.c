@@ -1,0 +1,315 @@
+// The command line is read strictly: nothing in it is guessed at, overridden or ignored.
+#include "request.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "models.h"
+#include "vocabulary.h"
+#include "words.h"
+
+// Steps travel as doubles, which count exactly this far. The library may set lower limits.
+static const int64_t MOST_STEPS = 1000000000000000;
+static const int64_t MOST_CELLS = 2000000000;
+static const int64_t MOST_PARTS = 1000000; // threads, blocks along an axis, steps in a pass
+
+typedef struct {
+    request *req;
+    const char *given[OPTION_COUNT]; // the value of each option so far; "" for a switch
+    hc_error *err;
+} parser;
+
+static hc_status out_of_memory(hc_error *err)
+{
+    set_error(err, HC_FAILED, "out of memory");
+    return HC_FAILED;
+}
+
+// A copy of NAME=VALUE, cut in two at the first equals sign.
+static hc_status read_pair(option_id option, const char *text, char **name, char **value,
+                           hc_error *err)
+{
+    const size_t length = strcspn(text, "=");
+    if (length == 0 || !text[length] || (option == OPT_LOAD && !text[length + 1]))
+        return wrong_usage(err, "--%s needs %s, not '%s'", options[option].name,
+                           options[option].value, text);
+    if (!(*name = strdup(text))) return out_of_memory(err);
+    (*name)[length] = '\0';
+    *value = *name + length + 1;
+    return HC_OK;
+}
+
+static const char *setting(const request *req, const char *name)
+{
+    for (int s = 0; s < req->sim.setting_count; s++)
+        if (strcmp(req->settings[s].name, name) == 0) return req->settings[s].value;
+    return NULL;
+}
+
+static hc_status add_setting(request *req, const char *text, hc_error *err)
+{
+    char *name, *value;
+    hc_status status = read_pair(OPT_SET, text, &name, &value, err);
+    if (status) return status;
+    const char *earlier = setting(req, name);
+    if (!earlier) {
+        req->settings[req->sim.setting_count++] = (hc_setting){name, value};
+        return HC_OK;
+    }
+    if (strcmp(earlier, value) != 0)
+        status = wrong_usage(err, "%s is set twice, to '%s' and to '%s'", name, earlier, value);
+    free(name);
+    return status;
+}
+
+// --steps, --until and --report set the parameters of those names.
+static hc_status add_option_as_setting(request *req, option_value value, hc_error *err)
+{
+    char *text;
+    if (asprintf(&text, "%s=%s", value.option, value.text) < 0) return out_of_memory(err);
+    const hc_status status = add_setting(req, text, err);
+    free(text);
+    return status;
+}
+
+static bool is_file(const char *path)
+{
+    struct stat about;
+    return stat(path, &about) == 0 && !S_ISDIR(about.st_mode);
+}
+
+// Paths and datasets may both hold colons, so FILE is the longest part that names a file.
+static const char *cut_off_dataset(char *path)
+{
+    if (is_file(path)) return NULL;
+    for (size_t at = strlen(path); at-- > 0;) {
+        if (path[at] != ':') continue;
+        path[at] = '\0';
+        if (is_file(path)) return path + at + 1;
+        path[at] = ':';
+    }
+    return NULL;
+}
+
+static hc_status add_load(request *req, const char *text, hc_error *err)
+{
+    char *field, *path;
+    const hc_status status = read_pair(OPT_LOAD, text, &field, &path, err);
+    if (status) return status;
+    const char *dataset = cut_off_dataset(path);
+    req->loads[req->sim.load_count++] = (hc_load){field, path, dataset};
+    if (dataset && !*dataset)
+        return wrong_usage(err, "--load %s needs the name of a dataset after the colon", text);
+    for (int l = 0; l < req->sim.load_count - 1; l++)
+        if (strcmp(req->loads[l].field, field) == 0)
+            return wrong_usage(err, "the field %s is loaded twice", field);
+    return HC_OK;
+}
+
+static hc_status read_parts(option_value value, int *parts, hc_error *err)
+{
+    int64_t count = 0;
+    const hc_status status = read_count(value, 1, MOST_PARTS, &count, err);
+    *parts = (int)count;
+    return status;
+}
+
+static hc_status apply_option(request *req, option_id option, const char *text, hc_error *err)
+{
+    const option_value value = {options[option].name, text};
+    int64_t numbers[3] = {0};
+    int choice = 0;
+    hc_status status = HC_OK;
+    switch (option) {
+    case OPT_SIZE: return read_shape(value, MOST_CELLS, req->sim.size, err);
+    case OPT_STEPS:
+    case OPT_REPORT:
+        status = read_count(value, option == OPT_STEPS ? 0 : 1, MOST_STEPS, numbers, err);
+        return status ? status : add_option_as_setting(req, value, err);
+    case OPT_UNTIL:
+        status = check_time(value, err);
+        return status ? status : add_option_as_setting(req, value, err);
+    case OPT_SET: return add_setting(req, text, err);
+    case OPT_PRECISION:
+        status = read_choice(value, precision_names, &choice, err);
+        req->sim.precision = choice ? HC_F64 : HC_F32;
+        break;
+    case OPT_LOAD: return add_load(req, text, err);
+    case OPT_BACKEND:
+        status = read_choice(value, backend_names, &choice, err);
+        req->sim.backend = (hc_backend)choice;
+        break;
+    case OPT_THREADS: return read_parts(value, &req->sim.threads, err);
+    case OPT_SPLIT:
+        status = read_shape(value, MOST_PARTS, numbers, err);
+        for (int axis = 0; axis < 3; axis++) req->sim.split[axis] = (int)numbers[axis];
+        break;
+    case OPT_FUSE:
+        return strcmp(text, "auto") == 0 ? HC_OK : read_parts(value, &req->sim.fuse, err);
+    case OPT_OUTPUT: req->run.output = text; break;
+    case OPT_NO_OUTPUT: req->run.no_output = true; break;
+    case OPT_EVERY: return read_count(value, 1, MOST_STEPS, &req->run.every, err);
+    case OPT_OVERWRITE: req->run.overwrite = true; break;
+    case OPT_JSON: req->json = req->run.checksums = true; break;
+    case OPT_EMIT: req->emit = true; break;
+    case OPT_HELP: req->help = true; break;
+    case OPT_VERSION: req->version = true; break;
+    case OPTION_COUNT: break;
+    }
+    return status;
+}
+
+static hc_status unknown_option(const parser *p, const char *word)
+{
+    const int length = (int)strcspn(word, "="), dashes = word[1] == '-' ? 2 : 1;
+    char name[32];
+    snprintf(name, sizeof name, "%.*s", length - dashes, word + dashes);
+    correction search = {.word = name};
+    for (option_id o = 0; o < OPTION_COUNT; o++)
+        if (command_takes(p->req->command, o)) consider(&search, options[o].name);
+    if (search.best)
+        return wrong_usage(p->err, "unknown option '%.*s'; did you mean --%s?", length, word,
+                           search.best);
+    const command_id command = p->req->command;
+    return wrong_usage(p->err, "unknown option '%.*s'; see 'halocline %s%s--help'", length, word,
+                       command ? commands[command].name : "", command ? " " : "");
+}
+
+// The option that `word` spells in full, or OPTION_COUNT. getopt_long() takes abbreviations too,
+// but a script that used one would break when an option was added.
+static option_id find_option(const char *word)
+{
+    if (strcmp(word, "-h") == 0) return OPT_HELP;
+    if (word[1] != '-') return OPTION_COUNT;
+    const size_t length = strcspn(word + 2, "=");
+    for (option_id o = 0; o < OPTION_COUNT; o++)
+        if (strncmp(word + 2, options[o].name, length) == 0 && !options[o].name[length]) return o;
+    return OPTION_COUNT;
+}
+
+static hc_status take_option(parser *p, const char *word, const char *value)
+{
+    const option_id option = find_option(word);
+    if (option == OPTION_COUNT) return unknown_option(p, word);
+    const option_spec *spec = &options[option];
+    const command_id command = p->req->command;
+    if (command == NO_COMMAND && !command_takes(command, option))
+        return wrong_usage(p->err, "--%s must follow a command, as in 'halocline run MODEL'",
+                           spec->name);
+    if (!command_takes(command, option))
+        return wrong_usage(p->err, "'halocline %s' does not take --%s", commands[command].name,
+                           spec->name);
+
+    const bool joined = strchr(word, '=');
+    if (!spec->value && joined) return wrong_usage(p->err, "--%s takes no value", spec->name);
+    if (spec->value && (!*value || (!joined && strncmp(value, "--", 2) == 0)))
+        return wrong_usage(p->err, "--%s needs a value: %s", spec->name, spec->value);
+
+    const char *earlier = p->given[option];
+    if (earlier && strcmp(earlier, value) != 0 && option != OPT_SET && option != OPT_LOAD)
+        return wrong_usage(p->err, "--%s is given twice, as '%s' and as '%s'", spec->name, earlier,
+                           value);
+    p->given[option] = value;
+    return apply_option(p->req, option, value, p->err);
+}
+
+static hc_status take_command(request *req, const char *word, hc_error *err)
+{
+    if (strcmp(word, "help") == 0) {
+        req->help = true;
+        return HC_OK;
+    }
+    correction search = {.word = word};
+    for (command_id c = RUN; c < COMMAND_COUNT; c++) {
+        if (strcmp(word, commands[c].name) == 0) {
+            req->command = c;
+            return HC_OK;
+        }
+        consider(&search, commands[c].name);
+    }
+    if (model_text(word) || is_file(word))
+        return wrong_usage(err, "unknown command '%s'; did you mean 'halocline run %s'?", word,
+                           word);
+    if (search.best)
+        return wrong_usage(err, "unknown command '%s'; did you mean %s?", word, search.best);
+    return wrong_usage(err, "unknown command '%s'; see 'halocline --help'", word);
+}
+
+static hc_status take_argument(request *req, const char *word, hc_error *err)
+{
+    if (req->command == NO_COMMAND) return take_command(req, word, err);
+    const command_spec *spec = &commands[req->command];
+    if (req->sim.model || req->command == INFO)
+        return wrong_usage(err, "unexpected argument '%s'; the usage is 'halocline %s%s'", word,
+                           spec->name, spec->arguments);
+    req->sim.model = word;
+    return HC_OK;
+}
+
+static hc_status take_words(parser *p, int argc, char **argv)
+{
+    enum { ARGUMENT = 1 };
+    struct option table[OPTION_COUNT + 1] = {{0}};
+    for (option_id o = 0; o < OPTION_COUNT; o++)
+        table[o] = (struct option){.name = options[o].name, .has_arg = options[o].value != NULL};
+
+    // "-" keeps the words in their order, and ":" leaves the messages to us.
+    hc_status status = HC_OK;
+    while (!status && optind < argc) {
+        const char *word = argv[optind];
+        optarg = NULL;
+        const int found = getopt_long(argc, argv, "-:h", table, NULL);
+        if (found == -1) break;
+        status = found == ARGUMENT ? take_argument(p->req, word, p->err)
+                                   : take_option(p, word, optarg ? optarg : "");
+    }
+    for (; !status && optind < argc; optind++) status = take_argument(p->req, argv[optind], p->err);
+    return status;
+}
+
+static hc_status check_whole(const parser *p)
+{
+    const request *req = p->req;
+    if (req->command == NO_COMMAND)
+        return wrong_usage(p->err, "a command is needed, as in 'halocline run MODEL'; "
+                                   "see 'halocline --help'");
+    if ((req->command == RUN || req->command == CHECK) && (!req->sim.model || !*req->sim.model))
+        return wrong_usage(p->err,
+                           "'halocline %s' needs a model: a .halo file, or a name from "
+                           "'halocline models'",
+                           commands[req->command].name);
+    if (setting(req, "steps") && setting(req, "until"))
+        return wrong_usage(p->err, "--steps and --until both give the run's length; choose one");
+
+    static const option_id writing[] = {OPT_OUTPUT, OPT_EVERY, OPT_OVERWRITE};
+    for (size_t w = 0; w < sizeof writing / sizeof *writing; w++)
+        if (req->run.no_output && p->given[writing[w]])
+            return wrong_usage(p->err, "--no-output cannot be combined with --%s",
+                               options[writing[w]].name);
+    if (req->run.overwrite && !req->run.output)
+        return wrong_usage(p->err, "--overwrite needs --output, to name the folder");
+    return HC_OK;
+}
+
+hc_status request_parse(int argc, char **argv, request *req, hc_error *err)
+{
+    *req = (request){0};
+    req->sim.settings = req->settings = calloc((size_t)argc, sizeof *req->settings);
+    req->sim.loads = req->loads = calloc((size_t)argc, sizeof *req->loads);
+    if (!req->settings || !req->loads) return out_of_memory(err);
+
+    parser p = {.req = req, .err = err};
+    const hc_status status = take_words(&p, argc, argv);
+    return status || req->help || req->version ? status : check_whole(&p);
+}
+
+void request_free(request *req)
+{
+    for (int s = 0; s < req->sim.setting_count; s++) free((char *)req->settings[s].name);
+    for (int l = 0; l < req->sim.load_count; l++) free((char *)req->loads[l].field);
+    free(req->settings);
+    free(req->loads);
+}

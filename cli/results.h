@@ -1,0 +1,14 @@
+// What a finished run tells: a report for people (report.c) and an object for programs (json.c).
+#pragma once
+
+#include <stdio.h>
+
+#include "halocline/halocline.h"
+
+void print_report(FILE *out, const hc_sim *sim, const hc_run_result *result);
+
+/// The part of the report that names the files. It also suits a run that failed.
+void print_files(FILE *out, const hc_run_result *result);
+
+/// Prints on stdout. `result` must hold checksums.
+void print_json(const hc_sim *sim, const hc_run_result *result);

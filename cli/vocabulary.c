@@ -1,0 +1,128 @@
+#include "vocabulary.h"
+
+#include <stdio.h>
+
+const command_spec commands[COMMAND_COUNT] = {
+    [NO_COMMAND] =
+        {
+            .name = "COMMAND",
+            .arguments = " [options]",
+            .details =
+                "Halocline runs stencil models on CPUs and GPUs, on any number of MPI ranks.\n"
+                "'halocline COMMAND --help' tells more about a command.\n"
+                "Exit status: 0 done, 1 the run failed, 2 wrong usage, model or input.\n",
+            .examples = "  halocline run maxwell\n"
+                        "  mpirun -n 4 halocline run jacobi --size 4096x4096\n",
+        },
+    [RUN] =
+        {
+            .name = "run",
+            .arguments = " MODEL [options]",
+            .summary = "run a model, and save its fields, monitors and a picture",
+            .details =
+                "Runs MODEL, a .halo file or a name from 'halocline models'. Options left out\n"
+                "follow the model, or get the fastest safe choice.\n",
+            .examples = "  halocline run maxwell --size 1024x1024 --steps 3000 --every 500\n"
+                        "  halocline run jacobi --set tol=1e-6 --steps 1e6 --no-output --json\n"
+                        "  mpirun -n 4 halocline run heat.halo --load u=start.npy --until 0.5\n",
+        },
+    [CHECK] =
+        {
+            .name = "check",
+            .arguments = " MODEL [options]",
+            .summary = "find a model's errors, or show how it would run",
+            .details = "Checks MODEL and shows its plan: boundary rules, halo depths, passes and\n"
+                       "memory. Allocates no fields and writes no results.\n",
+            .examples = "  halocline check heat.halo --size 16384x16384\n"
+                        "  halocline check jacobi --fuse 4 --emit\n",
+        },
+    [INFO] =
+        {
+            .name = "info",
+            .arguments = "",
+            .summary = "describe this build, its MPI and the devices it finds",
+            .details = "Describes this build, its MPI, and the compilers and devices that a run\n"
+                       "would use.\n",
+            .examples = "  halocline info\n"
+                        "  mpirun -n 4 halocline info\n",
+        },
+    [MODELS] =
+        {
+            .name = "models",
+            .arguments = " [NAME]",
+            .summary = "list the bundled models, or print one",
+            .details =
+                "Lists the bundled models. With NAME, prints that model's text, which shows\n"
+                "its parameters and is a start for a model of your own.\n",
+            .examples = "  halocline models gray_scott > mine.halo\n",
+        },
+};
+
+const option_spec options[OPTION_COUNT] = {
+    [OPT_SIZE] = {MODEL_GROUP, "size", "NXxNY", "cells along each axis, as in 512x512"},
+    [OPT_STEPS] = {MODEL_GROUP, "steps", "N", "take N steps, unless the model stops sooner"},
+    [OPT_UNTIL] = {MODEL_GROUP, "until", "TIME", "step until the model's time reaches TIME"},
+    [OPT_REPORT] = {MODEL_GROUP, "report", "N", "record monitors and look for NaN every N steps"},
+    [OPT_SET] = {MODEL_GROUP, "set", "NAME=VALUE", "change a parameter, or dt; may be repeated"},
+    [OPT_PRECISION] = {MODEL_GROUP, "precision", "f32|f64", "precision of the fields"},
+    [OPT_LOAD] = {MODEL_GROUP, "load", "FIELD=FILE[:DATASET]",
+                  "start a field from .npy or HDF5; may be repeated"},
+    [OPT_BACKEND] = {SPEED_GROUP, "backend", "auto|cpu|cuda", "auto uses a GPU if there is one"},
+    [OPT_THREADS] = {SPEED_GROUP, "threads", "N", "CPU threads per rank (default: its share)"},
+    [OPT_SPLIT] = {SPEED_GROUP, "split", "PxQ", "blocks along each axis (default: one per rank)"},
+    [OPT_FUSE] = {SPEED_GROUP, "fuse", "auto|N", "steps per pass over memory"},
+    [OPT_OUTPUT] = {OUTPUT_GROUP, "output", "DIR",
+                    "where to write (default: a new runs/MODEL-001)"},
+    [OPT_NO_OUTPUT] = {OUTPUT_GROUP, "no-output", NULL, "write no files"},
+    [OPT_EVERY] = {OUTPUT_GROUP, "every", "N", "a snapshot every N steps, besides the last"},
+    [OPT_OVERWRITE] = {OUTPUT_GROUP, "overwrite", NULL, "replace an earlier run's files in DIR"},
+    [OPT_JSON] = {OUTPUT_GROUP, "json", NULL, "print the results as one JSON object"},
+    [OPT_EMIT] = {CHECK_GROUP, "emit", NULL, "print the kernels' source instead of the plan"},
+    [OPT_HELP] = {GENERAL_GROUP, "help", NULL, "show this help"},
+    [OPT_VERSION] = {GENERAL_GROUP, "version", NULL, "show the version"},
+};
+
+const char *const backend_names[] = {
+    [HC_AUTO_BACKEND] = "auto", [HC_CPU] = "cpu", [HC_CUDA] = "cuda", NULL};
+const char *const precision_names[] = {"f32", "f64", NULL};
+
+static const struct {
+    const char *heading;
+    unsigned commands; // a bit for each that takes the group
+} groups[] = {
+    [MODEL_GROUP] = {"The problem", 1 << RUN | 1 << CHECK},
+    [SPEED_GROUP] = {"Speed (none of these changes a bit of the results)", 1 << RUN | 1 << CHECK},
+    [OUTPUT_GROUP] = {"Output", 1 << RUN},
+    [CHECK_GROUP] = {"Output", 1 << CHECK},
+    [GENERAL_GROUP] = {"General", ~0U},
+};
+
+bool command_takes(command_id command, option_id option)
+{
+    return groups[options[option].group].commands >> command & 1;
+}
+
+static void print_option(const option_spec *option)
+{
+    enum { COLUMN = 31 };
+    const int used = printf("  --%s %s", option->name, option->value ? option->value : "");
+    printf("%*s%s\n", COLUMN - used, "", option->help);
+}
+
+void print_help(command_id command)
+{
+    const command_spec *spec = &commands[command];
+    printf("Usage: halocline %s%s\n\n%s", spec->name, spec->arguments, spec->details);
+    if (command == NO_COMMAND) {
+        puts("\nCommands:");
+        for (command_id c = RUN; c < COMMAND_COUNT; c++)
+            printf("  %-8s%s\n", commands[c].name, commands[c].summary);
+    }
+    for (option_id o = 0; o < OPTION_COUNT; o++) {
+        if (!command_takes(command, o)) continue;
+        if (o == 0 || options[o].group != options[o - 1].group)
+            printf("\n%s:\n", groups[options[o].group].heading);
+        print_option(&options[o]);
+    }
+    printf("\nExamples:\n%s", spec->examples);
+}
