@@ -18,8 +18,20 @@ set(environment
     HALOCLINE_CACHE=${PROJECT_BINARY_DIR}/test-cache
     OMPI_ALLOW_RUN_AS_ROOT=1
     OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    OMPI_MCA_pml=ob1 # skips the search for networks
     OMPI_MCA_rmaps_base_oversubscribe=1
     PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+
+# add_program_test(NAME RANKS PROGRAM ARGUMENT...)
+function(add_program_test name ranks program)
+  set(launcher "")
+  if(ranks GREATER 1)
+    set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks})
+  endif()
+  add_test(NAME ${name} COMMAND ${launcher} $<TARGET_FILE:${program}> ${ARGN})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 PROCESSORS ${ranks}
+                                          ENVIRONMENT "${environment}")
+endfunction()
 
 file(GLOB programs CONFIGURE_DEPENDS unit/*/test_*.c)
 foreach(path IN LISTS programs)
@@ -37,14 +49,15 @@ foreach(path IN LISTS programs)
   declared(${path} backends cpu backends)
   foreach(backend IN LISTS backends)
     foreach(ranks IN LISTS rank_counts)
-      set(launcher "")
-      if(ranks GREATER 1)
-        set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks})
-      endif()
-      set(name ${program}.${backend}.${ranks})
-      add_test(NAME ${name} COMMAND ${launcher} $<TARGET_FILE:${program}> ${backend})
-      set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
-                                              ENVIRONMENT "${environment}")
+      add_program_test(${program}.${backend}.${ranks} ${ranks} ${program} ${backend})
     endforeach()
+  endforeach()
+endforeach()
+
+# Each example checks its own answer.
+foreach(example IN LISTS examples)
+  get_filename_component(program ${example} NAME_WE)
+  foreach(ranks 1 2)
+    add_program_test(example_${program}.${ranks} ${ranks} ${program})
   endforeach()
 endforeach()
