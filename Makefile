@@ -1,0 +1,69 @@
+# The short way in; CMake does the building.
+#
+#   make          build build/halocline
+#   make run      install what is missing, build, and run a model
+#   make test     install what is missing, build, and run the tests
+#   make lint     check the format and run the analysers; needs ruff and mypy from PyPI
+#   make format   reformat the sources
+#   make clean    remove the build folder
+#
+# MPICC=mpicc.mpich MPIEXEC=mpiexec.mpich picks an MPI for a new build folder, and PYTHON the
+# interpreter for the tests.
+
+BUILD ?= build
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+MODEL ?= maxwell
+CMAKE_FLAGS ?=
+CTEST_FLAGS ?=
+PYTEST_FLAGS ?=
+
+MAKEFLAGS += --no-print-directory
+
+# $(call configure,ON) includes the tests, which alone need cmocka.
+configure = cmake -S . -B $(BUILD) --log-level=WARNING $(if $(1),-DHALOCLINE_TESTS=$(1)) \
+    $(if $(MPICC),-DMPI_C_COMPILER=$(call path,$(MPICC))) \
+    $(if $(MPIEXEC),-DMPIEXEC_EXECUTABLE=$(call path,$(MPIEXEC))) $(CMAKE_FLAGS)
+path = $(or $(shell command -v $(firstword $(1))),$(error $(1) was not found))
+tests_if_new = $(if $(wildcard $(BUILD)/CMakeCache.txt),,OFF)
+compile = cmake --build $(BUILD) --parallel $(JOBS)
+
+sources = $(sort $(shell find bench cli examples include src tests -name '*.[ch]' -o -name '*.cu*'))
+units = $(shell find cli examples src tests -name '*.c' -not -path '*/templates/*')
+
+.PHONY: all run test lint format clean
+.NOTPARALLEL:
+
+all:
+	@$(call configure,$(tests_if_new))
+	@$(compile) --target halocline
+
+run:
+	@scripts/setup
+	@$(MAKE) all
+	$(BUILD)/halocline run $(MODEL)
+
+test:
+	@scripts/setup test
+	@$(call configure,ON)
+	@$(compile)
+	cd $(BUILD) && ctest --output-on-failure --parallel $(JOBS) $(CTEST_FLAGS)
+	HALOCLINE=$(BUILD)/halocline scripts/python -m pytest $(PYTEST_FLAGS)
+
+lint:
+	@scripts/setup test lint
+	@$(call configure,ON)
+	@echo clang-format && clang-format --dry-run --Werror $(sources)
+	ruff check
+	ruff format --check
+	mypy
+	@echo clang-tidy && echo $(units) | xargs -n 4 -P $(JOBS) clang-tidy --quiet -p $(BUILD)
+
+format:
+	@clang-format -i $(sources)
+	ruff check --select I --fix
+	ruff format
+
+clean:
+	@test ! -e $(BUILD) || test -e $(BUILD)/CMakeCache.txt || \
+	    { echo "$(BUILD) is not a build folder" >&2; exit 1; }
+	rm -rf $(BUILD)
