@@ -94,8 +94,8 @@ HC_INLINE hc_log_parts hc_split_log(double x)
 /// `logarithm` if x is positive and finite; otherwise the value that holds in any base.
 HC_INLINE double hc_log_or_limit(double x, double logarithm)
 {
-    const double positive = x < HC_INFINITY_F64 ? logarithm : x;
-    return x > 0 ? positive : x == 0 ? -HC_INFINITY_F64 : HC_NAN_F64;
+    const double positive = hc_select_f64(x < HC_INFINITY_F64, logarithm, x);
+    return hc_select_f64(x > 0, positive, hc_select_f64(x == 0, -HC_INFINITY_F64, HC_NAN_F64));
 }
 
 HC_INLINE double hc_log_f64(double x)
@@ -176,11 +176,12 @@ HC_INLINE double hc_pow_f64(double a, double b)
     const hc_pair wide = hc_wide_log(base);
     const hc_pair logarithm = hc_pair_of(hc_log_or_limit(base, wide.hi), wide.lo);
     const double general = hc_exp_of_pair(hc_pair_multiply(logarithm, hc_pair_of(b, 0)));
-    const double size = (base == 1) | (b == 0) ? 1 : general;
+    const double size = hc_select_f64(base == 1, 1, hc_select_f64(b == 0, 1, general));
 
     const double from_even = hc_abs_f64(b - 2 * hc_round_f64(0.5 * b));
-    const double real = hc_copysign_f64(size, from_even == 1 ? a : 1);
-    return (a < 0) & (a > -HC_INFINITY_F64) & (hc_round_f64(b) != b) ? HC_NAN_F64 : real;
+    const double real = hc_copysign_f64(size, hc_select_f64(from_even == 1, a, 1));
+    const double finite_a = hc_select_f64(base < HC_INFINITY_F64, a, 0);
+    return hc_select_f64(hc_round_f64(b) == b, real, hc_select_f64(finite_a < 0, HC_NAN_F64, real));
 }
 
 /// e^x = rising 2^n and e^-x = falling 2^n, for x >= 0. Their difference keeps its digits.

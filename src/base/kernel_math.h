@@ -76,6 +76,25 @@ HC_INLINE double hc_flip_sign_f64(double x, double by)
     return hc_from_bits_f64(hc_bits_f64(x) ^ (hc_bits_f64(by) & HC_SIGN_F64));
 }
 
+/// `condition ? a : b`. gcc turns a run of related `?:` into branches that
+/// it can no longer vectorise, but leaves this alone.
+#ifdef __CUDACC__
+HC_INLINE float hc_select_f32(bool condition, float a, float b) { return condition ? a : b; }
+HC_INLINE double hc_select_f64(bool condition, double a, double b) { return condition ? a : b; }
+#else
+HC_INLINE float hc_select_f32(_Bool condition, float a, float b)
+{
+    const hc_u32 mask = -(hc_u32)condition;
+    return hc_from_bits_f32((hc_bits_f32(a) & mask) | (hc_bits_f32(b) & ~mask));
+}
+
+HC_INLINE double hc_select_f64(_Bool condition, double a, double b)
+{
+    const hc_u64 mask = -(hc_u64)condition;
+    return hc_from_bits_f64((hc_bits_f64(a) & mask) | (hc_bits_f64(b) & ~mask));
+}
+#endif
+
 /// Ties go to the even integer.
 HC_INLINE float hc_round_f32(float x) { return HC_BUILTIN(rintf)(x); }
 HC_INLINE double hc_round_f64(double x) { return HC_BUILTIN(rint)(x); }

@@ -110,7 +110,7 @@ HC_INLINE void hc_sum_add(hc_sum *sum, double term)
 HC_INLINE hc_u64 hc_key_f64(double x)
 {
     const hc_u64 bits = hc_bits_f64(x);
-    return x != x ? ~0ULL : bits ^ (-(bits >> 63) | HC_SIGN_F64);
+    return (bits ^ (-(bits >> 63) | HC_SIGN_F64)) | -(hc_u64)(x != x);
 }
 
 HC_INLINE double hc_from_key_f64(hc_u64 key)
@@ -229,7 +229,7 @@ HC_INLINE void hc_sum_add_row_f64(hc_sum *sum, const double *row, int count)
 HC_INLINE hc_u32 hc_key_f32(float x)
 {
     const hc_u32 bits = hc_bits_f32(x);
-    return x != x ? ~0U : bits ^ (-(bits >> 31) | HC_SIGN_F32);
+    return (bits ^ (-(bits >> 31) | HC_SIGN_F32)) | -(hc_u32)(x != x);
 }
 
 HC_INLINE float hc_from_key_f32(hc_u32 key)

@@ -192,22 +192,23 @@ HC_INLINE hc_pair hc_octant_angle(double rise, double run, double from_diagonal)
 HC_INLINE double hc_atan2_f64(double y, double x)
 {
     const double width = hc_abs_f64(x), height = hc_abs_f64(y);
-    const double shorter = height > width ? width : height;
-    const double longer = height > width ? height : width;
+    const double shorter = hc_select_f64(height > width, width, height);
+    const double longer = hc_select_f64(height > width, height, width);
 
     // A finite slope in the first octant, whose division neither overflows nor loses digits.
-    const double scale = longer > 0x1p500 ? 0x1p-100 : 0x1p200;
-    const double finite_scale = longer < HC_INFINITY_F64 ? scale : 0;
-    const double rise = shorter == HC_INFINITY_F64 ? 1 : shorter * finite_scale;
-    const double run = (longer == HC_INFINITY_F64) | (longer == 0) ? 1 : longer * scale;
+    const double scale = hc_select_f64(longer > 0x1p500, 0x1p-100, 0x1p200);
+    const double shrink = hc_select_f64(longer == HC_INFINITY_F64, 0, scale);
+    const double rise = hc_select_f64(shorter == HC_INFINITY_F64, 1, shorter * shrink);
+    const double finite_run = hc_select_f64(longer == HC_INFINITY_F64, 1, longer * scale);
+    const double run = hc_select_f64(longer == 0, 1, finite_run);
 
-    const double from_diagonal = rise > 0.41421356 * run ? 1 : 0; // tan(pi / 8)
+    const double from_diagonal = hc_select_f64(rise > 0.41421356 * run, 1, 0); // tan(pi / 8)
     const hc_pair angle = hc_octant_angle(rise, run, from_diagonal);
 
     // Mirror it in the diagonal, then in the y axis, then in the x axis.
     const double side = hc_copysign_f64(1, x);
-    const double axis = height > width ? 1 : 1 - side;
-    const double direction = height > width ? -side : side;
+    const double axis = hc_select_f64(height > width, 1, 1 - side);
+    const double direction = hc_select_f64(height > width, -side, side);
     const double quarters = hc_fma_f64(0.5 * from_diagonal, direction, axis);
     return hc_copysign_f64(hc_add_quarters(quarters, hc_pair_flip_sign(angle, direction)), y);
 }

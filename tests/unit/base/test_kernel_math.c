@@ -1,0 +1,95 @@
+// The operations whose every bit is specified.
+#include "base/kernel_math.h"
+#include "seeded.h"
+#include "testing.h"
+
+static void minimum_and_maximum(void **state)
+{
+    (void)state;
+    for (int i = 0; i < SPECIAL_PAIRS; i++) {
+        const double a = special_value(i / SPECIALS), b = special_value(i % SPECIALS);
+        const int ascending = a < b || (a == b && signbit(a));
+        const double least = isunordered(a, b) ? NAN : ascending ? a : b;
+        const double greatest = isunordered(a, b) ? NAN : ascending ? b : a;
+        assert_same_bits(hc_min_f64(a, b), least);
+        assert_same_bits(hc_max_f64(a, b), greatest);
+        assert_same_bits(hc_min_f32(hc_narrow(a), hc_narrow(b)), hc_narrow(least));
+        assert_same_bits(hc_max_f32(hc_narrow(a), hc_narrow(b)), hc_narrow(greatest));
+    }
+}
+
+static void rounding_and_sign(void **state)
+{
+    (void)state;
+    static const double cases[][3] = {// x, round(x), sign(x)
+                                      {0.5, 0, 1},
+                                      {1.5, 2, 1},
+                                      {2.5, 2, 1},
+                                      {-0.5, -0.0, -1},
+                                      {-3.5, -4, -1},
+                                      {-0.0, -0.0, 0},
+                                      {INFINITY, INFINITY, 1},
+                                      {NAN, NAN, NAN}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        assert_same_bits(hc_round_f64(cases[i][0]), cases[i][1]);
+        assert_same_bits(hc_round_f32((float)cases[i][0]), cases[i][1]);
+        assert_same_bits(hc_sign_f64(cases[i][0]), cases[i][2]);
+        assert_same_bits(hc_sign_f32((float)cases[i][0]), cases[i][2]);
+    }
+}
+
+static void narrowing_flushes_after_rounding(void **state)
+{
+    (void)state;
+    const double rounds_up = 0x1.ffffffp-127; // halfway from FLT_MIN to the 24-bit number below
+    assert_same_bits(hc_narrow(rounds_up), FLT_MIN);
+    assert_same_bits(hc_narrow(-rounds_up), -FLT_MIN);
+    assert_same_bits(hc_narrow(nextafter(rounds_up, 0)), 0);
+    assert_same_bits(hc_narrow(-1e-40), -0.0);
+    assert_same_bits(hc_narrow(-DBL_TRUE_MIN), -0.0);
+    assert_same_bits(hc_narrow(0.1), 0.1f);
+    assert_same_bits(hc_narrow(1e39), INFINITY);
+    assert_same_bits(hc_narrow(NAN), NAN);
+}
+
+static double python_mod(double a, double b)
+{
+    if (fabs(a / b) > 0x1p53) return NAN;
+    const double rest = fmod(a, b);
+    return rest == 0 ? copysign(0, b) : (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+static void check_mod(double a, double b)
+{
+    assert_same_bits(hc_mod_f64(a, b), python_mod(a, b));
+    const float a32 = hc_narrow(a), b32 = hc_narrow(b);
+    assert_same_bits(hc_mod_f32(a32, b32), hc_narrow(python_mod(a32, b32)));
+}
+
+static void remainders_are_pythons(void **state)
+{
+    (void)state;
+    assert_same_bits(hc_mod_f64(-1, 3), 2);
+    assert_same_bits(hc_mod_f64(1, -3), -2);
+    for (int i = 0; i < SPECIAL_PAIRS; i++)
+        check_mod(special_value(i / SPECIALS), special_value(i % SPECIALS));
+
+    hc_u64 seed = 1;
+    for (int i = 0; i < 200000; i++) {
+        const double a = random_scaled(&seed, -10, 52), b = random_scaled(&seed, -10, 30);
+        check_mod(a, b);
+        check_mod(round(a), round(b));
+        check_mod(round(a) * b, b); // the quotient is within a rounding of an integer
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(minimum_and_maximum),
+        cmocka_unit_test(rounding_and_sign),
+        cmocka_unit_test(narrowing_flushes_after_rounding),
+        cmocka_unit_test(remainders_are_pythons),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
