@@ -1,0 +1,130 @@
+// What the tests of this folder share: ranks, a device, a small kernel and a temporary folder.
+#pragma once
+
+#include <ftw.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "testing.h"
+
+#include "device/device.h"
+
+static hc_comm *world;
+static hc_backend backend;
+static hc_error err;
+
+typedef struct {
+    char text[PATH_MAX];
+} path;
+
+static inline path join(const char *folder, const char *name)
+{
+    path joined;
+    assert_in_range(snprintf(joined.text, PATH_MAX, "%s/%s", folder, name), 1, PATH_MAX - 1);
+    return joined;
+}
+
+static inline void write_file(const char *name, const char *text)
+{
+    FILE *file = fopen(name, "w");
+    assert_non_null(file);
+    fputs(text, file);
+    assert_int_equal(fclose(file), 0);
+}
+
+static inline int remove_entry(const char *name, const struct stat *status, int type,
+                               struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    return remove(name);
+}
+
+static inline void remove_tree(const char *folder)
+{
+    assert_int_equal(nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS), 0);
+}
+
+static inline void barrier(void) { hc_comm_agree(world, HC_OK, &err); }
+
+/// Starts MPI and takes the back end from the command line. Exits if it cannot be opened.
+static inline void start_ranks(int argc, char **argv)
+{
+    backend = argc > 1 && !strcmp(argv[1], "cuda") ? HC_CUDA : HC_CPU;
+    unsetenv("OMP_NUM_THREADS");
+    hc_device *device = NULL;
+    if (hc_comm_startup(&err) || hc_comm_create(NULL, &world, &err) ||
+        hc_device_open(world, backend, 0, &device, &err)) {
+        fprintf(stderr, "%s\n", err.message);
+        hc_comm_shutdown();
+        exit(backend == HC_CUDA ? EXIT_SKIPPED : EXIT_FAILURE);
+    }
+    hc_device_close(device);
+}
+
+static inline int stop_ranks(int failures)
+{
+    hc_comm_destroy(world);
+    hc_comm_shutdown();
+    return failures != 0;
+}
+
+/// On the CPU it has three threads, however many cores there are.
+static inline hc_device *open_device(void)
+{
+    hc_device *device;
+    assert_ok(hc_device_open(world, backend, backend == HC_CPU ? 3 : 0, &device, &err), err);
+    return device;
+}
+
+static inline void *allocate(hc_device *device, size_t bytes)
+{
+    void *memory;
+    assert_ok(hc_device_alloc(device, bytes, &memory, &err), err);
+    return memory;
+}
+
+static inline void copy_and_wait(hc_device *device, void *to, const void *from, size_t bytes)
+{
+    hc_device_copy(device, HC_QUEUE_MAIN, (hc_copy){to, from, .bytes = bytes, .rows = 1});
+    assert_ok(hc_device_finish(device, &err), err);
+}
+
+/// The arguments of the kernels below.
+typedef struct {
+    void *data;
+    long long number;
+} test_args;
+
+typedef struct {
+    char text[1024];
+} test_source;
+
+/// A kernel that runs `body` once for each `group`, and can use `data` and `number`.
+static inline test_source source_of(const char *type, const char *body)
+{
+    static const char cpu[] = "void kernel(const Args *pointer, long long group, void *scratch) {\n"
+                              "const Args args = *pointer;";
+    static const char gpu[] = "extern \"C\" __global__ void kernel(const Args args) {\n"
+                              "if (threadIdx.x) return;\n"
+                              "const long long group = blockIdx.x;";
+    test_source source;
+    snprintf(source.text, sizeof source.text,
+             "typedef %s item;\ntypedef struct { item *data; long long number; } Args;\n%s\n"
+             "item *data = args.data; long long number = args.number;\n%s\n}\n",
+             type, backend == HC_CPU ? cpu : gpu, body);
+    return source;
+}
+
+static inline hc_kernel *compile(hc_device *device, const char *type, const char *body)
+{
+    hc_kernel *kernel;
+    assert_ok(hc_device_compile(device, source_of(type, body).text, &kernel, &err), err);
+    return kernel;
+}
+
+static inline hc_launch launch_of(const hc_kernel *kernel, const test_args *args, int64_t groups)
+{
+    return (hc_launch){kernel, args, sizeof *args, .groups = groups, .threads = 32};
+}

@@ -1,0 +1,339 @@
+// Memory, copies, launches and failures on either back end.
+// backends: cpu cuda
+// ranks: 1 3
+#include <fenv.h>
+
+#include "device_fixture.h"
+
+static int set_up(void **state)
+{
+    *state = open_device();
+    return 0;
+}
+
+static int tear_down(void **state)
+{
+    hc_device_close(*state);
+    return 0;
+}
+
+static const char count_up[] = "data[group] += group + number;";
+
+static void info_is_filled(void **state)
+{
+    const hc_device_info *info = hc_device_get_info(*state);
+    assert_int_equal(info->backend, backend);
+    assert_true(info->name[0] && info->cache_bytes > 0 && info->units > 0);
+    if (backend == HC_CPU)
+        assert_true(info->units == 3 && info->vector_bytes >= 16);
+    else
+        assert_true(info->bandwidth > 1e10 && info->clock > 1e8 && info->f64_ratio >= 1);
+}
+
+static void memory_is_aligned_and_zeroed(void **state)
+{
+    hc_device *device = *state;
+    static const size_t sizes[] = {0, 1, 1000, 1000, (5 << 20) + 3, (5 << 20) + 3};
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+        const size_t bytes = sizes[i];
+        void *memory = allocate(device, bytes), *pinned, *zeros = calloc(bytes + 1, 1);
+        assert_int_equal((uintptr_t)memory % 256, 0);
+        assert_ok(hc_device_alloc_pinned(device, bytes, &pinned, &err), err);
+        copy_and_wait(device, memset(pinned, 1, bytes), memory, bytes);
+        assert_int_equal(memcmp(pinned, zeros, bytes), 0);
+        copy_and_wait(device, memory, memset(pinned, 1, bytes), bytes); // for the next to inherit
+        hc_device_free(device, memory);
+        hc_device_free_pinned(device, pinned);
+        free(zeros);
+    }
+    hc_device_free(device, NULL);
+    hc_device_free_pinned(device, NULL);
+}
+
+static void equal_arrays_do_not_alias(void **state)
+{
+    void *first = allocate(*state, 4 << 20), *second = allocate(*state, 4 << 20);
+    assert_int_not_equal((uintptr_t)first % 4096, (uintptr_t)second % 4096);
+    hc_device_free(*state, first);
+    hc_device_free(*state, second);
+}
+
+/// Takes rows from the host to the device, across it and back, at these four pitches.
+static void round_trip(hc_device *device, size_t bytes, size_t rows, const size_t pitch[4])
+{
+    unsigned char *start = malloc(rows * pitch[0]), *end = calloc(rows, pitch[3]);
+    unsigned char *expected = calloc(rows, pitch[3]);
+    for (size_t i = 0; i < rows * pitch[0]; i++) start[i] = (unsigned char)(1 + i % 251);
+    for (size_t row = 0; row < rows; row++)
+        memcpy(expected + row * pitch[3], start + row * pitch[0], bytes);
+    void *stops[] = {start, allocate(device, rows * pitch[1]), allocate(device, rows * pitch[2]),
+                     end};
+    for (int i = 0; i < 3; i++)
+        hc_device_copy(device, HC_QUEUE_EDGE,
+                       (hc_copy){stops[i + 1], stops[i], bytes, rows, pitch[i + 1], pitch[i]});
+    hc_device_wait(device, HC_QUEUE_EDGE);
+    assert_int_equal(memcmp(end, expected, rows * pitch[3]), 0);
+    assert_ok(hc_device_finish(device, &err), err);
+    hc_device_free(device, stops[1]);
+    hc_device_free(device, stops[2]);
+    free(start);
+    free(end);
+    free(expected);
+}
+
+static void copies_take_any_shape(void **state)
+{
+    enum { WIDE = (2 << 20) + 5 };
+    round_trip(*state, 13, 1, (size_t[]){13, 20, 14, 15});
+    round_trip(*state, 13, 7, (size_t[]){13, 13, 13, 13});
+    round_trip(*state, 13, 7, (size_t[]){17, 256, 13, 19});
+    round_trip(*state, 4, 100003, (size_t[]){4, 12, 8, 4});
+    round_trip(*state, WIDE, 3, (size_t[]){WIDE, WIDE + 3, WIDE + 251, WIDE + 1});
+}
+
+static void zeroing_keeps_to_its_range(void **state)
+{
+    enum { BYTES = 5 << 20 };
+    hc_device *device = *state;
+    char *memory = allocate(device, BYTES), *host = malloc(BYTES), *zeros = calloc(BYTES, 1);
+    copy_and_wait(device, memory, memset(host, 7, BYTES), BYTES);
+    hc_device_zero(device, HC_QUEUE_MAIN, memory + 1, BYTES - 2);
+    copy_and_wait(device, host, memory, BYTES);
+    assert_true(host[0] == 7 && host[BYTES - 1] == 7);
+    assert_int_equal(memcmp(host + 1, zeros, BYTES - 2), 0);
+    hc_device_free(device, memory);
+    free(host);
+    free(zeros);
+}
+
+static void each_group_runs_once(void **state)
+{
+    enum { MOST = 1000 };
+    hc_device *device = *state;
+    const hc_kernel *kernel = compile(device, "long long", count_up);
+    static const int counts[] = {0, 1, 2, MOST};
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
+        long long result[MOST];
+        test_args args = {allocate(device, sizeof result), 5};
+        hc_device_launch(device, HC_QUEUE_MAIN, launch_of(kernel, &args, counts[i]));
+        args.number = -1; // the launch has its own copy
+        copy_and_wait(device, result, args.data, sizeof result);
+        for (int group = 0; group < MOST; group++)
+            assert_int_equal(result[group], group < counts[i] ? group + 5 : 0);
+        hc_device_free(device, args.data);
+    }
+    const hc_kernel_usage usage = hc_kernel_get_usage(device, kernel, 128);
+    assert_int_equal(usage.registers > 0, backend == HC_CUDA);
+    assert_int_equal(usage.resident_groups > 0, backend == HC_CUDA);
+    assert_int_equal(usage.spilled_bytes, 0);
+}
+
+static void a_source_has_one_kernel(void **state)
+{
+    const hc_kernel *first = compile(*state, "long long", count_up);
+    assert_ptr_not_equal(compile(*state, "int", count_up), first);
+    assert_ptr_equal(compile(*state, "long long", count_up), first);
+}
+
+/// Each launch is slow, and loses counts if it overlaps the one before.
+static void queues_wait_for_each_other(void **state)
+{
+    enum { ROUNDS = 10, TURNS = 2000 };
+    hc_device *device = *state;
+    const hc_kernel *kernel = compile(device, "volatile long long",
+                                      "for (int i = 0; i < number; i++) *data = *data + 1;");
+    long long count;
+    const test_args args = {allocate(device, sizeof count), TURNS};
+    for (int round = 0; round < ROUNDS; round++) {
+        hc_device_launch(device, HC_QUEUE_MAIN, launch_of(kernel, &args, 1));
+        hc_device_order(device, HC_QUEUE_EDGE, HC_QUEUE_MAIN);
+        hc_device_launch(device, HC_QUEUE_EDGE, launch_of(kernel, &args, 1));
+        hc_device_order(device, HC_QUEUE_MAIN, HC_QUEUE_EDGE);
+    }
+    copy_and_wait(device, &count, args.data, sizeof count);
+    assert_int_equal(count, 2 * ROUNDS * TURNS);
+    hc_device_free(device, args.data);
+}
+
+static void threads_have_their_own_scratch(void **state)
+{
+    enum { GROUPS = 200 };
+    const hc_kernel *kernel =
+        compile(*state, "int",
+                "volatile long long *mine = scratch;\n"
+                "data[group] = (unsigned long)scratch % 64 == 0;\n"
+                "for (int i = 0; i < number; i++) mine[i] = group;\n"
+                "for (int i = 0; i < number; i++) data[group] &= mine[i] == group;");
+    for (long long words = 3; words < 200000; words *= 40) {
+        int intact[GROUPS] = {0};
+        const test_args args = {intact, words};
+        hc_launch launch = launch_of(kernel, &args, GROUPS);
+        launch.scratch_bytes = (size_t)words * sizeof words;
+        hc_device_launch(*state, HC_QUEUE_MAIN, launch);
+        for (int group = 0; group < GROUPS; group++) assert_true(intact[group]);
+    }
+}
+
+static void kernels_round_alike_in_any_caller(void **state)
+{
+    enum { GROUPS = 5000 };
+    hc_device *device = *state;
+    // Rounding up would give 2^-26 + 2^-52, and a fused multiply-add 2^-26 + 2^-54.
+    const hc_kernel *kernel =
+        compile(device, "double", "double x = 1 + 1.0 / number; data[group] = x * x - 1;");
+    static double result[GROUPS];
+    const test_args args = {allocate(device, sizeof result), 1 << 27};
+    fesetround(FE_UPWARD);
+    hc_device_launch(device, HC_QUEUE_MAIN, launch_of(kernel, &args, GROUPS));
+    hc_device_launch(device, HC_QUEUE_MAIN, launch_of(kernel, &args, 1));
+    const int mode = fegetround();
+    fesetround(FE_TONEAREST);
+    assert_int_equal(mode, FE_UPWARD);
+    copy_and_wait(device, result, args.data, sizeof result);
+    for (int group = 0; group < GROUPS; group++) assert_true(result[group] == 0x1p-26);
+    hc_device_free(device, args.data);
+}
+
+static void the_first_failure_sticks(void **state)
+{
+    hc_device *device = *state;
+    const hc_kernel *kernel = compile(device, "long long", count_up);
+    long long host = 42;
+    const test_args args = {allocate(device, sizeof host), 1};
+    hc_launch impossible = launch_of(kernel, &args, 1);
+    impossible.threads = 4096;
+    impossible.scratch_bytes = (size_t)1 << 60;
+    hc_device_launch(device, HC_QUEUE_MAIN, impossible);
+    impossible.threads *= 2;
+    impossible.scratch_bytes *= 2;
+    hc_device_launch(device, HC_QUEUE_EDGE, impossible);
+    hc_device_copy(device, HC_QUEUE_MAIN, (hc_copy){&host, args.data, sizeof host, .rows = 1});
+    for (int i = 0; i < 2; i++) {
+        assert_int_equal(hc_device_finish(device, &err), HC_FAILED);
+        assert_contains(err.message, backend == HC_CPU ? "1.00 EiB" : "4096 threads");
+    }
+    assert_int_equal(host, 42);
+    hc_device_free(device, args.data);
+}
+
+static void too_much_memory_is_refused(void **state)
+{
+    hc_device *device = *state;
+    assert_ok(hc_device_check_room(device, 1e6, 1e6, &err), err);
+    const double excess = hc_comm_rank(world) == hc_comm_size(world) - 1 ? 0x1p50 : 0;
+    assert_int_equal(hc_device_check_room(device, excess, 0, &err), HC_FAILED);
+    assert_contains(err.message, backend == HC_CPU ? "1.00 PiB of memory" : "1.00 PiB of GPU");
+    assert_contains(err.message, "is available");
+    assert_int_equal(hc_device_check_room(device, 0, excess, &err), HC_FAILED);
+    assert_contains(err.message, "1.00 PiB of memory");
+
+    void *memory = &err;
+    assert_int_equal(hc_device_alloc(device, (size_t)1 << 60, &memory, &err), HC_FAILED);
+    assert_contains(err.message, "1.00 EiB");
+    assert_null(memory);
+    assert_int_equal(hc_device_alloc(device, SIZE_MAX, &memory, &err), HC_FAILED);
+    assert_ok(hc_device_finish(device, &err), err);
+}
+
+static void a_compile_error_shows_the_log(void **state)
+{
+    hc_kernel *kernel;
+    const test_source wrong = source_of("int", "data[0] = undeclared_name;");
+    assert_int_equal(hc_device_compile(*state, wrong.text, &kernel, &err), HC_FAILED);
+    assert_contains(err.message, "undeclared_name");
+    assert_null(kernel);
+    assert_non_null(compile(*state, "int", count_up));
+}
+
+static void wrong_thread_counts_are_refused(void **state)
+{
+    (void)state;
+    hc_device *device;
+    assert_int_equal(hc_device_open(world, HC_CPU, -1, &device, &err), HC_INVALID);
+    assert_int_equal(hc_device_open(world, HC_CPU, 1000000, &device, &err), HC_INVALID);
+    assert_int_equal(hc_device_open(world, HC_CUDA, 2, &device, &err), HC_INVALID);
+    assert_contains(err.message, "--threads");
+    if (hc_comm_rank(world) == hc_comm_size(world) - 1) setenv("OMP_NUM_THREADS", "many", 1);
+    assert_int_equal(hc_device_open(world, HC_CPU, 0, &device, &err), HC_INVALID);
+    assert_contains(err.message, "OMP_NUM_THREADS");
+    assert_null(device);
+    unsetenv("OMP_NUM_THREADS");
+}
+
+static hc_device_info info_of(hc_backend wanted, int threads)
+{
+    hc_device *device;
+    assert_ok(hc_device_open(world, wanted, threads, &device, &err), err);
+    const hc_device_info info = *hc_device_get_info(device);
+    hc_device_close(device);
+    return info;
+}
+
+static void threads_follow_the_option_then_the_environment(void **state)
+{
+    (void)state;
+    setenv("OMP_NUM_THREADS", "5,2", 1);
+    assert_int_equal(info_of(HC_CPU, 0).units, 5);
+    const hc_device_info chosen = info_of(HC_AUTO_BACKEND, 2);
+    assert_true(chosen.backend == HC_CPU && chosen.units == 2);
+    unsetenv("OMP_NUM_THREADS");
+}
+
+static void auto_takes_a_gpu_or_says_why_not(void **state)
+{
+    (void)state;
+    hc_device *device;
+    hc_error why = {0};
+    const hc_status status = hc_device_open(world, HC_CUDA, 0, &device, &why);
+    hc_device_close(device);
+    const hc_device_info info = info_of(HC_AUTO_BACKEND, 0);
+    assert_int_equal(info.backend, status ? HC_CPU : HC_CUDA);
+    assert_string_equal(info.why_cpu, why.message);
+    assert_null(strchr(why.message, '\n'));
+}
+
+static void the_description_is_aligned(void **state)
+{
+    hc_text text = {0};
+    char *lines;
+    hc_device_describe(&text);
+    assert_ok(hc_text_finish(&text, &lines, &err), err);
+    assert_contains(lines, hc_device_get_info(*state)->name);
+    assert_contains(lines, "\nC compiler ");
+    assert_contains(lines, "\nNVRTC ");
+    for (const char *line = lines; *line; line = strchr(line, '\n') + 1)
+        assert_true(line[HC_DESCRIPTION_INDENT - 1] == ' ' && line[HC_DESCRIPTION_INDENT] != ' ');
+    free(lines);
+}
+
+int main(int argc, char **argv)
+{
+    start_ranks(argc, argv);
+    hc_device *keeps_the_context_alive = open_device();
+#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+    const struct CMUnitTest tests[] = {
+        TEST(info_is_filled),
+        TEST(memory_is_aligned_and_zeroed),
+        TEST(copies_take_any_shape),
+        TEST(zeroing_keeps_to_its_range),
+        TEST(each_group_runs_once),
+        TEST(a_source_has_one_kernel),
+        TEST(queues_wait_for_each_other),
+        TEST(kernels_round_alike_in_any_caller),
+        TEST(the_first_failure_sticks),
+        TEST(too_much_memory_is_refused),
+        TEST(a_compile_error_shows_the_log),
+        TEST(wrong_thread_counts_are_refused),
+        TEST(threads_follow_the_option_then_the_environment),
+        TEST(auto_takes_a_gpu_or_says_why_not),
+        TEST(the_description_is_aligned),
+    };
+    const struct CMUnitTest cpu_tests[] = {
+        TEST(equal_arrays_do_not_alias),
+        TEST(threads_have_their_own_scratch),
+    };
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    if (backend == HC_CPU) failures += cmocka_run_group_tests(cpu_tests, NULL, NULL);
+    hc_device_close(keeps_the_context_alive);
+    return stop_ranks(failures);
+}
