@@ -94,7 +94,7 @@ hc_status hc_comm_create(const void *communicator, hc_comm **comm, hc_error *err
     if (!mpi_has_started() || mpi_has_ended())
         return hc_fail(err, HC_INVALID,
                        "MPI is not running; call hc_init() or MPI_Init() first, and finalise last");
-    const MPI_Comm parent = communicator ? *(const MPI_Comm *)communicator : MPI_COMM_WORLD;
+    MPI_Comm parent = communicator ? *(const MPI_Comm *)communicator : MPI_COMM_WORLD;
     if (parent == MPI_COMM_NULL)
         return hc_fail(err, HC_INVALID, "the communicator is MPI_COMM_NULL");
 

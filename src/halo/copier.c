@@ -13,7 +13,7 @@ enum {
     GPU_TILE_CELLS = HC_COPY_THREADS * HC_COPY_CELLS_PER_THREAD,
     CPU_TILE_CELLS = 8192,
     THREADED_CELLS = 32768, // fewer are copied sooner than threads wake
-    LONG_ROW_BYTES = 64     // shorter rows are not worth a call to memcpy
+    LONG_ROW_BYTES = 16     // shorter rows are not worth a call to memcpy
 };
 
 hc_status hc_copier_source(char **source, hc_error *err)
@@ -35,10 +35,16 @@ hc_status hc_copier_compile(hc_comm *comm, hc_device *device, hc_kernel **kernel
     return status;
 }
 
-static void upload(hc_device *device, void *to, const void *from, size_t bytes)
+// A failed device drops copies and launches alike, but the CPU's loops run on and need their
+// tables.
+static void upload(const hc_copier *copier, void *to, const void *from, size_t bytes)
 {
-    hc_device_copy(device, HC_QUEUE_MAIN, (hc_copy){to, from, bytes, 1, bytes, bytes});
-    hc_device_wait(device, HC_QUEUE_MAIN);
+    if (!copier->kernel) {
+        memcpy(to, from, bytes);
+        return;
+    }
+    hc_device_copy(copier->device, HC_QUEUE_MAIN, (hc_copy){to, from, bytes, 1, bytes, bytes});
+    hc_device_wait(copier->device, HC_QUEUE_MAIN);
 }
 
 hc_status hc_copier_init(hc_copier *copier, hc_device *device, const hc_kernel *kernel,
@@ -70,8 +76,8 @@ hc_status hc_copier_init(hc_copier *copier, hc_device *device, const hc_kernel *
         for (int64_t first = 0; first < cells; first += tile_cells)
             *tile++ = (hc_copy_tile){first, (int)hc_lesser(cells - first, tile_cells), box};
     }
-    upload(device, copier->tables, boxes->items, box_bytes);
-    upload(device, device_tiles, tiles, tile_bytes);
+    upload(copier, copier->tables, boxes->items, box_bytes);
+    upload(copier, device_tiles, tiles, tile_bytes);
     free(tiles);
     return HC_OK;
 }

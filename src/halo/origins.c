@@ -1,4 +1,5 @@
-// A set keeps its pinned copy, which is both the source of its upload and its key.
+// A set keeps its pinned copy, which is its key and the source of its upload. The CPU just reads
+// that.
 #include "halo/origins.h"
 
 #include <string.h>
@@ -22,6 +23,9 @@ void *const *hc_origins_on_device(hc_origins *cache, hc_queue queue, void *const
 {
     const size_t bytes = cache->set_bytes;
     char *on_host = cache->on_host, *on_device = cache->on_device;
+    if (hc_device_get_info(cache->device)->backend == HC_CPU)
+        return memcpy(on_host, origins, bytes);
+
     for (int slot = 0; slot < SLOTS && slot < cache->stored; slot++)
         if (memcmp(on_host + slot * bytes, origins, bytes) == 0)
             return (void *)(on_device + slot * bytes);

@@ -72,8 +72,8 @@ static void destroy(void *state)
     hc_device *device = t->traffic.device;
     hc_device_free(device, t->mailboxes.outbox);
     hc_device_free(device, t->mailboxes.inbox);
-    if (t->staging.outbox) hc_device_free_pinned(device, t->staging.outbox);
-    if (t->staging.inbox) hc_device_free_pinned(device, t->staging.inbox);
+    hc_device_free_pinned(device, t->staging.outbox);
+    hc_device_free_pinned(device, t->staging.inbox);
     hc_courier_destroy(t->courier);
     free(t);
 }

@@ -10,7 +10,6 @@
 static hc_comm *comm;
 static hc_device *device;
 
-// Ranks that share a GPU take turns on it, which makes each round slow.
 static bool on_gpu(void) { return hc_device_get_info(device)->backend == HC_CUDA; }
 
 static int pick(uint64_t *seed, int least, int most)
@@ -43,7 +42,8 @@ static void random_shapes(void **state)
 {
     (void)state;
     uint64_t seed = 1;
-    for (int trial = 0; trial < (on_gpu() ? 45 : 150); trial++) {
+    const int trials = on_gpu() || hc_comm_size(comm) > 2 ? 45 : 300; // shared devices are slow
+    for (int trial = 0; trial < trials; trial++) {
         labelled_shape shape = {.partition.dim = 1 + trial % 3};
         hc_partition *p = &shape.partition;
         shape.element_bytes = 4 * pick(&seed, 1, 2);
@@ -162,6 +162,34 @@ static void too_many_links_stop_every_rank(void **state)
     assert_null(exchange);
 }
 
+static void a_failed_device_keeps_up_with_its_neighbours(void **state)
+{
+    (void)state;
+    const char *source = on_gpu()
+                             ? "extern \"C\" __global__ void kernel(const int args) {}"
+                             : "void kernel(const int *args, long long group, void *scratch) {}";
+    hc_device *doomed;
+    hc_kernel *kernel;
+    hc_error err;
+    assert_ok(hc_device_open(comm, hc_device_get_info(device)->backend, 0, &doomed, &err), err);
+    assert_ok(hc_device_compile(doomed, source, &kernel, &err), err);
+    labelled grid;
+    labelled_create(&grid, comm, doomed,
+                    uniform((hc_partition){1, {20}, .periodic = {true}}, 2, 1));
+
+    const bool fails = hc_comm_rank(comm) == 0;
+    const int args = 0;
+    const hc_launch impossible = {kernel, &args, sizeof args, 1, 1 << 20, SIZE_MAX};
+    if (fails) hc_device_launch(doomed, HC_QUEUE_MAIN, impossible);
+    for (int round = 0; round < 3; round++) {
+        labelled_begin(&grid, HC_QUEUE_MAIN, 0, 0);
+        hc_exchange_end(grid.exchange);
+    }
+    assert_int_equal(hc_device_finish(doomed, &err), fails ? HC_FAILED : HC_OK);
+    labelled_destroy(&grid);
+    hc_device_close(doomed);
+}
+
 int main(int argc, char **argv)
 {
     const hc_backend backend = argc > 1 && strcmp(argv[1], "cuda") == 0 ? HC_CUDA : HC_CPU;
@@ -182,6 +210,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(nothing_to_exchange),
         cmocka_unit_test(exchanges_in_flight_together),
         cmocka_unit_test(too_many_links_stop_every_rank),
+        cmocka_unit_test(a_failed_device_keeps_up_with_its_neighbours),
     };
     int result = backend == HC_CUDA ? EXIT_SKIPPED : 1;
     if (hc_device_open(comm, backend, 0, &device, &err) == HC_OK)
