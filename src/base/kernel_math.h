@@ -3,7 +3,8 @@
 // The kernel_*.h headers are both C11 and CUDA C++, and include nothing but one another. A kernel's
 // source takes them in this order: math, exponential, trigonometry, functions, reduce.
 //
-// No f32 argument may be subnormal: each processor flushes those at a different moment.
+// No f32 argument may be subnormal: each processor flushes those at a different moment. A CPU that
+// flushes f32 does the same to f64, so in that mode no f64 argument may be subnormal either.
 #pragma once
 
 #ifdef __CUDACC__

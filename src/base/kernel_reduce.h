@@ -187,10 +187,9 @@ HC_INLINE void hc_max_flush(double value, hc_total *total)
 
 // Whole rows, for CPUs. Every loop reduces integers, which compilers vectorise unasked.
 #ifndef __CUDACC__
-/// Makes room for terms up to `largest`. False if that is not finite.
-HC_INLINE int hc_sum_admit(hc_sum *sum, double largest)
+/// Makes room for terms up to `magnitude`. False if that is not finite.
+HC_INLINE int hc_sum_admit(hc_sum *sum, int magnitude)
 {
-    const int magnitude = hc_magnitude(largest);
     if (magnitude >= HC_NOT_FINITE) return 0;
     if (magnitude >= sum->limit) hc_sum_raise(sum, hc_bin_of(magnitude));
     return 1;
@@ -204,7 +203,7 @@ HC_INLINE void hc_sum_add_row_f32(hc_sum *sum, const float *row, int count)
         largest = size > largest ? size : largest;
     }
     hc_sum local = *sum;
-    if (hc_sum_admit(&local, hc_from_bits_f32((hc_u32)largest)))
+    if (hc_sum_admit(&local, hc_magnitude(hc_from_bits_f32((hc_u32)largest))))
         for (int i = 0; i < count; i++) hc_sum_deposit(&local, row[i]);
     else
         for (int i = 0; i < count; i++) hc_sum_add(&local, row[i]);
@@ -213,13 +212,13 @@ HC_INLINE void hc_sum_add_row_f32(hc_sum *sum, const float *row, int count)
 
 HC_INLINE void hc_sum_add_row_f64(hc_sum *sum, const double *row, int count)
 {
-    hc_i64 largest = 0;
+    int largest = 0;
     for (int i = 0; i < count; i++) {
-        const hc_i64 size = (hc_i64)(hc_bits_f64(row[i]) & ~HC_SIGN_F64);
+        const int size = hc_magnitude(row[i]);
         largest = size > largest ? size : largest;
     }
     hc_sum local = *sum;
-    if (hc_sum_admit(&local, hc_from_bits_f64((hc_u64)largest)))
+    if (hc_sum_admit(&local, largest))
         for (int i = 0; i < count; i++) hc_sum_deposit(&local, row[i]);
     else
         for (int i = 0; i < count; i++) hc_sum_add(&local, row[i]);
