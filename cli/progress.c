@@ -91,9 +91,10 @@ static void draw_bar(const hc_sim *sim, double elapsed)
         const double done = (double)hc_sim_get_state(sim)->step / (double)steps;
         const int length = (int)(columns / 5 < sizeof filled ? columns / 5 : sizeof filled - 1);
         add(&out, "[%-*.*s] %3d%%", length, (int)(done * length), filled, (int)(100 * done));
+    } else {
+        add_step(&out, sim);
     }
     add_pace(&out, sim, elapsed);
-    add_step(&out, sim);
     add_monitors(&out, sim);
     fprintf(stderr, "\r%s" ERASE_TO_END, out.text);
 }
