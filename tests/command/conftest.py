@@ -24,6 +24,7 @@ LAUNCHER_ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
     "OMPI_MCA_odls_base_sigkill_timeout": "0",  # otherwise a failed job lingers for two seconds
+    "OMPI_MCA_pml": "ob1",  # skips the search for networks
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
 }
 
@@ -54,8 +55,8 @@ class Command:
         except subprocess.TimeoutExpired:
             process.terminate()  # unlike kill(), lets the launcher end its ranks
             pytest.fail(f"still running after {TIMEOUT} s: {shlex.join(process.args)}")
-        assert process.returncode == status, f"{shlex.join(process.args)}\n{stderr}"
-        return subprocess.CompletedProcess(process.args, status, stdout, stderr)
+        assert process.returncode in np.atleast_1d(status), f"{shlex.join(process.args)}\n{stderr}"
+        return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
     def __call__(self, *args, status=0, **options):
         """Run to the end, assert the exit status, and return the completed process."""
@@ -68,7 +69,7 @@ class Command:
     def error(self, *args, status=2, **options):
         """What a failing command says, which it must say once."""
         stderr = self(*args, status=status, **options).stderr
-        assert stderr.count("error: ") == 1, stderr
+        assert stderr.count("halocline: ") == 1, stderr
         return stderr
 
     def write(self, name, text):
@@ -85,6 +86,11 @@ class Command:
         """The columns of monitors.csv in an output folder, as a record array."""
         path = self.folder / folder / "monitors.csv"
         return np.genfromtxt(path, delimiter=",", names=True, ndmin=1)
+
+    def history(self, folder, monitor):
+        """One monitor at each report after step 0."""
+        rows = self.monitors(folder)
+        return rows[monitor][rows["step"] > 0]
 
 
 @pytest.fixture(scope="session")

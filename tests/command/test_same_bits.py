@@ -1,0 +1,106 @@
+"""How the work is divided never shows in fields, monitors or the step at which a run stops."""
+
+import functools
+
+import pytest
+
+from conftest import Command
+
+# Sizes and lengths that nothing divides.
+PROBLEMS = {
+    "jacobi": "jacobi --size 61x47 --set tol=2e-3 --set check=3",
+    "diffusion": "diffusion --size 53x41 --steps 37 --set contrast=0.5 --set spread=0.2",
+    "maxwell": "maxwell --size 67x45 --steps 211",
+    "gray_scott": "gray_scott --size 59x43 --steps 37",
+    "jacobi_every_step": "jacobi --size 61x47 --set tol=2e-3",
+    "three_rows": "jacobi --size 9x3 --steps 11 --set inset=1",
+    "thin_periodic": "maxwell --size 40x2 --steps 59",
+}
+
+# The ranks, and the options.
+DIVISIONS = {
+    "default": (1, ""),
+    "threads": (1, "--threads 3 --fuse 3"),
+    "blocks": (1, "--split 3x2 --fuse 4"),
+    "ranks": (3, ""),
+    "blocks_on_ranks": (2, "--split 2x3 --fuse 2"),
+}
+
+
+def outcome(halocline, problem, *args, ranks=1):
+    result = halocline.run(
+        *PROBLEMS[problem].split(), *args, "--report", 17, "--output", "out", ranks=ranks
+    )
+    history = (halocline.folder / "out" / "monitors.csv").read_text()
+    bits = {key: result[key] for key in ("steps", "time", "stopped", "monitors", "checksums")}
+    return result, {**bits, "history": history}
+
+
+@pytest.fixture(scope="module")
+def plain(tmp_path_factory, kernel_cache):
+    """The outcome of a problem on one block and one CPU thread, a step at a time."""
+
+    @functools.cache
+    def plain(problem):
+        halocline = Command(tmp_path_factory.mktemp(problem), kernel_cache)
+        return outcome(halocline, problem, "--backend", "cpu", "--threads", 1, "--fuse", 1)[1]
+
+    return plain
+
+
+@pytest.mark.parametrize(
+    "division",
+    [
+        pytest.param(name, marks=[pytest.mark.any_mpi] if name == "blocks_on_ranks" else [])
+        for name in DIVISIONS
+    ],
+)
+@pytest.mark.parametrize("problem", ["jacobi", "diffusion", "maxwell", "gray_scott"])
+def test_division_of_work(halocline, backend, plain, problem, division):
+    ranks, options = DIVISIONS[division]
+    if backend == "cuda":
+        options = options.replace("--threads 3", "")
+    result, bits = outcome(halocline, problem, "--backend", backend, *options.split(), ranks=ranks)
+    assert (result["backend"], result["ranks"]) == (backend, ranks)
+    assert bits == plain(problem)
+
+
+@pytest.mark.parametrize("fuse", [1, 2, 5, 6])
+def test_stop_within_a_fused_pass(halocline, backend, plain, fuse):
+    result, bits = outcome(halocline, "jacobi_every_step", "--backend", backend, "--fuse", fuse)
+    assert result["stopped"]
+    assert result["fuse"] == fuse
+    assert bits == plain("jacobi_every_step")
+
+
+@pytest.mark.parametrize(
+    ("problem", "ranks", "options"),
+    [
+        ("three_rows", 5, ""),
+        ("three_rows", 3, "--split 1x3 --fuse 4"),
+        ("thin_periodic", 4, ""),
+        ("thin_periodic", 2, "--split 1x2 --fuse 3"),
+    ],
+)
+def test_thin_grids(halocline, backend, plain, problem, ranks, options):
+    _, bits = outcome(halocline, problem, "--backend", backend, *options.split(), ranks=ranks)
+    assert bits == plain(problem)
+
+
+def test_more_ranks_than_cells(halocline, backend):
+    model = halocline.write(
+        "ring.halo", "grid 3\nfield u = i^2\nboundary periodic\nstep { u = 0.3 * u[1] + u[-2] }\n"
+    )
+    args = (model, "--backend", backend, "--steps", 9, "--no-output")
+    assert halocline.run(*args, ranks=5)["checksums"] == halocline.run(*args)["checksums"]
+
+
+def test_checksums_tell_apart_values_and_places(halocline):
+    model = halocline.write(
+        "spot.halo", "grid 5, 4\nparam p = 7\nparam v = 1\nfield u = v * (i + nx * j == p)\n"
+    )
+    checksums = {
+        halocline.run(model, "--set", change, "--no-output")["checksums"]["u"]
+        for change in ("p=7", "p=8", "p=12", "v=1.0000000000000002")
+    }
+    assert len(checksums) == 4

@@ -1,0 +1,1 @@
+"""The bundled models in plain NumPy, sharing nothing with the engine."""
