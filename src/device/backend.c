@@ -7,6 +7,11 @@ enum { LOG_BYTES_SHOWN = 1500 };
 
 hc_status hc_fail_compiling(hc_error *err, const char *compiler, const char *log)
 {
+    const char *first_error = strstr(log, "error:");
+    if (first_error && first_error - log > LOG_BYTES_SHOWN / 2) { // warnings would hide it
+        const char *line_break = memrchr(log, '\n', (size_t)(first_error - log));
+        if (line_break) log = line_break + 1;
+    }
     int shown = (int)strnlen(log, LOG_BYTES_SHOWN);
     const char *last_break = memrchr(log, '\n', (size_t)shown);
     if (log[shown] && last_break) shown = (int)(last_break - log);

@@ -58,31 +58,32 @@ static hc_status build_together(hc_device *device, const char *source, hc_binary
     return status;
 }
 
-hc_status hc_device_compile(hc_device *device, const char *source, hc_kernel **out, hc_error *err)
+hc_status hc_device_compile(hc_device *device, const char *source, hc_kernel **kernel,
+                            hc_error *err)
 {
     const hc_hash hash = hc_hash_text((hc_hash){0}, source);
-    for (*out = device->kernels; *out; *out = (*out)->next)
-        if (hc_hash_equal((*out)->source, hash)) return HC_OK;
+    for (*kernel = device->kernels; *kernel; *kernel = (*kernel)->next)
+        if (hc_hash_equal((*kernel)->source, hash)) return HC_OK;
 
     hc_binary binary = {0};
-    hc_kernel *kernel = NULL;
+    hc_kernel *made = NULL;
     hc_status status = build_together(device, source, &binary, err);
     if (status) goto done;
-    kernel = calloc(1, sizeof *kernel);
+    made = calloc(1, sizeof *made);
     const hc_status loading =
-        kernel ? device->ops->load(device, binary, kernel, err) : hc_fail_memory(err);
+        made ? device->ops->load(device, binary, made, err) : hc_fail_memory(err);
     status = hc_comm_agree(device->comm, loading, err);
     if (loading) goto done;
     if (status) {
-        device->ops->unload(device, kernel);
+        device->ops->unload(device, made);
         goto done;
     }
-    kernel->source = hash;
-    kernel->next = device->kernels;
-    *out = device->kernels = kernel;
-    kernel = NULL;
+    made->source = hash;
+    made->next = device->kernels;
+    *kernel = device->kernels = made;
+    made = NULL;
 done:
-    free(kernel);
+    free(made);
     free(binary.bytes);
     return status;
 }

@@ -236,7 +236,8 @@ static hc_status count_gpus(const hc_cuda_driver *cu, int *count, hc_error *err)
     *count = 0;
     cu_result result = cu->cuInit(0);
     if (!result) result = cu->cuDeviceGetCount(count);
-    if (result != CU_ERROR_NO_DEVICE) HC_TRY(hc_cuda_check(result, "start the NVIDIA driver", err));
+    if (result != CU_ERROR_NO_DEVICE && hc_cuda_check(result, "start the NVIDIA driver", err))
+        return hc_fail(err, HC_FAILED, "%s; check that nvidia-smi works", err->message);
     if (*count > 0) return HC_OK;
     return hc_fail(err, HC_FAILED,
                    "the NVIDIA driver sees no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES");

@@ -29,15 +29,18 @@ static void load(void)
     driver.name = (cu_result(*)(__VA_ARGS__))find(library, #name #suffix);
     HC_CUDA_FUNCTIONS(FIND)
 #undef FIND
-    if (!failure.status) driver.cuDriverGetVersion(&driver.version);
+    if (!failure.status && driver.cuDriverGetVersion(&driver.version))
+        hc_error_set(&failure, HC_FAILED,
+                     "libcuda.so.1 is only the toolkit's stub; install the NVIDIA driver, and keep "
+                     "the stubs folder out of LD_LIBRARY_PATH");
 }
 
-hc_status hc_cuda_driver_load(const hc_cuda_driver **out, hc_error *err)
+hc_status hc_cuda_driver_load(const hc_cuda_driver **cu, hc_error *err)
 {
     static once_flag once = ONCE_FLAG_INIT;
     call_once(&once, load);
     if (failure.status) *err = failure;
-    *out = &driver;
+    *cu = &driver;
     return failure.status;
 }
 

@@ -101,7 +101,7 @@ typedef struct {
 } hc_cuda_driver;
 
 /// Loads the library on the first call, without starting it, and keeps it for good.
-hc_status hc_cuda_driver_load(const hc_cuda_driver **driver, hc_error *err);
+hc_status hc_cuda_driver_load(const hc_cuda_driver **cu, hc_error *err);
 
 /// Turns the result of a driver call into "cannot `action`: the driver's reason".
 hc_status hc_cuda_check(cu_result result, const char *action, hc_error *err);

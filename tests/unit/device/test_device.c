@@ -91,6 +91,20 @@ static void copies_take_any_shape(void **state)
     round_trip(*state, WIDE, 3, (size_t[]){WIDE, WIDE + 3, WIDE + 251, WIDE + 1});
 }
 
+static void rows_may_lie_past_the_pitch_limit(void **state)
+{
+    hc_device *device = *state;
+    const size_t pitch = ((size_t)1 << 31) + 256;
+    if (hc_device_check_room(device, 2.0 * (double)pitch, 0, &err)) skip();
+    char *memory = allocate(device, pitch + 4), both[8], second[4];
+    hc_device_copy(device, HC_QUEUE_MAIN, (hc_copy){memory, "abcdefgh", 4, 2, pitch, 4});
+    hc_device_copy(device, HC_QUEUE_MAIN, (hc_copy){both, memory, 4, 2, 4, pitch});
+    copy_and_wait(device, second, memory + pitch, 4);
+    assert_memory_equal(both, "abcdefgh", 8);
+    assert_memory_equal(second, "efgh", 4);
+    hc_device_free(device, memory);
+}
+
 static void zeroing_keeps_to_its_range(void **state)
 {
     enum { BYTES = 5 << 20 };
@@ -332,7 +346,9 @@ int main(int argc, char **argv)
         TEST(equal_arrays_do_not_alias),
         TEST(threads_have_their_own_scratch),
     };
+    const struct CMUnitTest gpu_tests[] = {TEST(rows_may_lie_past_the_pitch_limit)};
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    if (backend == HC_CUDA) failures += cmocka_run_group_tests(gpu_tests, NULL, NULL);
     if (backend == HC_CPU) failures += cmocka_run_group_tests(cpu_tests, NULL, NULL);
     hc_device_close(keeps_the_context_alive);
     return stop_ranks(failures);

@@ -14,6 +14,7 @@
 // Its name would trip up a shell.
 static char folder[] = "/tmp/halocline $test's-XXXXXX";
 static bool first_rank;
+static char **before_mpi; // the environment, without what ties a process to this MPI job
 
 static void write_compiler(const char *extra)
 {
@@ -21,6 +22,13 @@ static void write_compiler(const char *extra)
     snprintf(script, sizeof script, "#!/bin/sh\necho >>\"$0.runs\"\n%s\nexec cc \"$@\"\n", extra);
     write_file(join(folder, "cc").text, script);
     chmod(join(folder, "cc").text, S_IRWXU);
+}
+
+static void work_in(const char *place)
+{
+    setenv("HALOCLINE_CACHE", join(place, "new/cache").text, 1);
+    setenv("HALOCLINE_CC", join(place, "cc").text, 1);
+    setenv("TMPDIR", join(place, "tmp").text, 1);
 }
 
 static int set_up(void **state)
@@ -33,9 +41,7 @@ static int set_up(void **state)
         write_compiler("");
     }
     hc_comm_broadcast(world, 0, folder, sizeof folder);
-    setenv("HALOCLINE_CACHE", join(folder, "new/cache").text, 1);
-    setenv("HALOCLINE_CC", join(folder, "cc").text, 1);
-    setenv("TMPDIR", join(folder, "tmp").text, 1);
+    work_in(folder);
     return 0;
 }
 
@@ -168,6 +174,10 @@ static void compiler_failures_reach_every_rank(void **state)
     assert_contains(err.message, "could not compile a kernel:\ncomplaint\n");
     assert_string_equal(strrchr(err.message, '\n'), "\ncomplaint");
 
+    if (first_rank) write_compiler("yes warning | head -n 5000; echo an error: here; exit 1");
+    assert_int_equal(hc_device_compile(device, "", &kernel, &err), HC_FAILED);
+    assert_contains(err.message, "could not compile a kernel:\nan error: here");
+
     setenv("HALOCLINE_CC", "cc -O2", 1);
     assert_int_equal(hc_device_compile(device, "", &kernel, &err), HC_FAILED);
     assert_contains(err.message, "'cc -O2' was not found; set HALOCLINE_CC");
@@ -191,17 +201,10 @@ static void two_jobs_can_start_on_an_empty_cache(void **state)
     write_compiler("for i in $(seq 3000); do\n"
                    "[ $(wc -l <\"$0.runs\") -ge 2 ] && break; sleep 0.02\n"
                    "done");
-    char *environment[5] = {0};
-    static const char *const passed[] = {
-        "PATH=", "LD_LIBRARY_PATH=", "HALOCLINE_CC=", "HALOCLINE_CACHE="};
-    for (int i = 0, count = 0; i < 4; i++) // not those that tie a process to this MPI job
-        for (char **setting = environ; *setting; setting++)
-            if (!strncmp(*setting, passed[i], strlen(passed[i]))) environment[count++] = *setting;
-    char *arguments[] = {"/proc/self/exe", "job", NULL};
+    char *arguments[] = {"/proc/self/exe", "job", folder, NULL};
     pid_t jobs[2];
     for (int i = 0; i < 2; i++)
-        assert_int_equal(posix_spawn(&jobs[i], arguments[0], NULL, NULL, arguments, environment),
-                         0);
+        assert_int_equal(posix_spawn(&jobs[i], arguments[0], NULL, NULL, arguments, before_mpi), 0);
     for (int i = 0, status; i < 2; i++) {
         assert_int_equal(waitpid(jobs[i], &status, 0), jobs[i]);
         assert_int_equal(status, 0);
@@ -253,9 +256,11 @@ static void the_folder_follows_the_environment(void **state)
 
 int main(int argc, char **argv)
 {
+    before_mpi = environ;
     start_ranks(argc, argv);
     first_rank = hc_comm_rank(world) == 0;
-    if (argc > 1 && !strcmp(argv[1], "job")) {
+    if (argc > 2 && !strcmp(argv[1], "job")) {
+        work_in(argv[2]);
         run_job(1);
         return stop_ranks(0);
     }
