@@ -1,0 +1,135 @@
+#include "io/plot_canvas.h"
+
+#ifdef HC_HAVE_CAIRO
+
+#include <math.h>
+#include <string.h>
+
+enum { TICK_LENGTH = 8 };
+
+const hc_font hc_tick_font = {22, HC_SOFT_INK, false};
+const hc_font hc_label_font = {25, HC_INK, false};
+const hc_font hc_heading_font = {28, HC_INK, true};
+
+void hc_set_color(cairo_t *cairo, uint32_t color)
+{
+    cairo_set_source_rgb(cairo, (color >> 16) / 255.0, (color >> 8 & 255) / 255.0,
+                         (color & 255) / 255.0);
+}
+
+// Text that is not UTF-8, as a file's name may be, would spoil `cairo` for good.
+static bool can_draw(cairo_t *cairo, const char *text)
+{
+    cairo_t *trial = cairo_create(cairo_get_target(cairo));
+    cairo_text_path(trial, text);
+    const bool can = cairo_status(trial) == CAIRO_STATUS_SUCCESS;
+    cairo_destroy(trial);
+    return can;
+}
+
+static void choose_font(cairo_t *cairo, bool bold, double size)
+{
+    cairo_select_font_face(cairo, "sans-serif", CAIRO_FONT_SLANT_NORMAL,
+                           bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
+    cairo_set_font_size(cairo, size);
+}
+
+// Draws `text` if `visible`, and returns its width.
+static double put(cairo_t *cairo, const char *text, double x, double y, bool visible)
+{
+    cairo_text_extents_t extents;
+    cairo_text_extents(cairo, text, &extents);
+    cairo_move_to(cairo, x, y);
+    if (visible) cairo_show_text(cairo, text);
+    cairo_new_path(cairo);
+    return extents.x_advance;
+}
+
+static double typeset(cairo_t *cairo, hc_font font, double x, double y, const char *name,
+                      const char *formula, bool visible)
+{
+    const double baseline = y + 0.36 * font.size;
+    choose_font(cairo, font.bold, font.size);
+    double width = put(cairo, name, x, baseline, visible);
+    // Where no font is installed cairo uses one of its own, which has only ASCII.
+    const bool ascii =
+        cairo_scaled_font_get_type(cairo_get_scaled_font(cairo)) == CAIRO_FONT_TYPE_USER;
+    bool raised = false;
+    for (const char *c = formula; *c; c++) {
+        raised = *c == '^' || (raised && strchr("-0123456789", *c));
+        if (*c == '^') continue;
+        const char plain[] = {*c, '\0'}, *glyph = plain;
+        if (*c == '*') glyph = ascii ? "x" : "\u00d7";
+        if (*c == '-' && !ascii) glyph = "\u2212";
+        choose_font(cairo, false, raised ? 0.72 * font.size : font.size);
+        width += put(cairo, glyph, x + width, baseline - (raised ? 0.4 * font.size : 0), visible);
+    }
+    return width;
+}
+
+void hc_draw_text(cairo_t *cairo, hc_font font, double x, double y, double align, double max_width,
+                  const char *name, const char *formula)
+{
+    if (!can_draw(cairo, name)) name = "?";
+    double width = typeset(cairo, font, x, y, name, formula, false);
+    if (width > max_width) {
+        font.size *= max_width / width;
+        width = max_width;
+    }
+    hc_set_color(cairo, font.color);
+    typeset(cairo, font, x - align * width, y, name, formula, true);
+}
+
+double hc_axis_position(const hc_axis *axis, hc_rect frame, hc_side side, double value)
+{
+    const double fraction = hc_axis_fraction(axis, value);
+    return side == HC_BELOW ? frame.x + fraction * frame.width
+                            : frame.y + (1 - fraction) * frame.height;
+}
+
+// Adds a line at `position` along the axis, from `from` to `to` across it.
+static void add_rule(cairo_t *cairo, hc_side side, double position, double from, double to)
+{
+    position = round(position);
+    cairo_move_to(cairo, side == HC_BELOW ? position : from, side == HC_BELOW ? from : position);
+    cairo_line_to(cairo, side == HC_BELOW ? position : to, side == HC_BELOW ? to : position);
+}
+
+void hc_stroke_outline(cairo_t *cairo)
+{
+    hc_set_color(cairo, HC_SOFT_INK);
+    cairo_set_line_width(cairo, 2);
+    cairo_stroke(cairo);
+}
+
+void hc_draw_ticks(cairo_t *cairo, const hc_axis *axis, hc_rect frame, hc_side side)
+{
+    const double edge = side == HC_BELOW  ? frame.y + frame.height
+                        : side == HC_LEFT ? frame.x
+                                          : frame.x + frame.width;
+    const double outward = side == HC_LEFT ? -TICK_LENGTH : TICK_LENGTH;
+    for (int t = 0; t < axis->tick_count; t++) {
+        const char *label = axis->ticks[t].label.text;
+        const double position = hc_axis_position(axis, frame, side, axis->ticks[t].value);
+        add_rule(cairo, side, position, edge, edge + outward);
+        hc_stroke_outline(cairo);
+        if (side == HC_BELOW)
+            hc_draw_text(cairo, hc_tick_font, position, edge + 26, 0.5, 100, "", label);
+        else
+            hc_draw_text(cairo, hc_tick_font, edge + 1.8 * outward, position, side == HC_LEFT, 90,
+                         "", label);
+    }
+}
+
+void hc_draw_grid(cairo_t *cairo, const hc_axis *axis, hc_rect frame, hc_side side)
+{
+    const double from = side == HC_BELOW ? frame.y : frame.x;
+    const double to = from + (side == HC_BELOW ? frame.height : frame.width);
+    for (int t = 0; t < axis->tick_count; t++)
+        add_rule(cairo, side, hc_axis_position(axis, frame, side, axis->ticks[t].value), from, to);
+    hc_set_color(cairo, HC_FAINT_INK);
+    cairo_set_line_width(cairo, 2);
+    cairo_stroke(cairo);
+}
+
+#endif

@@ -1,0 +1,16 @@
+// Which colour stands for which value in a heat map.
+#pragma once
+
+#include "io/thumbnail.h"
+
+enum { HC_SHADES = 256 };
+
+typedef struct {
+    double lo, hi;
+    bool diverging;             ///< about zero
+    bool clips_lo, clips_hi;    ///< some cells lie beyond
+    uint32_t shades[HC_SHADES]; ///< 0xRRGGBB, from `lo` to `hi`
+} hc_color_scale;
+
+/// A scale that shows the structure of `thumbnail`, even beside a few extreme cells.
+hc_color_scale hc_color_scale_for(const hc_thumbnail *thumbnail);

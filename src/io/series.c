@@ -1,0 +1,75 @@
+// Neither format needs escapes here: snapshots are named by us, and arrays by identifiers.
+#include "io/series.h"
+
+#include <inttypes.h>
+
+static const char index_header[] = "{\n  \"file-series-version\": \"1.0\",\n  \"files\": [";
+static const char index_footer[] = "\n  ]\n}\n";
+static const char xdmf_header[] =
+    "<?xml version=\"1.0\"?>\n<Xdmf Version=\"2.0\">\n<Domain>\n"
+    "<Grid Name=\"run\" GridType=\"Collection\" CollectionType=\"Temporal\">\n";
+static const char xdmf_footer[] = "</Grid>\n</Domain>\n</Xdmf>\n";
+
+static hc_status add_to_index(hc_journal *index, const char *name, double time, hc_error *err)
+{
+    hc_text entry = {0};
+    hc_text_add(&entry, "%s\n    {\"name\": \"%s\", \"time\": %s}",
+                index->length ? "," : index_header, name, hc_format_number(time).text);
+    return hc_journal_add(index, &entry, err);
+}
+
+// XDMF lists everything in z, y, x order.
+static void add_vector(hc_text *entry, const hc_grid_arrays *grid,
+                       double (*along)(const hc_grid_arrays *, int))
+{
+    hc_text_add(entry, "      <DataItem Dimensions=\"3\" Precision=\"8\">%s %s %s</DataItem>\n",
+                hc_format_number(along(grid, 2)).text, hc_format_number(along(grid, 1)).text,
+                hc_format_number(along(grid, 0)).text);
+}
+
+// Every grid is described in 3D, one cell thick if need be: readers disagree on where 2D ones lie.
+static hc_status add_to_xdmf(hc_journal *xdmf, const char *name, double time,
+                             const hc_grid_arrays *grid, hc_error *err)
+{
+    const int64_t *size = grid->piece.size;
+    hc_text entry = {0};
+    hc_text_add(&entry,
+                "%s  <Grid Name=\"grid\">\n"
+                "    <Time Value=\"%s\"/>\n"
+                "    <Topology TopologyType=\"3DCoRectMesh\" "
+                "Dimensions=\"%" PRId64 " %" PRId64 " %" PRId64 "\"/>\n"
+                "    <Geometry GeometryType=\"ORIGIN_DXDYDZ\">\n",
+                xdmf->length ? "" : xdmf_header, hc_format_number(time).text, size[2] + 1,
+                size[1] + 1, size[0] + 1);
+    add_vector(&entry, grid, hc_grid_origin);
+    add_vector(&entry, grid, hc_grid_spacing);
+    hc_text_add(&entry, "    </Geometry>\n");
+    for (int a = 0; a < grid->array_count; a++)
+        hc_text_add(&entry,
+                    "    <Attribute Name=\"%s\" Center=\"Cell\">\n"
+                    "      <DataItem Dimensions=\"%" PRId64 " %" PRId64 " %" PRId64 "\" "
+                    "Precision=\"%d\" Format=\"HDF\">%s:/%s</DataItem>\n"
+                    "    </Attribute>\n",
+                    grid->names[a], size[2], size[1], size[0], grid->piece.element_bytes, name,
+                    grid->names[a]);
+    hc_text_add(&entry, "  </Grid>\n");
+    return hc_journal_add(xdmf, &entry, err);
+}
+
+hc_status hc_series_add(hc_series *series, const char *folder, const char *name, double time,
+                        const hc_grid_arrays *grid, hc_error *err)
+{
+    if (!series->index.footer)
+        HC_TRY(hc_journal_create(&series->index, folder, HC_SERIES_NAME, index_footer, err));
+    HC_TRY(add_to_index(&series->index, name, time, err));
+    if (!series->xdmf.footer)
+        HC_TRY(hc_journal_create(&series->xdmf, folder, HC_XDMF_NAME, xdmf_footer, err));
+    return add_to_xdmf(&series->xdmf, name, time, grid, err);
+}
+
+hc_status hc_series_close(hc_series *series, hc_error *err)
+{
+    const hc_status index = hc_journal_close(&series->index, err);
+    const hc_status xdmf = hc_journal_close(&series->xdmf, err);
+    return xdmf ? xdmf : index;
+}

@@ -1,0 +1,197 @@
+// HDF5 copes badly with a write that fails: it cannot close the file, and may crash at exit.
+// So all but the arrays is built in memory and written by us, into a file with room for the whole
+// snapshot. Only then does HDF5 open the file, to place the arrays in that room.
+#include "io/vtkhdf.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "io/h5.h"
+
+#define VTK_GROUP "VTKHDF"
+#define CHECKPOINT_GROUP "checkpoint"
+
+// Generous allowances for HDF5's own records.
+enum { FILE_OVERHEAD = 16384, DATASET_OVERHEAD = 1024, NAME_COPIES = 8 };
+
+hc_status hc_snapshot_check_names(const hc_grid_arrays *grid, hc_error *err)
+{
+    for (int a = 0; a < grid->array_count; a++)
+        if (!strcmp(grid->names[a], VTK_GROUP) || !strcmp(grid->names[a], CHECKPOINT_GROUP))
+            return hc_fail(err, HC_INVALID,
+                           "snapshots keep the name '%s' for themselves; rename it in the model",
+                           grid->names[a]);
+    return HC_OK;
+}
+
+static int64_t dataset_bytes(const char *name, size_t content)
+{
+    return (int64_t)(DATASET_OVERHEAD + NAME_COPIES * strlen(name) + content);
+}
+
+int64_t hc_snapshot_bytes(const hc_snapshot *snapshot)
+{
+    const hc_piece *piece = &snapshot->grid->piece;
+    const int64_t array_bytes =
+        piece->size[0] * piece->size[1] * piece->size[2] * piece->element_bytes;
+    int64_t bytes =
+        FILE_OVERHEAD + dataset_bytes(snapshot->model_name, strlen(snapshot->model_text));
+    for (int a = 0; a < snapshot->grid->array_count; a++)
+        bytes += dataset_bytes(snapshot->grid->names[a], (size_t)array_bytes);
+    for (int p = 0; p < snapshot->param_count; p++) {
+        const hc_snapshot_param *param = &snapshot->params[p];
+        bytes += dataset_bytes(param->name, param->text ? strlen(param->text) : sizeof(double));
+    }
+    return bytes;
+}
+
+// Without the times of creation, equal snapshots are equal files.
+static hid_t timeless(hc_h5 *h5, hid_t class)
+{
+    const hid_t creation = hc_h5_keep(h5, H5Pcreate(class));
+    H5Pset_obj_track_times(creation, false);
+    return creation;
+}
+
+static hid_t add_group(hc_h5 *h5, hid_t parent, const char *name)
+{
+    const hid_t creation = timeless(h5, H5P_GROUP_CREATE);
+    return hc_h5_keep(h5, H5Gcreate2(parent, name, H5P_DEFAULT, creation, H5P_DEFAULT));
+}
+
+// Exactly as long as the text, since VTK before 9.5 takes a final NUL for part of it.
+static hid_t text_type(hc_h5 *h5, const char *text, H5T_cset_t encoding)
+{
+    const hid_t type = hc_h5_keep(h5, H5Tcopy(H5T_C_S1));
+    H5Tset_size(type, *text ? strlen(text) : 1);
+    H5Tset_strpad(type, H5T_STR_NULLPAD);
+    H5Tset_cset(type, encoding);
+    return type;
+}
+
+// A `count` of 0 makes a scalar.
+static void add_attribute(hc_h5 *h5, hid_t object, const char *name, hid_t type, hsize_t count,
+                          const void *values)
+{
+    const int mark = h5->open_count;
+    const hid_t space =
+        hc_h5_keep(h5, count ? H5Screate_simple(1, &count, NULL) : H5Screate(H5S_SCALAR));
+    H5Awrite(hc_h5_keep(h5, H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT)), type,
+             values);
+    hc_h5_close_to(h5, mark);
+}
+
+// A dataset, as an attribute holds only 64 KiB.
+static void add_value(hc_h5 *h5, hid_t group, const hc_snapshot_param *value)
+{
+    const int mark = h5->open_count;
+    const hid_t type = value->text ? text_type(h5, value->text, H5T_CSET_UTF8) : H5T_NATIVE_DOUBLE;
+    const hid_t space = hc_h5_keep(h5, H5Screate(H5S_SCALAR));
+    const hid_t creation = timeless(h5, H5P_DATASET_CREATE);
+    const hid_t dataset = hc_h5_keep(
+        h5, H5Dcreate2(group, value->name, type, space, H5P_DEFAULT, creation, H5P_DEFAULT));
+    H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT,
+             value->text ? (const void *)value->text : &value->number);
+    hc_h5_close_to(h5, mark);
+}
+
+static void add_geometry(hc_h5 *h5, hid_t file, const hc_grid_arrays *grid)
+{
+    static const int version[] = {1, 0};
+    static const double direction[] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
+    int64_t extent[HC_AXES][2] = {{0}};
+    double origin[HC_AXES], spacing[HC_AXES];
+    for (int axis = 0; axis < HC_AXES; axis++) {
+        if (axis < grid->piece.dim) extent[axis][1] = grid->piece.size[axis];
+        origin[axis] = hc_grid_origin(grid, axis);
+        spacing[axis] = hc_grid_spacing(grid, axis);
+    }
+    const hid_t vtk = add_group(h5, file, VTK_GROUP);
+    add_attribute(h5, vtk, "Version", H5T_NATIVE_INT, 2, version);
+    add_attribute(h5, vtk, "Type", text_type(h5, "ImageData", H5T_CSET_ASCII), 0, "ImageData");
+    add_attribute(h5, vtk, "WholeExtent", H5T_NATIVE_INT64, 6, extent);
+    add_attribute(h5, vtk, "Origin", H5T_NATIVE_DOUBLE, 3, origin);
+    add_attribute(h5, vtk, "Spacing", H5T_NATIVE_DOUBLE, 3, spacing);
+    add_attribute(h5, vtk, "Direction", H5T_NATIVE_DOUBLE, 9, direction);
+    add_group(h5, vtk, "CellData");
+}
+
+static void add_checkpoint(hc_h5 *h5, hid_t file, const hc_snapshot *snapshot)
+{
+    add_attribute(h5, file, "format_version", H5T_NATIVE_INT, 0, &(int){HC_SNAPSHOT_VERSION});
+    add_attribute(h5, file, "step", H5T_NATIVE_INT64, 0, &snapshot->step);
+    add_attribute(h5, file, "time", H5T_NATIVE_DOUBLE, 0, &snapshot->time);
+    add_attribute(h5, file, "dt", H5T_NATIVE_DOUBLE, 0, &snapshot->dt);
+    const hid_t checkpoint = add_group(h5, file, CHECKPOINT_GROUP);
+    add_value(h5, checkpoint, &(hc_snapshot_param){"name", .text = snapshot->model_name});
+    add_value(h5, checkpoint, &(hc_snapshot_param){"model", .text = snapshot->model_text});
+    const hid_t params = add_group(h5, checkpoint, "params");
+    for (int p = 0; p < snapshot->param_count; p++) add_value(h5, params, &snapshot->params[p]);
+}
+
+static hc_status outcome(const hc_h5 *h5, const char *path, hc_error *err)
+{
+    return h5->failed ? hc_fail(err, HC_FAILED, "cannot write %s: %s", path, h5->reason) : HC_OK;
+}
+
+static hc_status create_without_arrays(hc_h5 *h5, const char *path, const hc_snapshot *snapshot,
+                                       hc_path *draft, hc_error *err)
+{
+    const hid_t access = hc_h5_file_access(h5), creation = timeless(h5, H5P_FILE_CREATE);
+    H5Pset_fapl_core(access, FILE_OVERHEAD, false);
+    const hid_t file = hc_h5_keep(h5, H5Fcreate(path, H5F_ACC_TRUNC, creation, access));
+    add_geometry(h5, file, snapshot->grid);
+    add_checkpoint(h5, file, snapshot);
+    H5Fflush(file, H5F_SCOPE_LOCAL);
+    const size_t bytes = (size_t)H5Fget_file_image(file, NULL, 0);
+    HC_TRY(outcome(h5, path, err));
+
+    void *image = malloc(bytes);
+    if (!image) return hc_fail_memory(err);
+    H5Fget_file_image(file, image, bytes);
+    hc_h5_close_to(h5, 0);
+    hc_status status = outcome(h5, path, err);
+    if (!status)
+        status = hc_draft_create(path, image, bytes, hc_snapshot_bytes(snapshot), draft, err);
+    free(image);
+    return status;
+}
+
+static void place_arrays(hc_h5 *h5, const char *draft, const hc_grid_arrays *grid, int64_t *offsets)
+{
+    const hc_piece *piece = &grid->piece;
+    hsize_t shape[HC_AXES];
+    for (int d = 0; d < piece->dim; d++) shape[d] = (hsize_t)piece->size[piece->dim - 1 - d];
+    const hid_t space = hc_h5_keep(h5, H5Screate_simple(piece->dim, shape, NULL));
+    const hid_t type = piece->element_bytes == 4 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+    const hid_t creation = timeless(h5, H5P_DATASET_CREATE);
+    H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
+    H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
+
+    const hid_t file = hc_h5_keep(h5, H5Fopen(draft, H5F_ACC_RDWR, hc_h5_file_access(h5)));
+    const hid_t cell_data = hc_h5_keep(h5, H5Gopen2(file, VTK_GROUP "/CellData", H5P_DEFAULT));
+    for (int a = 0; a < grid->array_count; a++) {
+        const char *name = grid->names[a];
+        const hid_t dataset =
+            H5Dcreate2(cell_data, name, type, space, H5P_DEFAULT, creation, H5P_DEFAULT);
+        offsets[a] = (int64_t)H5Dget_offset(dataset);
+        H5Dclose(dataset);
+        H5Lcreate_hard(cell_data, name, file, name, H5P_DEFAULT, H5P_DEFAULT);
+    }
+    hc_h5_close_to(h5, 0);
+}
+
+hc_status hc_vtkhdf_create(const char *path, const hc_snapshot *snapshot, hc_path *draft,
+                           int64_t *offsets, hc_error *err)
+{
+    hc_h5 h5;
+    hc_h5_begin(&h5);
+    hc_status status = create_without_arrays(&h5, path, snapshot, draft, err);
+    if (!status) {
+        place_arrays(&h5, draft->text, snapshot->grid, offsets);
+        if ((status = outcome(&h5, path, err))) unlink(draft->text);
+    }
+    hc_h5_end(&h5);
+    return status;
+}

@@ -1,0 +1,63 @@
+// Integer addition may be done in any order, so threads and ranks simply add their shares.
+#include "run/checksum.h"
+
+#include <string.h>
+
+enum { STRETCH_CELLS = 1 << 14 };
+
+// SplitMix64's output number `index`, seeded with `bits`. Any change of the bits changes it.
+static inline uint64_t hash_cell(uint64_t index, uint64_t bits)
+{
+    uint64_t z = bits + (index + 1) * 0x9e3779b97f4a7c15;
+    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
+    z = (z ^ z >> 27) * 0x94d049bb133111eb;
+    return z ^ z >> 31;
+}
+
+static uint64_t hash_stretch(const char *values, int element_bytes, int64_t index, int64_t count)
+{
+    uint64_t sum = 0;
+    for (int64_t c = 0; c < count; c++, values += element_bytes) {
+        uint32_t narrow;
+        uint64_t bits;
+        if (element_bytes == sizeof narrow) {
+            memcpy(&narrow, values, sizeof narrow);
+            bits = narrow;
+        } else {
+            memcpy(&bits, values, sizeof bits);
+        }
+        sum += hash_cell((uint64_t)(index + c), bits);
+    }
+    return sum;
+}
+
+// Rows are cut into stretches so that the threads can share even a single one.
+static uint64_t hash_box(const hc_piece *piece, const hc_box *box, const char *values, int threads)
+{
+    const int64_t width = hc_box_extent(box, 0), height = hc_box_extent(box, 1);
+    const int64_t rows = height * hc_box_extent(box, 2);
+    uint64_t sum = 0;
+#pragma omp parallel for collapse(2) reduction(+ : sum) num_threads(threads)
+    for (int64_t row = 0; row < rows; row++)
+        for (int64_t i = 0; i < width; i += STRETCH_CELLS) {
+            const int64_t j = box->lo[1] + row % height, k = box->lo[2] + row / height;
+            const int64_t index = box->lo[0] + i + piece->size[0] * (j + piece->size[1] * k);
+            sum += hash_stretch(values + (row * width + i) * piece->element_bytes,
+                                piece->element_bytes, index, hc_lesser(STRETCH_CELLS, width - i));
+        }
+    return sum;
+}
+
+uint64_t hc_checksum(hc_comm *comm, const hc_piece *piece, const void *values, int threads)
+{
+    uint64_t sum = 0;
+    const char *next = values;
+    for (int b = 0; b < piece->box_count; b++) {
+        sum += hash_box(piece, &piece->boxes[b], next, threads > 1 ? threads : 1);
+        next += hc_box_cells(&piece->boxes[b]) * piece->element_bytes;
+    }
+    // In halves, because MPI's signed sum need not wrap.
+    int64_t halves[] = {(int64_t)(sum & UINT32_MAX), (int64_t)(sum >> 32)};
+    hc_comm_reduce_i64(comm, HC_COMM_SUM, halves, 2);
+    return (uint64_t)halves[0] + ((uint64_t)halves[1] << 32);
+}

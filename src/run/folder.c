@@ -1,0 +1,171 @@
+#include "run/folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "io/monitors.h"
+#include "io/picture.h"
+#include "io/series.h"
+
+#define DIGITS "0123456789"
+#define SNAPSHOT_PREFIX "step-"
+#define SNAPSHOT_SUFFIX ".vtkhdf"
+
+enum { STEP_DIGITS = 9 };
+
+hc_short_text hc_snapshot_name(int64_t step)
+{
+    hc_short_text name;
+    snprintf(name.text, sizeof name.text, SNAPSHOT_PREFIX "%0*" PRId64 SNAPSHOT_SUFFIX, STEP_DIGITS,
+             step);
+    return name;
+}
+
+// What follows `prefix` in `text`; NULL if `text` is NULL or starts otherwise.
+static const char *after(const char *text, const char *prefix)
+{
+    return text && strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+static const char *after_digits(const char *text, size_t fewest)
+{
+    return text && strspn(text, DIGITS) >= fewest ? text + strspn(text, DIGITS) : NULL;
+}
+
+// Whether a run writes files so named. One that was killed may have left a draft.
+static bool is_ours(const char *name)
+{
+    static const char *const fixed[] = {HC_MONITORS_NAME, HC_SERIES_NAME, HC_XDMF_NAME,
+                                        HC_PICTURE_NAME};
+    const char *rest =
+        after(after_digits(after(name, SNAPSHOT_PREFIX), STEP_DIGITS), SNAPSHOT_SUFFIX);
+    for (size_t f = 0; !rest && f < sizeof fixed / sizeof *fixed; f++) rest = after(name, fixed[f]);
+    if (rest && *rest) rest = after(after_digits(after(rest, "."), 1), HC_DRAFT_SUFFIX);
+    return rest && !*rest;
+}
+
+static hc_status fail_making(const char *path, hc_error *err)
+{
+    return hc_fail(err, HC_FAILED, "cannot make the folder %s: %s", path, strerror(errno));
+}
+
+static hc_status make_parents(hc_path path, hc_error *err)
+{
+    for (char *slash = path.text; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        if (mkdir(path.text, 0777) && errno != EEXIST) return fail_making(path.text, err);
+        *slash = '/';
+    }
+    return HC_OK;
+}
+
+// Of several runs that try one name, mkdir() succeeds for exactly one.
+static hc_status make_numbered(hc_folder *folder, const char *name, hc_error *err)
+{
+    HC_TRY(make_parents((hc_path){"runs/"}, err));
+    for (int number = 1; !folder->created; number++) {
+        snprintf(folder->path.text, PATH_MAX, "runs/%s-%03d", name, number);
+        folder->created = mkdir(folder->path.text, 0777) == 0;
+        if (!folder->created && errno != EEXIST) return fail_making(folder->path.text, err);
+    }
+    return HC_OK;
+}
+
+static hc_status make_named(hc_folder *folder, const char *path, hc_error *err)
+{
+    size_t length = strlen(path);
+    while (length > 1 && path[length - 1] == '/') length--;
+    if (length == 0 || length >= PATH_MAX)
+        return hc_fail(err, HC_INVALID, "the output folder's name is %s",
+                       length ? "too long" : "empty");
+    snprintf(folder->path.text, PATH_MAX, "%.*s", (int)length, path);
+    HC_TRY(make_parents(folder->path, err));
+    folder->created = mkdir(folder->path.text, 0777) == 0;
+    return folder->created || errno == EEXIST ? HC_OK : fail_making(path, err);
+}
+
+static const char *next_name(DIR *listing)
+{
+    const struct dirent *entry = readdir(listing);
+    while (entry && (!strcmp(entry->d_name, ".") || !strcmp(entry->d_name, "..")))
+        entry = readdir(listing);
+    return entry ? entry->d_name : NULL;
+}
+
+static hc_status survey(hc_folder *folder, bool overwrite, hc_error *err)
+{
+    const char *path = folder->path.text;
+    for (const char *name; (name = next_name(folder->listing));) {
+        if (!overwrite)
+            return hc_fail(err, HC_INVALID,
+                           "the folder %s is not empty; name another, or give --overwrite to "
+                           "replace the results in it",
+                           path);
+        struct stat about;
+        if (!is_ours(name) || fstatat(dirfd(folder->listing), name, &about, AT_SYMLINK_NOFOLLOW))
+            continue;
+        if (S_ISDIR(about.st_mode))
+            return hc_fail(err, HC_INVALID, "cannot overwrite %s/%s, which is a folder", path,
+                           name);
+        if (about.st_nlink == 1) folder->old_bytes += 512 * about.st_blocks;
+    }
+    return HC_OK;
+}
+
+hc_status hc_folder_claim(hc_folder *folder, const char *path, const char *name, bool overwrite,
+                          hc_error *err)
+{
+    HC_TRY(path ? make_named(folder, path, err) : make_numbered(folder, name, err));
+    path = folder->path.text;
+    folder->listing = opendir(path);
+    if (!folder->listing && errno == ENOTDIR)
+        return hc_fail(err, HC_INVALID, "%s is a file; the output needs a folder", path);
+    if (!folder->listing)
+        return hc_fail(err, HC_FAILED, "cannot open the folder %s: %s", path, strerror(errno));
+    // Any other failure means a file system without locks, which is no reason not to run.
+    if (flock(dirfd(folder->listing), LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
+        folder->created = false; // or releasing it would take it from the other run
+        return hc_fail(err, HC_INVALID, "another run is writing into %s; name another folder",
+                       path);
+    }
+    return survey(folder, overwrite, err);
+}
+
+hc_status hc_folder_check_room(const hc_folder *folder, int64_t count, int64_t bytes_each,
+                               hc_error *err)
+{
+    struct statvfs disk;
+    if (statvfs(folder->path.text, &disk) || disk.f_blocks == 0) return HC_OK;
+    const double room = (double)disk.f_bavail * (double)disk.f_frsize + (double)folder->old_bytes;
+    const double needed = (double)count * (double)bytes_each;
+    if (needed <= room) return HC_OK;
+    return hc_fail(err, HC_FAILED,
+                   "not enough disk space in %s: %" PRId64
+                   " snapshot%s would take %s, and %s is free",
+                   folder->path.text, count, count == 1 ? "" : "s", hc_format_bytes(needed).text,
+                   hc_format_bytes(room).text);
+}
+
+hc_status hc_folder_clear(hc_folder *folder, hc_error *err)
+{
+    rewinddir(folder->listing);
+    for (const char *name; (name = next_name(folder->listing));)
+        if (is_ours(name) && unlinkat(dirfd(folder->listing), name, 0))
+            return hc_fail(err, HC_FAILED, "cannot remove %s/%s: %s", folder->path.text, name,
+                           strerror(errno));
+    return HC_OK;
+}
+
+void hc_folder_release(hc_folder *folder)
+{
+    if (folder->created) rmdir(folder->path.text);
+    if (folder->listing) closedir(folder->listing);
+    *folder = (hc_folder){0};
+}

@@ -1,0 +1,219 @@
+// Describes a simulation to src/io, which knows only boxes. Rank 0 keeps the folder and writes the
+// small files; all ranks write snapshots and reduce the picture.
+#include "run/output.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/monitors.h"
+#include "io/picture.h"
+#include "io/series.h"
+#include "io/snapshot.h"
+#include "run/folder.h"
+#include "sim/contents.h"
+
+struct hc_output {
+    hc_sim *sim;
+    const hc_sim_info *info;
+    const hc_sim_state *state;
+    hc_comm *comm;
+    bool leads;
+    hc_run_result *result;
+    hc_grid_arrays grid;
+
+    // The rest is used on rank 0 alone.
+    hc_folder folder;
+    hc_journal monitors;
+    hc_series series;
+    hc_curve histories[HC_PICTURE_MONITORS];
+    hc_snapshot_param params[];
+};
+
+static hc_output *create(hc_sim *sim, hc_run_result *result)
+{
+    const hc_sim_info *info = hc_sim_get_info(sim);
+    const hc_sim_contents *contents = hc_sim_get_contents(sim);
+    hc_output *output =
+        calloc(1, sizeof *output + (size_t)contents->param_count * sizeof *output->params);
+    if (!output) return NULL;
+    output->sim = sim;
+    output->info = info;
+    output->state = hc_sim_get_state(sim);
+    output->comm = hc_sim_get_comm(sim);
+    output->leads = info->rank == 0;
+    output->result = result;
+    output->grid = (hc_grid_arrays){
+        .piece = contents->piece, .names = info->array_names, .array_count = info->array_count};
+    memcpy(output->grid.origin, info->origin, sizeof info->origin);
+    memcpy(output->grid.spacing, info->spacing, sizeof info->spacing);
+    for (int p = 0; p < contents->param_count; p++) {
+        const hc_named_value *param = &contents->params[p];
+        output->params[p] = (hc_snapshot_param){param->name, param->number, param->text};
+    }
+    return output;
+}
+
+static hc_status fetch(void *sim, int index, const void **values, hc_error *err)
+{
+    return hc_sim_fetch(sim, index, values, err);
+}
+
+static hc_snapshot current_snapshot(const hc_output *output)
+{
+    const hc_sim_contents *contents = hc_sim_get_contents(output->sim);
+    return (hc_snapshot){.grid = &output->grid,
+                         .model_name = output->info->name,
+                         .model_text = contents->model_text,
+                         .params = output->params,
+                         .param_count = contents->param_count,
+                         .step = output->state->step,
+                         .time = output->state->time,
+                         .dt = output->info->dt,
+                         .fetch = fetch,
+                         .source = output->sim};
+}
+
+// Agrees on `status`, which says how writing `name` went, and if well enters its path in the
+// result.
+static hc_status enter(hc_output *output, hc_status status, const char *name, char **entry,
+                       hc_error *err)
+{
+    HC_TRY(hc_comm_agree(output->comm, status, err));
+    hc_text path = {0};
+    hc_text_add(&path, "%s%s%s", output->folder.path.text, *name ? "/" : "", name);
+    free(*entry);
+    return hc_comm_agree(output->comm, hc_text_finish(&path, entry, err), err);
+}
+
+static hc_status claim_folder(hc_output *output, const hc_run_options *options,
+                              int64_t snapshot_count, hc_error *err)
+{
+    const hc_sim_info *info = output->info;
+    const hc_snapshot snapshot = current_snapshot(output);
+    const int64_t bytes = hc_snapshot_bytes(&snapshot);
+    HC_TRY(hc_snapshot_check_names(&output->grid, err));
+    HC_TRY(hc_monitors_check_names(info->monitor_names, info->monitor_count, err));
+    HC_TRY(hc_check_file_size("a snapshot", bytes, err));
+    HC_TRY(hc_folder_claim(&output->folder, options->output, info->name, options->overwrite, err));
+    return hc_folder_check_room(&output->folder, snapshot_count, bytes, err);
+}
+
+static hc_status start_afresh(hc_output *output, hc_error *err)
+{
+    HC_TRY(hc_folder_clear(&output->folder, err));
+    return hc_monitors_create(&output->monitors, output->folder.path.text,
+                              output->info->monitor_names, output->info->monitor_count, err);
+}
+
+hc_status hc_output_open(hc_sim *sim, const hc_run_options *options, int64_t snapshot_count,
+                         hc_run_result *result, hc_output **opened, hc_error *err)
+{
+    hc_comm *comm = hc_sim_get_comm(sim);
+    hc_output *output = create(sim, result);
+    hc_status status = hc_comm_agree(comm, output ? HC_OK : hc_fail_memory(err), err);
+    *opened = status ? NULL : output;
+    if (!*opened) {
+        free(output);
+        return status;
+    }
+
+    if (output->leads) status = claim_folder(output, options, snapshot_count, err);
+    HC_TRY(hc_comm_agree(comm, status, err));
+    hc_comm_broadcast(comm, 0, &output->folder.path, sizeof output->folder.path);
+    hc_path probe;
+    HC_TRY(hc_path_join(output->folder.path.text, hc_snapshot_name(0).text, &probe, err));
+    HC_TRY(hc_snapshot_probe(comm, probe.text, err));
+
+    // Only now, when nothing more can refuse the run, do earlier results go.
+    if (output->leads) status = start_afresh(output, err);
+    HC_TRY(enter(output, status, HC_MONITORS_NAME, &result->monitors, err));
+    return enter(output, HC_OK, "", &result->folder, err);
+}
+
+hc_status hc_output_report(hc_output *output, hc_error *err)
+{
+    const hc_sim_state *state = output->state;
+    const int count = output->info->monitor_count;
+    hc_status status = HC_OK;
+    if (output->leads) {
+        for (int m = 0; m < count && m < HC_PICTURE_MONITORS; m++)
+            if (state->monitor_known[m])
+                hc_curve_add(&output->histories[m], state->time, state->monitors[m]);
+        status = hc_monitors_add(&output->monitors, state->step, state->time, state->monitors,
+                                 state->monitor_known, count, err);
+    }
+    return hc_comm_agree(output->comm, status, err);
+}
+
+hc_status hc_output_snapshot(hc_output *output, hc_error *err)
+{
+    const char *folder = output->folder.path.text;
+    const hc_snapshot snapshot = current_snapshot(output);
+    const hc_short_text name = hc_snapshot_name(snapshot.step);
+    hc_path path;
+    HC_TRY(hc_path_join(folder, name.text, &path, err));
+    HC_TRY(hc_snapshot_write(output->comm, path.text, &snapshot, err));
+    output->result->snapshot_count++;
+    HC_TRY(enter(output, HC_OK, name.text, &output->result->snapshot, err));
+
+    hc_status status = HC_OK;
+    if (output->leads)
+        status =
+            hc_series_add(&output->series, folder, name.text, snapshot.time, &output->grid, err);
+    return enter(output, status, HC_SERIES_NAME, &output->result->series, err);
+}
+
+#ifdef HC_HAVE_CAIRO
+static hc_status draw(const hc_output *output, const hc_thumbnail *thumbnail, hc_error *err)
+{
+    const hc_picture picture = {.title = output->info->name,
+                                .step = output->state->step,
+                                .time = output->state->time,
+                                .grid = &output->grid,
+                                .array = output->info->plotted,
+                                .thumbnail = thumbnail,
+                                .monitor_count = output->info->monitor_count,
+                                .monitor_names = output->info->monitor_names,
+                                .histories = output->histories,
+                                .has_time = output->info->dt != 1};
+    hc_path path;
+    HC_TRY(hc_path_join(output->folder.path.text, HC_PICTURE_NAME, &path, err));
+    return hc_picture_write(path.text, &picture, err);
+}
+
+hc_status hc_output_picture(hc_output *output, hc_error *err)
+{
+    const bool has_array = output->grid.array_count > 0;
+    hc_thumbnail thumbnail = {0};
+    hc_status status = HC_OK;
+    if (has_array) {
+        const void *values;
+        HC_TRY(hc_sim_fetch(output->sim, output->info->plotted, &values, err));
+        status = hc_thumbnail_create(output->comm, &output->grid.piece, values, &thumbnail, err);
+    }
+    if (output->leads && !status) status = draw(output, has_array ? &thumbnail : NULL, err);
+    hc_thumbnail_free(&thumbnail);
+    return enter(output, status, HC_PICTURE_NAME, &output->result->picture, err);
+}
+#else
+hc_status hc_output_picture(hc_output *output, hc_error *err)
+{
+    (void)output, (void)err;
+    return HC_OK;
+}
+#endif
+
+hc_status hc_output_close(hc_output *output, hc_status status, hc_error *err)
+{
+    if (!output) return status;
+    hc_error late = {HC_OK};
+    hc_journal_close(&output->monitors, &late);
+    hc_series_close(&output->series, &late);
+    hc_folder_release(&output->folder);
+    if (hc_comm_agree(output->comm, late.status, &late) && !status) {
+        *err = late;
+        status = late.status;
+    }
+    free(output);
+    return status;
+}
