@@ -77,9 +77,10 @@ static bool items(hc_parser *parser, hc_expr *expr, hc_token opening, const char
 static const hc_expr *group(hc_parser *parser, const char *bracket)
 {
     const hc_token opening = hc_parser_take(parser);
-    if (hc_token_is(parser->token, bracket)) hc_parser_fail(parser, "a value");
     hc_expr *tuple = new_expr(parser, HC_EXPR_TUPLE, opening);
-    return items(parser, tuple, opening, bracket) ? tuple : tuple->args.items[0];
+    const bool has_comma = items(parser, tuple, opening, bracket);
+    if (!tuple->args.count) hc_raise_at(parser->arena, opening.place, "these brackets are empty");
+    return has_comma ? tuple : tuple->args.items[0];
 }
 
 const hc_expr *hc_parse_name(hc_parser *parser)

@@ -1,0 +1,346 @@
+// The parser, seen through its trees printed as s-expressions and through its messages.
+#include "testing.h"
+
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lang/syntax.h"
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+static hc_arena arena;
+static hc_error err;
+static char folder[] = "/tmp/halocline-parser-XXXXXX";
+
+static const char *join(const char *a, const char *b)
+{
+    return hc_arena_format(&arena, "%s%s", a, b);
+}
+
+static const char *repeat(const char *text, size_t times)
+{
+    char *repeated = HC_NEW(&arena, char, strlen(text) * times + 1), *end = repeated;
+    while (times--) end = stpcpy(end, text);
+    return repeated;
+}
+
+static const char *show_expr(const hc_expr *expr)
+{
+    if (expr->kind == HC_EXPR_NUMBER) return hc_arena_format(&arena, "%g", expr->number);
+    if (expr->kind == HC_EXPR_STRING) return hc_arena_format(&arena, "\"%s\"", expr->text);
+    if (expr->kind == HC_EXPR_NAME) return expr->text;
+    const char *text = expr->kind == HC_EXPR_TUPLE   ? "tuple"
+                       : expr->kind == HC_EXPR_IF    ? "if"
+                       : expr->kind == HC_EXPR_CALL  ? "call"
+                       : expr->kind == HC_EXPR_SHIFT ? "shift"
+                                                     : expr->text;
+    for (int index = 0; index < expr->args.count; index++)
+        text = join(join(text, " "), show_expr(expr->args.items[index]));
+    return join(join("(", text), ")");
+}
+
+static const char *show_statements(hc_stmts statements);
+
+static const char *show_statement(const hc_stmt *stmt)
+{
+    static const char *const kinds[] = {"grid",   "precision", "param", "field",   "let",
+                                        "fn",     "periodic",  "rule",  "step",    "assign",
+                                        "source", "monitor",   "stop",  "require", "output"};
+    static const char *const rules[] = {"", " dirichlet", " neumann"};
+    const char *text =
+        join(join(kinds[stmt->kind], stmt->text ? stmt->text : ""), rules[stmt->rule]);
+    if (stmt->sides) text = hc_arena_format(&arena, "%s on %u", text, stmt->sides);
+    for (int index = 0; index < stmt->names.count; index++)
+        text = join(join(text, " "), stmt->names.items[index]->text);
+    if (stmt->body.count)
+        text = hc_arena_format(&arena, "%s {%s}", text, show_statements(stmt->body));
+    const hc_expr *parts[] = {stmt->value, stmt->where, stmt->extent, stmt->origin, stmt->period};
+    static const char *const labels[] = {" = ", " at ", " over ", " from ", " every "};
+    for (size_t index = 0; index < COUNT(labels); index++)
+        if (parts[index]) text = join(join(text, labels[index]), show_expr(parts[index]));
+    return text;
+}
+
+static const char *show_statements(hc_stmts statements)
+{
+    const char *text = "";
+    for (int index = 0; index < statements.count; index++)
+        text = join(join(text, index ? "; " : ""), show_statement(statements.items[index]));
+    return text;
+}
+
+static hc_status try_parse(const char *name, const char *text, const char **tree)
+{
+    HC_CATCH(&arena, &err);
+    const hc_syntax syntax = hc_parse(&arena, text ? hc_source_from_text(&arena, name, text)
+                                                   : hc_source_open_model(&arena, name));
+    *tree = show_statements(syntax.statements);
+    if (syntax.library.count) *tree = join(join(*tree, " | "), show_statements(syntax.library));
+    return HC_OK;
+}
+
+// The tree, or else the message.
+static const char *outcome(const char *name, const char *text)
+{
+    const char *tree = NULL;
+    const hc_status status = try_parse(name, text, &tree);
+    if (status == HC_OK) return tree;
+    assert_int_equal(status, HC_INVALID);
+    return join(err.message, "");
+}
+
+static const char *parse(const char *text) { return outcome("m", text); }
+static const char *parse_file(const char *name) { return outcome(name, NULL); }
+
+static void write_bytes(const char *name, const char *bytes, size_t size)
+{
+    FILE *file = fopen(name, "wb");
+    assert_non_null(file);
+    assert_int_equal(fwrite(bytes, 1, size, file), size);
+    assert_int_equal(fclose(file), 0);
+}
+
+static void write_file(const char *name, const char *text)
+{
+    write_bytes(name, text, strlen(text));
+}
+
+static void operators_bind_as_in_python(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"a - b - c", "(- (- a b) c)"},
+        {"a + b * c % d / e", "(+ a (/ (% (* b c) d) e))"},
+        {"-a ^ 2", "(- (^ a 2))"},
+        {"-a * +b", "(* (- a) b)"},
+        {"a ^ -b ^ c", "(^ a (- (^ b c)))"},
+        {"not a < b and c or d and e", "(or (and (not (< a b)) c) (and d e))"},
+        {"(a < b) != (c >= d)", "(!= (< a b) (>= c d))"},
+        {"if a then b else if c then d else e + 1", "(if a b (if c d (+ e 1)))"},
+        {"-u[X]^2", "(- (^ (shift u X) 2))"},
+        {"f(a, b,)[1, -1].y", "(call (shift (call f a b) (tuple 1 (- 1))) 1)"},
+        {"((a)), (b,), g()", "(tuple a (tuple b) (call g))"},
+        {"1., .5, 2.5e-3, 1E+2, \"a # b\"", "(tuple 1 0.5 0.0025 100 \"a # b\")"},
+    };
+    for (size_t index = 0; index < COUNT(cases); index++)
+        assert_string_equal(parse(join("grid 4; let v = ", cases[index][0])),
+                            join("grid = (tuple 4); let v = ", cases[index][1]));
+}
+
+static void statements_give_their_trees(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"precision f32; param a = 1; dt = 2", "precision f32; param a = 1; assign dt = 2"},
+        {"field u at (0.5, 0) = x", "field u = x at (tuple 0.5 0)"},
+        {"fn f() = 1\nfn g(a, b) { let c, d = b, a; return c, d }",
+         "fn f = 1; fn g a b {let c d = (tuple b a)} = (tuple c d)"},
+        {"boundary periodic\nboundary y-, y+: periodic", "periodic; periodic on 12"},
+        {"boundary x-, y+: u = 1, v neumann(2)", "rule on 9 u = 1; rule neumann on 9 v = 2"},
+        {"boundary u dirichlet(0)\nboundary: v = 0", "rule dirichlet u = 0; rule v = 0"},
+        {"step\n{\n u, v -= v, u\n source u at (1, 2) += t\n monitor m = max(u)\n}",
+         "step {assign- u v = (tuple v u); source+ u = t at (tuple 1 2); monitor m = (call max "
+         "u)}"},
+        {"stop when a every 5; require b; output u, v",
+         "stop = a every 5; require = b; output u v"},
+        {"field source = step\nstep { source += output; step, fn = over, at }",
+         "field source = step; step {assign+ source = output; assign step fn = (tuple over at)}"},
+        {"let a = 1 + # why\n\n 2,\n (3\n - 4)", "let a = (tuple (+ 1 2) (- 3 4))"},
+        {"let a =\n if b\n then c\n # why\n else\n d and\n e\nlet f = 1",
+         "let a = (if b c (and d e)); let f = 1"},
+    };
+    for (size_t index = 0; index < COUNT(cases); index++)
+        assert_string_equal(parse(join("grid 4, 5\n", cases[index][0])),
+                            join("grid = (tuple 4 5); ", cases[index][1]));
+    assert_string_equal(parse("grid 4\n  over 2\n\n  from -1"),
+                        "grid = (tuple 4) over (tuple 2) from (tuple (- 1))");
+}
+
+static void mistakes_are_placed_and_explained(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"let a = 0 < b < 1", "2:15: comparisons cannot be chained"},
+        {"let a = b ** 2", "2:11: '**' is not an operator; write '^'"},
+        {"let a = 2x", "2:9: malformed number"},
+        {"let a = 1.2.3", "2:9: malformed number"},
+        {"let a = 1e999", "2:9: this number is too large"},
+        {"let a = \u22121", "2:9: this is a typographic minus sign"},
+        {"let\u00A0a = 1", "2:4: this is a no-break space"},
+        {"param a = \u201Cb\u201D", "2:11: this is a typographic quote"},
+        {"let \u03B1 = 1", "2:5: unexpected character '\u03B1' (U+03B1)"},
+        {"let \xE9 = 1", "2:5: byte 0xE9 is not UTF-8"},
+        {"param a = \"b\n", "2:11: this text has no closing"},
+        {"let a = 1 +\n\n", "2:12: expected a value, found the end of the file"},
+        {"let a = 1\n  + 2", "3:3: a statement cannot start with '+'"},
+        {"let a = (1\nlet b = 2", "3:1: expected ')' to close the '(' of line 2, found 'let'"},
+        {"step {\n u = 1\n", "2:6: this '{' is never closed"},
+        {"}", "2:1: this '}' closes nothing"},
+        {"let a = if b = 1 then 2 else 3", "2:14: expected '==' to compare"},
+        {"let a = if b then 2\nlet c = 1", "2:20: expected 'else'"},
+        {"let a = 1 + if b then 2 else 3", "2:13: put this 'if' and its operands in brackets"},
+        {"Field u = 0", "did you mean 'field'?"},
+        {"bondary periodic", "did you mean 'boundary'?"},
+        {"let a = IF b then 1 else 2", "2:9: keywords are in lower case; did you mean 'if'?"},
+        {"boundary: u Dirichlet(0)", "2:13: keywords are in lower case; did you mean 'dirichlet'?"},
+        {"precision double", "2:11: expected 'f32' or 'f64'"},
+        {"boundary x-: periodic", "2:14: 'periodic' holds for a whole axis"},
+        {"boundary left: u = 0", "2:10: expected a side"},
+        {"boundary x u = 0", "2:12: expected ':' after the sides"},
+        {"step { u[X] = 0 }", "2:9: a field is assigned as a whole"},
+        {"step { u, u = 0, 1 }", "2:11: 'u' is listed twice"},
+        {"step { stop when 1 }", "2:8: 'stop' belongs at the top level"},
+        {"source u at (0, 0) += 1", "2:1: 'source' belongs in the step"},
+        {"fn f(a) { let b = a }", "2:21: function 'f' ends without 'return'"},
+        {"fn f(a) { return a; let b = a }", "2:21: nothing may follow 'return'"},
+        {"grid 2", "2:1: a model has only one 'grid', and line 1 has another"},
+        {"step {}\nstep {}", "3:1: a model has only one 'step'"},
+        {"use missing", "2:5: there is no missing.halo in the bundled library"},
+    };
+    for (size_t index = 0; index < COUNT(cases); index++)
+        assert_contains(parse(join("grid 4, 5\n", cases[index][0])), cases[index][1]);
+    assert_contains(parse(""), "1:1: the model has no grid");
+    assert_contains(parse("grid 4, 5 over 1"), "1:16: 'over' needs two values");
+    assert_contains(parse("grid 4; boundary y: u = 0"), "the grid has only x");
+}
+
+static void later_constructs_are_not_supported_yet(void **state)
+{
+    (void)state;
+    static const char *const cases[] = {
+        "grid 4, 4, 4",           "mesh \"a.msh\"",         "boundary z: periodic",
+        "scalar s = 0",           "field u = (0, 0)",       "u = 0",
+        "let a = [q for q in b]", "let a = 0..9",           "monitor m = u at (0, 0)",
+        "fn f(u) { u = 0 }",      "step { for a in b {} }", "step { repeat until a max 9 {} }",
+        "step { probe p = u }",   "step { field w = 0 }",   "step { dt = 1 }",
+        "step { f(u) }",          "step { u.x = 0 }",
+    };
+    for (size_t index = 0; index < COUNT(cases); index++)
+        assert_contains(parse(cases[index]), "not supported yet");
+}
+
+static void the_caret_is_under_the_mistake(void **state)
+{
+    (void)state;
+    assert_string_equal(parse("# \u03B1\xE9\n\tlet a = \"\u03B1\x1B\",\t$ # \u03B2\n"),
+                        "m:2:16: unexpected character '$'\n"
+                        "  \tlet a = \"\u03B1?\",\t$ # \u03B2\n"
+                        "  \t             \t^");
+    const char *blanks = repeat(" ", 5000);
+    const char *message = parse(hc_arena_format(&arena, "let a =%s$%s1", blanks, blanks));
+    assert_contains(message, "m:1:5008: ");
+    const char *shown = strchr(message, '\n'), *marker = strrchr(message, '\n');
+    assert_int_equal(strchr(shown, '$') - shown, strchr(marker, '^') - marker);
+    assert_true(strlen(message) < 300);
+}
+
+static void nesting_is_limited(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"(", ")"},   {"f(", ")"},  {"-", ""},
+        {"+", ""},    {"not ", ""}, {"2 ^ ", ""},
+        {"", " + 1"}, {"", "[X]"},  {"if a then b else ", ""},
+    };
+    for (size_t index = 0; index < COUNT(cases); index++)
+        for (size_t depth = HC_MAX_NESTING - 5; depth < 100000; depth *= 100) {
+            const char *result = parse(hc_arena_format(&arena, "grid 4; let v = %su%s",
+                                                       repeat(cases[index][0], depth),
+                                                       repeat(cases[index][1], depth)));
+            assert_contains(result, depth < HC_MAX_NESTING ? "grid = " : "over 500 deep");
+        }
+    assert_contains(parse(repeat("a", 65)), "at most 64 characters");
+}
+
+static void files_are_read_as_editors_save_them(void **state)
+{
+    (void)state;
+    static const char *const forms[] = {
+        "grid 4 # a\nlet a = 1 +\n2\nlet = 3",
+        "\xEF\xBB\xBFgrid 4 # a\r\nlet a = 1 +\r\n2\r\nlet = 3\r\n",
+        "grid 4 # a\rlet a = 1 +\r2\rlet = 3\r",
+    };
+    for (size_t index = 0; index < COUNT(forms); index++) {
+        write_file("a.halo", forms[index]);
+        assert_contains(parse_file("a.halo"), "a.halo:4:1: assigning 'let'");
+    }
+    write_bytes("a.halo", "\xFF\xFEg\0r\0", 6);
+    assert_contains(parse_file("a.halo"), "UTF-16");
+    write_bytes("a.halo", "grid 4\0 oops", 12);
+    assert_contains(parse_file("a.halo"), "NUL");
+    const char *largest = join("grid 4", repeat(" ", HC_MAX_SOURCE_BYTES - 6));
+    write_file("a.halo", largest);
+    assert_string_equal(parse_file("a.halo"), "grid = (tuple 4)");
+    write_file("a.halo", join(largest, " "));
+    assert_contains(parse_file("a.halo"), "at most 1 MiB");
+    assert_contains(parse_file("."), "is a folder");
+    assert_contains(parse_file("a"), "did you mean 'a.halo'?");
+}
+
+static void bundled_models_are_found_by_name(void **state)
+{
+    (void)state;
+    assert_int_equal(mkdir("jacobi", 0700), 0); // as an output folder might be called
+    assert_contains(parse_file("jacobi"), "grid = ");
+    assert_contains(parse_file("Jacboi"), "did you mean 'jacobi'?");
+    assert_contains(parse_file("jacobi.halo"), "did you mean 'jacobi'?");
+    assert_null(strstr(parse_file("unheard_of"), "did you mean"));
+}
+
+static void each_library_counts_once(void **state)
+{
+    (void)state;
+    assert_int_equal(mkdir("sub", 0700), 0);
+    write_file("sub/m.halo", "grid 4\nuse left\nuse right");
+    write_file("sub/left.halo", "use base\nuse right\nfn l() = 1");
+    write_file("sub/right.halo", "use base\nuse left\nfn r() = 2");
+    write_file("sub/base.halo", "fn b() = 3");
+    assert_string_equal(parse_file("sub/m.halo"),
+                        "grid = (tuple 4) | fn l = 1; fn r = 2; fn b = 3");
+
+    write_file("sub/base.halo", "\nfn r() = 3");
+    assert_contains(parse_file("sub/m.halo"),
+                    "sub/base.halo:2:4: function 'r' is already defined at sub/right.halo:3");
+    write_file("sub/base.halo", "let b = 3");
+    assert_contains(parse_file("sub/m.halo"), "sub/base.halo:1:1: a file that 'use' brings may");
+    write_file("sub/m.halo", "grid 4\nuse m");
+    assert_contains(parse_file("sub/m.halo"), "2:5: a file cannot use itself");
+}
+
+static int enter_folder(void **state)
+{
+    (void)state;
+    return !mkdtemp(folder) || chdir(folder);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    return remove(path);
+}
+
+static int remove_folder(void **state)
+{
+    (void)state;
+    hc_arena_free(&arena);
+    return nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(operators_bind_as_in_python),
+        cmocka_unit_test(statements_give_their_trees),
+        cmocka_unit_test(mistakes_are_placed_and_explained),
+        cmocka_unit_test(later_constructs_are_not_supported_yet),
+        cmocka_unit_test(the_caret_is_under_the_mistake),
+        cmocka_unit_test(nesting_is_limited),
+        cmocka_unit_test(files_are_read_as_editors_save_them),
+        cmocka_unit_test(bundled_models_are_found_by_name),
+        cmocka_unit_test(each_library_counts_once),
+    };
+    return cmocka_run_group_tests(tests, enter_folder, remove_folder);
+}
