@@ -1,0 +1,169 @@
+// The value of a term at a cell: the arithmetic of each operation, and what lies beyond the walls.
+#include <math.h>
+#include <string.h>
+
+#include "base/box.h"
+#include "base/kernel_functions.h"
+#include "reference_private.h"
+
+// Arithmetic. For + - * / the f64 result, rounded, is the f32 result, so no processor mode is set.
+
+// X(identifier, name, arity, conditions, result)
+#define OPERATORS(X)                              \
+    X(add, "+", 2, 0, v[0] + v[1])                \
+    X(subtract, "-", 2, 0, v[0] - v[1])           \
+    X(multiply, "*", 2, 0, v[0] * v[1])           \
+    X(divide, "/", 2, 0, v[0] / v[1])             \
+    X(negate, "-", 1, 0, -v[0])                   \
+    X(less, "<", 2, 0, v[0] < v[1])               \
+    X(at_most, "<=", 2, 0, v[0] <= v[1])          \
+    X(greater, ">", 2, 0, v[0] > v[1])            \
+    X(at_least, ">=", 2, 0, v[0] >= v[1])         \
+    X(equal, "==", 2, 0, v[0] == v[1])            \
+    X(unequal, "!=", 2, 0, v[0] != v[1])          \
+    X(both, "and", 2, 2, v[0] != 0 && v[1] != 0)  \
+    X(either, "or", 2, 2, v[0] != 0 || v[1] != 0) \
+    X(opposite, "not", 1, 1, v[0] == 0)           \
+    X(choose, "if", 3, 1, v[0] != 0 ? v[1] : v[2])
+
+// clang-format off
+#define FUNCTIONS(X)                                                                         \
+    X(abs, 1) X(sqrt, 1) X(floor, 1) X(ceil, 1) X(round, 1) X(sign, 1) X(exp, 1) X(log, 1)   \
+    X(log2, 1) X(log10, 1) X(sin, 1) X(cos, 1) X(tan, 1) X(asin, 1) X(acos, 1) X(atan, 1)    \
+    X(sinh, 1) X(cosh, 1) X(tanh, 1) X(erf, 1) X(min, 2) X(max, 2) X(pow, 2) X(atan2, 2)     \
+    X(mod, 2)
+// clang-format on
+
+#define OPERANDS_1 v[0]
+#define OPERANDS_2 v[0], v[1]
+#define DEFINE_OPERATOR(id, name, arity, conditions, result) \
+    static double id(const double *v) { return result; }
+#define DEFINE_FUNCTION(id, arity)                                                      \
+    static double id##_f64(const double *v) { return hc_##id##_f64(OPERANDS_##arity); } \
+    static double id##_f32(const double *v) { return hc_##id##_f32(OPERANDS_##arity); }
+OPERATORS(DEFINE_OPERATOR)
+FUNCTIONS(DEFINE_FUNCTION)
+
+static double fma_f64(const double *v) { return fma(v[0], v[1], v[2]); }
+
+static double fma_f32(const double *v)
+{
+    // Flushing looks at the result before it has lost bits as a subnormal.
+    return fabs(fma_f64(v)) < 0x1p-126 ? fma_f64(v) : fmaf((float)v[0], (float)v[1], (float)v[2]);
+}
+
+#define LIST_OPERATOR(id, name, arity, conditions, result) {name, arity, id, NULL, conditions},
+#define LIST_FUNCTION(id, arity) {#id, arity, id##_f64, id##_f32, 0},
+static const ref_operation operations[] = {{"fma", 3, fma_f64, fma_f32, 0},
+                                           OPERATORS(LIST_OPERATOR) FUNCTIONS(LIST_FUNCTION)};
+
+const ref_operation *ref_find_operation(const char *name, int arity)
+{
+    for (size_t index = 0; index < sizeof operations / sizeof *operations; index++)
+        if (operations[index].arity == arity && !strcmp(operations[index].name, name))
+            return &operations[index];
+    return NULL;
+}
+
+double ref_round(const reference *ref, double value)
+{
+    return ref->is_f32 ? hc_narrow(value) : value;
+}
+
+// Places
+
+// Fields are read at `cell`. The index is `cell + to_wall`, which differs inside a wall's datum.
+typedef struct {
+    int64_t cell[2];
+    double to_wall[2];
+} place;
+
+static double value(const reference *ref, const ref_term *term, place at);
+
+static int64_t wrapped(const reference *ref, int axis, int64_t index)
+{
+    const bool is_inside = index >= 0 && index < ref->size[axis];
+    return ref->periodic[axis] && !is_inside ? hc_wrap(index, ref->size[axis]) : index;
+}
+
+// The side whose rule gives a sample, or -1 if it is stored.
+static int ruling_side(const reference *ref, const ref_field *field, const int64_t cell[2])
+{
+    for (int axis = 1; axis >= 0; axis--) {
+        const bool pins = field->stagger[axis] != 0 && field->rules[2 * axis + 1];
+        if (cell[axis] < 0) return 2 * axis;
+        if (cell[axis] >= ref->size[axis] - pins) return 2 * axis + 1;
+    }
+    return -1;
+}
+
+bool ref_is_pinned(const reference *ref, int field, int64_t i, int64_t j)
+{
+    return ruling_side(ref, &ref->fields[field], (int64_t[]){i, j}) >= 0;
+}
+
+static double ghost(const reference *ref, const ref_term *read, int side, place at)
+{
+    const ref_field *field = &ref->fields[read->which];
+    const hc_stmt *rule = field->rules[side];
+    if (!rule) ref_fail("no boundary rule", field->definition->names.items[0]->text);
+    const ref_term *given = read->moment->rule_values[read->which][side];
+    if (rule->rule == HC_RULE_VALUE) return ref_round(ref, value(ref, given, at));
+
+    const int axis = side / 2;
+    const int64_t inside = side % 2 ? ref->size[axis] - 1 : 0;
+    const double wall = inside + (side % 2 ? 0.5 : -0.5) - field->stagger[axis];
+    place on_wall = at, mirror = at;
+    on_wall.cell[axis] = inside;
+    on_wall.to_wall[axis] = wall - inside;
+    mirror.cell[axis] = (int64_t)(2 * wall) - at.cell[axis];
+
+    const double datum = value(ref, given, on_wall);
+    if (at.cell[axis] == wall) return ref_round(ref, datum);
+    const double m = value(ref, read, mirror);
+    if (rule->rule == HC_RULE_DIRICHLET) return ref_round(ref, ref_round(ref, 2 * datum) - m);
+    double distance = fabs((double)(at.cell[axis] - mirror.cell[axis])) * ref->spacing[axis];
+    if (given->level == REF_REAL) distance = ref_round(ref, distance);
+    return ref_round(ref, m + ref_round(ref, datum * distance));
+}
+
+static double sample(const reference *ref, const ref_term *read, const int64_t cell[2])
+{
+    const place at = {.cell = {wrapped(ref, 0, cell[0]), wrapped(ref, 1, cell[1])}};
+    const int side = ruling_side(ref, &ref->fields[read->which], at.cell);
+    if (side >= 0) return ghost(ref, read, side, at);
+    return read->moment->cells[read->which][at.cell[1] * ref->size[0] + at.cell[0]];
+}
+
+static double result(const reference *ref, const ref_term *term, place at)
+{
+    const ref_operation *operation = term->operation;
+    const bool is_f32 = ref->is_f32 && term->level == REF_REAL;
+    double operands[3];
+    for (int index = 0; index < operation->arity; index++) {
+        operands[index] = value(ref, term->parts.items[index], at);
+        if (is_f32 && index >= operation->conditions) operands[index] = hc_narrow(operands[index]);
+    }
+    if (!is_f32) return operation->f64(operands);
+    return hc_narrow(operation->f32 ? operation->f32(operands) : operation->f64(operands));
+}
+
+static double value(const reference *ref, const ref_term *term, place at)
+{
+    switch (term->kind) {
+    case REF_NUMBER: return term->number;
+    case REF_INDEX:
+        return wrapped(ref, term->which, at.cell[term->which]) + at.to_wall[term->which];
+    case REF_READ: return sample(ref, term, at.cell);
+    case REF_APPLY: return result(ref, term, at);
+    case REF_SHIFT:
+        for (int axis = 0; axis < 2; axis++) at.cell[axis] += term->offset[axis];
+        return value(ref, term->parts.items[0], at);
+    default: ref_fail("not a number", "a tuple or function");
+    }
+}
+
+double ref_value_at(const reference *ref, const ref_term *term, int64_t i, int64_t j)
+{
+    return value(ref, term, (place){.cell = {i, j}});
+}
