@@ -33,6 +33,14 @@ static hc_status agree_on(const hc_comm_file *file, int code, hc_error *err)
 // MPI_File_open may hang if it fails on only some ranks, as it would on a disk of one node.
 static hc_status check_reach(const hc_comm *comm, const char *path, hc_error *err)
 {
+#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION < 5
+    // It makes a name from the path and the rank in a buffer of 256 bytes, unchecked.
+    if (strlen(path) > 235)
+        return hc_fail(err, HC_FAILED,
+                       "Open MPI 4 cannot write to a path of more than 235 bytes; use a shorter "
+                       "or relative one than %s",
+                       path);
+#endif
     if (access(path, W_OK) == 0) return HC_OK;
     return hc_fail(err, HC_FAILED, "rank %d cannot write %s: %s; use a folder that all ranks share",
                    hc_comm_rank(comm), path, strerror(errno));

@@ -61,6 +61,8 @@ static void draw_monitors(cairo_t *cairo, hc_rect area, const hc_picture *pictur
     const int most_rows = area.height < HEIGHT / 2.0 ? 1 : MOST_STACKED;
     const int columns = (int)hc_ceil_div(count, most_rows), rows = (int)hc_ceil_div(count, columns);
     const double width = area.width / columns, height = (area.height - HC_ROOM_BELOW + GAP) / rows;
+    bool has_curves = false;
+    for (int m = 0; m < count; m++) has_curves = has_curves || picture->histories[m].count > 1;
     for (int m = 0; m < count; m++) {
         const int column = m / rows, row = m % rows;
         const hc_rect cell = {area.x + column * width, area.y + row * height, width, height};
@@ -71,6 +73,7 @@ static void draw_monitors(cairo_t *cairo, hc_rect area, const hc_picture *pictur
                              .points = points,
                              .point_count = hc_curve_points(&picture->histories[m], points),
                              .is_history = true,
+                             .is_lone_value = !has_curves,
                              .color = line_colors[m]};
         if (row == rows - 1 || m == count - 1) plot.x_name = picture->has_time ? "time" : "step";
         hc_draw_line_plot(cairo, frame_within(cell, GAP, GAP), &plot);

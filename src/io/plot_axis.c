@@ -48,7 +48,8 @@ static double tick_step(double lo, double hi, int ticks, int *decade)
     for (*decade = decade_of(hi / 2 - lo / 2) - 1;; ++*decade)
         for (int m = 0; m < 3; m++) {
             const double step = (double[]){1, 2, 5}[m] * pow(10, *decade);
-            if (floor(hi / step + 1e-9) - ceil(lo / step - 1e-9) < ticks) return step;
+            const double count = floor(hi / step + 1e-9) - ceil(lo / step - 1e-9) + 1;
+            if (count <= ticks || *decade == DBL_MAX_10_EXP) return step;
         }
 }
 
@@ -102,7 +103,7 @@ hc_axis hc_axis_linear(double lo, double hi, int ticks)
 static hc_axis logarithmic_axis(double least, double most, int ticks)
 {
     const double margin = 0.04 * (log10(most) - log10(least));
-    const double lo = fmax(log10(least) - margin, -323), hi = fmin(log10(most) + margin, 308.25);
+    const double lo = fmax(log10(least) - margin, -307), hi = fmin(log10(most) + margin, 308.25);
     hc_axis axis = {.lo = pow(10, lo), .hi = pow(10, hi), .logarithmic = true};
     int decade;
     const int step = (int)fmax(1, round(tick_step(lo, hi, tick_limit(ticks), &decade)));
@@ -121,7 +122,7 @@ hc_axis hc_axis_fit(const hc_point *points, int count, bool may_be_logarithmic, 
     for (int p = 0; p < count; p++) {
         least = fmin(least, points[p].y);
         most = fmax(most, points[p].y);
-        if (points[p].y > 0) least_positive = fmin(least_positive, points[p].y);
+        if (points[p].y > narrowest) least_positive = fmin(least_positive, points[p].y);
     }
     int squashed = 0;
     for (int p = 0; p < count; p++) squashed += points[p].y > 0 && points[p].y < most / 20;
@@ -135,6 +136,6 @@ hc_axis hc_axis_fit(const hc_point *points, int count, bool may_be_logarithmic, 
 double hc_axis_fraction(const hc_axis *axis, double value)
 {
     if (!axis->logarithmic) return (value / 2 - axis->lo / 2) / (axis->hi / 2 - axis->lo / 2);
-    if (value <= 0) return 0;
+    if (value <= axis->lo) return 0;
     return (log(value) - log(axis->lo)) / (log(axis->hi) - log(axis->lo));
 }

@@ -17,14 +17,15 @@ void hc_set_color(cairo_t *cairo, uint32_t color)
                          (color & 255) / 255.0);
 }
 
-// Text that is not UTF-8, as a file's name may be, would spoil `cairo` for good.
-static bool can_draw(cairo_t *cairo, const char *text)
+// Drawing text that is not UTF-8, as a file's name may be, spoils the font for good. Offering it
+// as the name of a font is cairo's one harmless check.
+static bool is_utf8(const char *text)
 {
-    cairo_t *trial = cairo_create(cairo_get_target(cairo));
-    cairo_text_path(trial, text);
-    const bool can = cairo_status(trial) == CAIRO_STATUS_SUCCESS;
-    cairo_destroy(trial);
-    return can;
+    cairo_font_face_t *face =
+        cairo_toy_font_face_create(text, CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_NORMAL);
+    const bool valid = cairo_font_face_status(face) == CAIRO_STATUS_SUCCESS;
+    cairo_font_face_destroy(face);
+    return valid;
 }
 
 static void choose_font(cairo_t *cairo, bool bold, double size)
@@ -70,7 +71,7 @@ static double typeset(cairo_t *cairo, hc_font font, double x, double y, const ch
 void hc_draw_text(cairo_t *cairo, hc_font font, double x, double y, double align, double max_width,
                   const char *name, const char *formula)
 {
-    if (!can_draw(cairo, name)) name = "?";
+    if (!is_utf8(name)) name = "?";
     double width = typeset(cairo, font, x, y, name, formula, false);
     if (width > max_width) {
         font.size *= max_width / width;

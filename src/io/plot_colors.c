@@ -35,8 +35,8 @@ static uint32_t sequential_shade(double f)
 // Blue through white to red.
 static uint32_t diverging_shade(double f)
 {
-    const double away = fabs(2 * f - 1), chroma = 0.165 * sin(2.15 * away);
-    return from_oklch(0.98 - 0.60 * away, chroma, f < 0.5 ? 232 + 32 * away : 55 - 37 * away);
+    const double away = fabs(2 * f - 1), chroma = (f < 0.5 ? 0.135 : 0.16) * sin(2.1 * away);
+    return from_oklch(0.98 - 0.60 * away, chroma, f < 0.5 ? 236 + 26 * away : 55 - 37 * away);
 }
 
 static int ascending(const void *a, const void *b)
@@ -74,28 +74,41 @@ static void bulk_range(const double *samples, int count, double *lo, double *hi)
     *hi = samples[count - 1 - above / 100];
 }
 
+// A bar that ends just short of a round number would lose the label that says most.
+static double rounded_if_near(double end, double half_width)
+{
+    const double unit = pow(10, floor(log10(half_width)));
+    const double rounded = round(end / unit) * unit;
+    return fabs(rounded - end) < 0.02 * half_width ? rounded : end;
+}
+
+static void choose_range(hc_color_scale *scale, const hc_thumbnail *thumbnail,
+                         const double *samples, int count)
+{
+    double lo, hi;
+    bulk_range(samples, count, &lo, &hi);
+    const double bulk = hi / 2 - lo / 2, whole = thumbnail->max / 2 - thumbnail->min / 2;
+    // Clipping hides values, so it must buy a good deal of contrast.
+    if (bulk > 0.6 * whole || bulk <= 1e-9 * whole || whole == 0) {
+        lo = thumbnail->min;
+        hi = thumbnail->max;
+    }
+    const double reach = fmax(-lo, hi);
+    // A slight undershoot does not make a positive quantity a signed one.
+    scale->diverging = fmin(-lo, hi) > 0.05 * reach;
+    const double half_width = scale->diverging ? reach : hi / 2 - lo / 2;
+    scale->lo = rounded_if_near(scale->diverging ? -reach : lo, half_width);
+    scale->hi = rounded_if_near(scale->diverging ? reach : hi, half_width);
+    scale->clips_lo = thumbnail->min < scale->lo - 0.02 * half_width;
+    scale->clips_hi = thumbnail->max > scale->hi + 0.02 * half_width;
+}
+
 hc_color_scale hc_color_scale_for(const hc_thumbnail *thumbnail)
 {
     hc_color_scale scale = {0};
     double samples[SAMPLES];
     const int count = sample(thumbnail, samples);
-    if (count) {
-        bulk_range(samples, count, &scale.lo, &scale.hi);
-        const double bulk = scale.hi / 2 - scale.lo / 2;
-        const double whole = thumbnail->max / 2 - thumbnail->min / 2;
-        // Clipping hides values, so it must buy a good deal of contrast.
-        if (bulk > 0.6 * whole || bulk <= 1e-9 * whole || whole == 0) {
-            scale.lo = thumbnail->min;
-            scale.hi = thumbnail->max;
-        }
-        const double reach = fmax(-scale.lo, scale.hi);
-        // A slight undershoot does not make a positive quantity a signed one.
-        scale.diverging = fmin(-scale.lo, scale.hi) > 0.05 * reach;
-        if (scale.diverging) scale = (hc_color_scale){.lo = -reach, .hi = reach, .diverging = true};
-        const double unseen = (scale.hi / 2 - scale.lo / 2) / HC_SHADES;
-        scale.clips_lo = thumbnail->min < scale.lo - unseen;
-        scale.clips_hi = thumbnail->max > scale.hi + unseen;
-    }
+    if (count) choose_range(&scale, thumbnail, samples, count);
     for (int s = 0; s < HC_SHADES; s++)
         scale.shades[s] =
             (scale.diverging ? diverging_shade : sequential_shade)(s / (HC_SHADES - 1.0));

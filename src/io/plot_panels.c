@@ -48,8 +48,24 @@ static void draw_curve(cairo_t *cairo, hc_rect frame, const hc_line_plot *plot, 
     }
 }
 
+// One value says more as a number than as a dot.
+static void draw_lone_value(cairo_t *cairo, hc_rect frame, const hc_line_plot *plot)
+{
+    add_rect(cairo, frame);
+    hc_stroke_outline(cairo);
+    draw_heading(cairo, frame, frame.width, plot->name, "");
+    const hc_short_text value =
+        plot->point_count ? hc_formula_of(plot->points[0].y) : (hc_short_text){"no value"};
+    hc_draw_text(cairo, (hc_font){48, plot->color, false}, frame.x + frame.width / 2,
+                 frame.y + frame.height / 2, 0.5, 0.9 * frame.width, "", value.text);
+}
+
 void hc_draw_line_plot(cairo_t *cairo, hc_rect frame, const hc_line_plot *plot)
 {
+    if (plot->is_lone_value) {
+        draw_lone_value(cairo, frame, plot);
+        return;
+    }
     const hc_axis x =
         hc_axis_linear(plot->x_from, plot->x_to, ticks_along(frame.width, X_TICK_PITCH));
     const hc_axis y = hc_axis_fit(plot->points, plot->point_count, plot->is_history,

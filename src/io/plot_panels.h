@@ -16,7 +16,8 @@ typedef struct {
     double x_from, x_to;
     const hc_point *points;
     int point_count;
-    bool is_history; ///< then the scale may be logarithmic, and the last value is given
+    bool is_history;    ///< then the scale may be logarithmic, and the last value is given
+    bool is_lone_value; ///< there is at most one point, to be given as a number
     uint32_t color;
 } hc_line_plot;
 

@@ -1,0 +1,129 @@
+#include "scratch.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "io/array.h"
+
+hc_comm *comm;
+static char folder[] = "scratch-XXXXXX";
+
+static void wait_for_all(void) { hc_comm_reduce_i64(comm, HC_COMM_SUM, &(int64_t){0}, 1); }
+
+int open_scratch(void **state)
+{
+    (void)state;
+    hc_error err;
+    assert_ok(hc_comm_startup(&err), err);
+    assert_ok(hc_comm_create(NULL, &comm, &err), err);
+    if (hc_comm_rank(comm) == 0) assert_non_null(mkdtemp(folder));
+    hc_comm_broadcast(comm, 0, folder, sizeof folder);
+    return 0;
+}
+
+int close_scratch(void **state)
+{
+    (void)state;
+    wait_for_all();
+    DIR *listing = hc_comm_rank(comm) == 0 ? opendir(folder) : NULL;
+    if (listing) {
+        for (const struct dirent *entry; (entry = readdir(listing));)
+            unlinkat(dirfd(listing), entry->d_name, 0);
+        closedir(listing);
+        assert_int_equal(rmdir(folder), 0);
+    }
+    hc_comm_destroy(comm);
+    hc_comm_shutdown();
+    return 0;
+}
+
+const char *scratch_folder(void) { return folder; }
+
+hc_path shared_path(const char *name)
+{
+    hc_path path;
+    snprintf(path.text, sizeof path.text, "%s/%s", folder, name);
+    return path;
+}
+
+hc_path own_path(const char *name)
+{
+    hc_path path;
+    snprintf(path.text, sizeof path.text, "%s/%d-%s", folder, hc_comm_rank(comm), name);
+    return path;
+}
+
+int count_files(const char *part)
+{
+    wait_for_all();
+    int count = 0;
+    DIR *listing = opendir(folder);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
+        count += strstr(entry->d_name, part) != NULL;
+    if (listing) closedir(listing);
+    wait_for_all();
+    return count;
+}
+
+char *read_file(const char *path)
+{
+    enum { MOST = 1 << 20 };
+    char *text = calloc(MOST + 1, 1);
+    FILE *file = fopen(path, "rb");
+    assert_non_null(file);
+    assert_true(fread(text, 1, MOST, file) < MOST);
+    fclose(file);
+    return text;
+}
+
+void limit_file_size(int64_t bytes)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_FSIZE, &limit);
+    limit.rlim_cur = bytes < 0 ? limit.rlim_max : (rlim_t)bytes;
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &limit), 0);
+}
+
+hc_piece deal_boxes(int dim, const int64_t size[HC_AXES], int element_bytes,
+                    hc_box boxes[MAX_BOXES])
+{
+    hc_piece piece = {dim, {size[0], size[1], size[2]}, element_bytes, boxes, 0};
+    const int64_t x[] = {0, size[0] / 5, size[0] / 2, size[0]}, y[] = {0, size[1] / 3, size[1]};
+    for (int b = MAX_BOXES - 1; b >= 0; b--) {
+        const int owner = b % hc_comm_size(comm) == 1 ? 0 : b % hc_comm_size(comm);
+        if (owner == hc_comm_rank(comm))
+            boxes[piece.box_count++] =
+                (hc_box){{x[b % 3], y[b / 3], 0}, {x[b % 3 + 1], y[b / 3 + 1], size[2]}};
+    }
+    return piece;
+}
+
+void *numbered_values(const hc_piece *piece, double scale)
+{
+    void *values = calloc((size_t)hc_piece_cells(piece) + 1, sizeof(double));
+    int64_t next = 0;
+    for (const hc_box *box = piece->boxes; box < piece->boxes + piece->box_count; box++)
+        for (int64_t k = box->lo[2]; k < box->hi[2]; k++)
+            for (int64_t j = box->lo[1]; j < box->hi[1]; j++)
+                for (int64_t i = box->lo[0]; i < box->hi[0]; i++) {
+                    const int64_t index = i + piece->size[0] * (j + piece->size[1] * k);
+                    if (piece->element_bytes == 4)
+                        ((float *)values)[next++] = (float)(scale * (double)index);
+                    else
+                        ((double *)values)[next++] = scale * (double)index;
+                }
+    return values;
+}
+
+void assert_reads_numbered(const char *path, const char *dataset, const hc_piece *piece,
+                           double scale)
+{
+    void *expected = numbered_values(piece, scale), *read = numbered_values(piece, -7);
+    hc_error err;
+    assert_ok(hc_array_read(path, dataset, "u", piece, read, &err), err);
+    assert_memory_equal(read, expected, (size_t)(hc_piece_cells(piece) * piece->element_bytes));
+    free(expected);
+    free(read);
+}

@@ -1,0 +1,158 @@
+// Snapshots written by all ranks: their values, their size, and what a failure leaves behind.
+// ranks: 1 3
+#include "scratch.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "comm/file.h"
+#include "io/snapshot.h"
+
+typedef struct {
+    hc_box boxes[MAX_BOXES];
+    hc_grid_arrays grid;
+    hc_snapshot snapshot;
+    void *values;
+    int failing_array;
+} sample;
+
+// Array `index` holds its cells' numbers times index + 1.
+static hc_status fetch(void *source, int index, const void **values, hc_error *err)
+{
+    sample *s = source;
+    if (index == s->failing_array && hc_comm_rank(comm) == hc_comm_size(comm) - 1)
+        return hc_fail(err, HC_FAILED, "the device is gone");
+    free(s->values);
+    *values = s->values = numbered_values(&s->grid.piece, index + 1);
+    return HC_OK;
+}
+
+static void make_sample(sample *s, int dim, const int64_t size[HC_AXES], int element_bytes)
+{
+    static const char *const names[] = {"u", "CellData"};
+    *s = (sample){.failing_array = -1};
+    s->grid = (hc_grid_arrays){.piece = deal_boxes(dim, size, element_bytes, s->boxes),
+                               .spacing = {1, 1, 1},
+                               .names = names,
+                               .array_count = 2};
+    s->snapshot = (hc_snapshot){
+        .grid = &s->grid, .model_name = "", .model_text = "grid 1", .fetch = fetch, .source = s};
+}
+
+static hc_status write_sample(sample *s, const char *name, hc_error *err)
+{
+    const hc_status status = hc_snapshot_write(comm, shared_path(name).text, &s->snapshot, err);
+    free(s->values);
+    s->values = NULL;
+    return status;
+}
+
+static void arrays_come_back_whatever_the_boxes(void **state)
+{
+    (void)state;
+    static const int64_t sizes[][HC_AXES] = {{1001, 1, 1}, {101, 103, 1}, {7, 6, 5}};
+    for (int dim = 1; dim <= HC_AXES; dim++)
+        for (int bytes = 4; bytes <= 8; bytes += 4) {
+            sample s;
+            hc_error err;
+            make_sample(&s, dim, sizes[dim - 1], bytes);
+            assert_ok(write_sample(&s, "at 12:30", &err), err);
+            hc_piece whole = s.grid.piece;
+            whole.boxes = &(hc_box){.hi = {whole.size[0], whole.size[1], whole.size[2]}};
+            whole.box_count = 1;
+            assert_reads_numbered(shared_path("at 12:30").text, NULL, &whole, 1);
+            assert_reads_numbered(shared_path("at 12:30").text, "VTKHDF/CellData/CellData",
+                                  &s.grid.piece, 2);
+            assert_int_equal(count_files("at 12:30"), 1);
+        }
+}
+
+static void the_reserved_room_is_enough_for_long_texts_and_many_names(void **state)
+{
+    (void)state;
+    enum { COUNT = 100, LONG = 200000 };
+    static char text[LONG], names[COUNT][300];
+    memset(text, '#', LONG - 1);
+    const char *array_names[COUNT];
+    hc_snapshot_param params[COUNT];
+    for (int n = 0; n < COUNT; n++) {
+        snprintf(names[n], sizeof names[n], "a%0*d", 3 * n, n);
+        array_names[n] = names[n];
+        params[n] = (hc_snapshot_param){names[n], n, n == 7 ? text : NULL};
+    }
+    for (int count = 0; count <= COUNT; count += COUNT) {
+        sample s;
+        make_sample(&s, 1, (int64_t[]){9, 1, 1}, 8);
+        s.grid.names = array_names;
+        s.grid.array_count = s.snapshot.param_count = count;
+        s.snapshot.model_text = text;
+        s.snapshot.params = params;
+        hc_error err;
+        assert_ok(write_sample(&s, "wordy", &err), err);
+        struct stat about;
+        assert_int_equal(stat(shared_path("wordy").text, &about), 0);
+        assert_in_range(about.st_size, LONG, hc_snapshot_bytes(&s.snapshot));
+        assert_int_equal(count_files("wordy"), 1);
+    }
+}
+
+static void a_failure_reaches_all_ranks_and_leaves_nothing(void **state)
+{
+    (void)state;
+    sample s;
+    hc_error err;
+    make_sample(&s, 2, (int64_t[]){101, 103, 1}, 8);
+    assert_int_equal(write_sample(&s, "absent/doomed", &err), HC_FAILED);
+    assert_contains(err.message, "absent/doomed: No such file");
+    assert_int_equal(hc_snapshot_probe(comm, shared_path("absent/doomed").text, &err), HC_FAILED);
+    assert_ok(hc_snapshot_probe(comm, shared_path("doomed").text, &err), err);
+
+    limit_file_size(100000);
+    assert_int_equal(write_sample(&s, "doomed", &err), HC_FAILED);
+    limit_file_size(-1);
+    assert_contains(err.message, "ulimit -f");
+
+    s.failing_array = 1;
+    assert_int_equal(write_sample(&s, "doomed", &err), HC_FAILED);
+    assert_string_equal(err.message, "the device is gone");
+    assert_int_equal(count_files("doomed"), 0);
+}
+
+// The file is sparse: only the corner that is written takes any room.
+static void a_box_may_lie_beyond_32_bits(void **state)
+{
+    (void)state;
+    const hc_file_array array = {.offset = 100, .size = {70000, 70000, 1}, .element_bytes = 4};
+    const int64_t i = array.size[0] - 1 - hc_comm_rank(comm), j = array.size[1] - 2;
+    const hc_path path = shared_path("sparse");
+    const int descriptor = open(path.text, O_RDWR | O_CREAT, 0600);
+    const float markers[] = {(float)i, -(float)i};
+    hc_comm_file *file;
+    hc_error err;
+    assert_ok(hc_comm_file_open(comm, path.text, &file, &err), err);
+    assert_ok(
+        hc_comm_file_write(file, &array, &(hc_box){{i, j, 0}, {i + 1, j + 2, 1}}, markers, &err),
+        err);
+    assert_ok(hc_comm_file_sync(file, &err), err);
+    hc_comm_file_close(file);
+    for (int row = 0; row < 2; row++) {
+        float found = 0;
+        const int64_t offset = array.offset + 4 * (i + array.size[0] * (j + row));
+        assert_int_equal(pread(descriptor, &found, sizeof found, offset), sizeof found);
+        assert_true(found == markers[row]);
+    }
+    close(descriptor);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(arrays_come_back_whatever_the_boxes),
+        cmocka_unit_test(the_reserved_room_is_enough_for_long_texts_and_many_names),
+        cmocka_unit_test(a_failure_reaches_all_ranks_and_leaves_nothing),
+        cmocka_unit_test(a_box_may_lie_beyond_32_bits),
+    };
+    return cmocka_run_group_tests(tests, open_scratch, close_scratch);
+}
