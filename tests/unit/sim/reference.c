@@ -61,8 +61,10 @@ static void assign(reference *ref, const ref_scope *scope, const hc_stmt *stmt)
     for (int index = 0; index < stmt->names.count; index++) {
         const ref_term *old = ref_look_up(ref, scope, stmt->names.items[index]->text);
         values[index] = ref_component(given, index);
+        const hc_expr *written = stmt->value;
+        if (written->kind == HC_EXPR_TUPLE) written = written->args.items[index];
         if (*stmt->text)
-            values[index] = ref_add(ref, stmt->text, old, NULL, values[index], stmt->value);
+            values[index] = ref_add(ref, stmt->text, old, NULL, values[index], written);
     }
     for (int index = 0; index < stmt->names.count; index++) {
         const int field = ref_find_field(ref, stmt->names.items[index]->text);
