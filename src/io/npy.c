@@ -255,7 +255,9 @@ static hc_status read_box(hc_stored *stored, const hc_box *box, double *values, 
 {
     const npy_array *array = (npy_array *)stored;
     const file_box ordered = in_file_order(array, box);
-    char *raw = malloc((size_t)(hc_box_cells(box) * array->element_bytes));
+    const int64_t cells = ordered.extent[0] * ordered.extent[1] * ordered.extent[2];
+    if (cells == 0) return HC_OK;
+    char *raw = calloc((size_t)cells, (size_t)array->element_bytes);
     const hc_status status = raw ? read_elements(array, &ordered, raw, err) : hc_fail_memory(err);
     if (!status) decode_elements(array, &ordered, raw, values);
     free(raw);

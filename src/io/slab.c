@@ -6,7 +6,7 @@ static hc_box slab_from(const hc_box *box, int64_t cell, int64_t max_cells)
     hc_box slab;
     int64_t room = max_cells;
     for (int axis = 0; axis < HC_AXES; axis++) {
-        const int64_t extent = hc_box_extent(box, axis), start = cell % extent;
+        const int64_t extent = box->hi[axis] - box->lo[axis], start = cell % extent;
         const int64_t taken = hc_lesser(extent - start, room);
         slab.lo[axis] = box->lo[axis] + start;
         slab.hi[axis] = slab.lo[axis] + taken;
@@ -22,7 +22,7 @@ bool hc_slab_next(hc_slab *slab)
     slab->done_in_box += hc_box_cells(&slab->box);
     for (; slab->box_index < slab->piece->box_count; slab->box_index++, slab->done_in_box = 0) {
         const hc_box *box = &slab->piece->boxes[slab->box_index];
-        if (slab->done_in_box == hc_box_cells(box)) continue;
+        if (slab->done_in_box >= hc_box_cells(box)) continue;
         slab->box = slab_from(box, slab->done_in_box, slab->max_cells);
         return true;
     }

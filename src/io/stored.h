@@ -16,10 +16,10 @@ struct hc_stored {
     void (*close)(hc_stored *array);
 };
 
-// These set `*array` as soon as there is something to close, even if they then fail.
+// These set `*stored` as soon as there is something to close, even if they then fail.
 // Their arguments must outlive it.
-hc_status hc_npy_open(int descriptor, const char *path, hc_stored **array, hc_error *err);
-hc_status hc_h5_open(const char *path, const char *dataset, hc_stored **array, hc_error *err);
+hc_status hc_npy_open(int descriptor, const char *path, hc_stored **stored, hc_error *err);
+hc_status hc_h5_open(const char *path, const char *dataset, hc_stored **stored, hc_error *err);
 
 /// Whether the file at `path` has HDF5's signature.
 bool hc_h5_recognise(const char *path);

@@ -6,10 +6,10 @@
 typedef struct hc_output hc_output;
 
 /// Readies the folder, having checked all that can be known before stepping, such as the room for
-/// `snapshot_count` snapshots. Files are entered in `result`, which must outlive `*output`, as they
-/// appear. The caller closes `*output` even on failure.
+/// `snapshot_count` snapshots. Files are entered in `result`, which must outlive `*opened`, as they
+/// appear. The caller closes `*opened` even on failure.
 hc_status hc_output_open(hc_sim *sim, const hc_run_options *options, int64_t snapshot_count,
-                         hc_run_result *result, hc_output **output, hc_error *err);
+                         hc_run_result *result, hc_output **opened, hc_error *err);
 
 /// Records the monitors as they stand.
 hc_status hc_output_report(hc_output *output, hc_error *err);

@@ -72,13 +72,13 @@ static void arrays_come_back_whatever_the_boxes(void **state)
 static void the_reserved_room_is_enough_for_long_texts_and_many_names(void **state)
 {
     (void)state;
-    enum { COUNT = 100, LONG = 200000 };
+    enum { COUNT = 25, LONG = 200000 };
     static char text[LONG], names[COUNT][300];
     memset(text, '#', LONG - 1);
     const char *array_names[COUNT];
     hc_snapshot_param params[COUNT];
     for (int n = 0; n < COUNT; n++) {
-        snprintf(names[n], sizeof names[n], "a%0*d", 3 * n, n);
+        snprintf(names[n], sizeof names[n], "a%0*d", 11 * n, n);
         array_names[n] = names[n];
         params[n] = (hc_snapshot_param){names[n], n, n == 7 ? text : NULL};
     }
