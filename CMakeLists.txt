@@ -14,7 +14,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # The host evaluates parts of a model too, so it must round exactly as the kernels do.
-add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wstrict-prototypes
+add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wno-missing-field-initializers -Wshadow -Wstrict-prototypes
                     $<$<BOOL:${HALOCLINE_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE HC_VERSION="${PROJECT_VERSION}")
 
@@ -60,10 +60,8 @@ target_link_libraries(halocline_api INTERFACE $<LINK_ONLY:hc_run>)
 add_library(Halocline::halocline ALIAS halocline_api)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
-if(cli_sources)
 add_executable(halocline ${cli_sources})
 target_link_libraries(halocline PRIVATE Halocline::halocline)
-endif()
 
 file(GLOB examples CONFIGURE_DEPENDS examples/*.c)
 foreach(example IN LISTS examples)

@@ -1,7 +1,7 @@
 # hc_layer(NAME LIBRARY...): the static library hc_NAME, made of src/NAME/*.c.
 function(hc_layer name)
   file(GLOB sources CONFIGURE_DEPENDS src/${name}/*.c)
-  add_library(hc_${name} STATIC ${sources} /tmp/hc_empty.c)
+  add_library(hc_${name} STATIC ${sources})
   target_include_directories(hc_${name} PUBLIC include src)
   target_link_libraries(hc_${name} PUBLIC ${ARGN})
 endfunction()

@@ -102,6 +102,7 @@ hc_status hc_sim_gather(hc_sim *sim, const char *name, void *values, hc_error *e
 hc_status hc_check(const hc_options *options, bool kernels, char **text, hc_error *err);
 
 /// The name of bundled model `index` and its text, or NULL after the last.
+/// The name lasts until this thread's next call.
 const char *hc_bundled_model(int index, const char **text);
 
 #ifdef __cplusplus

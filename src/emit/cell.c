@@ -1,0 +1,165 @@
+#include "emit/cell.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// An expression is cut into statements about this often, which also bounds the recursion here.
+enum { MAX_INLINE_SPAN = 12 };
+
+static const hc_node *node_at(const hc_printer *p, int member)
+{
+    return hc_cone_node(p->plan->graph, &p->schedule->cone, member);
+}
+
+// The model's name, unless it could be a compiler's own.
+static const char *stem(const hc_printer *p, int member)
+{
+    const hc_node *node = node_at(p, member);
+    if (node->op == HC_OP_STORE) return "output";
+    const char *name = node->name;
+    if (!name && node->op == HC_OP_NARROW) name = hc_node_of(p->plan->graph, node->args[0])->name;
+    const char *plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+    if (name && name[0] != '_' && !name[strspn(name, plain)]) return name;
+    return hc_is_uniform(node) ? "k" : "v";
+}
+
+hc_short_text hc_member_name(const hc_printer *p, int member)
+{
+    hc_short_text name;
+    snprintf(name.text, sizeof name.text, "%.16s_%d", stem(p, member), member);
+    return name;
+}
+
+hc_short_text hc_tap_name(const hc_printer *p, int member, int dy)
+{
+    hc_short_text name;
+    const char *where = dy < 0 ? "below" : "above";
+    snprintf(name.text, sizeof name.text, "%.24s_%s%.0d", hc_member_name(p, member).text,
+             dy ? where : "here", abs(dy) % 1000);
+    return name;
+}
+
+const char *hc_member_type(const hc_printer *p, int member)
+{
+    return hc_value_bytes(p->plan, node_at(p, member)) == 4 ? "f32" : "f64";
+}
+
+static bool has_statement(const hc_printer *p, int member)
+{
+    const hc_stage *stage = &p->schedule->stages[member];
+    return stage->uses != 1 || stage->window || node_at(p, member)->name ||
+           member % MAX_INLINE_SPAN == 0;
+}
+
+static void print_place(const hc_printer *p, int member, const int shift[HC_AXES])
+{
+    const char *joint = "(";
+    for (int axis = 0; axis < HC_AXES; axis++) {
+        const int index = p->schedule->cone.items[member].args[axis];
+        if (index < 0) continue;
+        hc_text_add(p->text, "%s(INDEX_%c(%d) == args.%s_index)", joint, "XYZ"[axis], shift[axis],
+                    hc_member_name(p, index).text);
+        joint = " & ";
+    }
+    hc_text_add(p->text, ")");
+}
+
+static void print_subscript(const hc_printer *p, char variable, int shift)
+{
+    if (shift)
+        hc_text_add(p->text, "[%c %c %d]", variable, shift < 0 ? '-' : '+', abs(shift));
+    else
+        hc_text_add(p->text, "[%c]", variable);
+}
+
+static void print_operation(const hc_printer *p, int member);
+
+static void print_operand(const hc_printer *p, int user, int k)
+{
+    const int member = p->schedule->cone.items[user].args[k];
+    const int *shift = node_at(p, user)->args[k].shift;
+    const hc_node *node = node_at(p, member);
+    if (hc_is_uniform(node)) {
+        hc_text_add(p->text, "args.%s", hc_member_name(p, member).text);
+    } else if (node->op == HC_OP_INDEX) {
+        hc_text_add(p->text, "(f64)INDEX_%c(%d)", "XYZ"[node->slot], shift[node->slot]);
+    } else if (node->op == HC_OP_AT) {
+        print_place(p, member, shift);
+    } else if (node->op == HC_OP_LINE) {
+        hc_text_add(p->text, "args.%s", hc_member_name(p, member).text);
+        print_subscript(p, node->axes == 1 ? 'i' : 'j', shift[node->axes != 1]);
+    } else if (hc_is_tapped(p->plan->graph, p->schedule, p->schedule->stages[user].loop, member)) {
+        hc_text_add(p->text, "%s", hc_tap_name(p, member, shift[1]).text);
+        print_subscript(p, 'x', shift[0]);
+    } else if (has_statement(p, member)) {
+        hc_text_add(p->text, "%s", hc_member_name(p, member).text);
+    } else {
+        const bool bracketed =
+            node->op == HC_OP_NEGATE || (node->op >= HC_OP_ADD && node->op <= HC_OP_UNEQUAL);
+        hc_text_add(p->text, "%s", bracketed ? "(" : "");
+        print_operation(p, member);
+        hc_text_add(p->text, "%s", bracketed ? ")" : "");
+    }
+}
+
+// Prints the operands with `before[k]` in front of each.
+static void print_operands(const hc_printer *p, int member,
+                           const char *const before[HC_MAX_OPERANDS], const char *after)
+{
+    for (int k = 0; k < HC_MAX_OPERANDS && node_at(p, member)->args[k].node; k++) {
+        hc_text_add(p->text, "%s", before[k]);
+        print_operand(p, member, k);
+    }
+    hc_text_add(p->text, "%s", after);
+}
+
+#define PRINT_OPERANDS(after, ...) \
+    print_operands(p, member, (const char *[HC_MAX_OPERANDS]){__VA_ARGS__}, after)
+
+static void print_operation(const hc_printer *p, int member)
+{
+    const hc_node *node = node_at(p, member);
+    const char *type = hc_member_type(p, member);
+    if (hc_is_sink(node->op)) {
+        print_operand(p, member, 0);
+    } else if (node->op == HC_OP_NARROW) {
+        PRINT_OPERANDS(")", p->plan->model->precision == HC_F32 ? "hc_narrow(" : "(");
+    } else if (node->op == HC_OP_NEGATE) {
+        PRINT_OPERANDS("", "-");
+    } else if (node->op == HC_OP_FMA) {
+        hc_text_add(p->text, "hc_fma_%s", type);
+        PRINT_OPERANDS(")", node->slot & HC_MINUS_PRODUCT ? "(-" : "(", ", ",
+                       node->slot & HC_MINUS_ADDEND ? ", -" : ", ");
+    } else if (node->op == HC_OP_SELECT) {
+        hc_text_add(p->text, "hc_select_%s", type);
+        PRINT_OPERANDS(")", "(", " != 0, ", ", ");
+    } else if (node->op <= HC_OP_UNEQUAL) {
+        const bool compares = hc_is_comparison(node->op);
+        if (compares) hc_text_add(p->text, "(%s)(", type);
+        print_operand(p, member, 0);
+        hc_text_add(p->text, " %s ", hc_op_text(node->op));
+        print_operand(p, member, 1);
+        if (compares) hc_text_add(p->text, ")");
+    } else {
+        hc_text_add(p->text, "hc_%s_%s", hc_op_text(node->op), type);
+        PRINT_OPERANDS(")", "(", ", ");
+    }
+}
+
+void hc_print_cell(const hc_printer *p, int loop, const char *indent)
+{
+    const hc_positions *members = &p->schedule->loops.items[loop].members;
+    for (int n = 0; n < members->count; n++) {
+        const int member = members->items[n];
+        const hc_short_text name = hc_member_name(p, member);
+        if (!has_statement(p, member)) continue;
+        hc_text_add(p->text, "%s", indent);
+        if (!hc_is_sink(node_at(p, member)->op))
+            hc_text_add(p->text, "const %s %s = ", hc_member_type(p, member), name.text);
+        if (p->schedule->stages[member].window || hc_is_sink(node_at(p, member)->op))
+            hc_text_add(p->text, "%s_row[x] = ", name.text);
+        print_operation(p, member);
+        hc_text_add(p->text, ";\n");
+    }
+}

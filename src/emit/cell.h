@@ -1,0 +1,22 @@
+// Printing the statements that compute one cell. C and CUDA take the same text.
+#pragma once
+
+#include "base/text.h"
+#include "plan/schedule.h"
+
+typedef struct {
+    const hc_plan *plan;
+    const hc_schedule *schedule;
+    hc_text *text;
+} hc_printer;
+
+/// An identifier for a member of the schedule's cone: the model's name for it, and its position.
+hc_short_text hc_member_name(const hc_printer *printer, int member);
+
+/// The same for its row `dy` away.
+hc_short_text hc_tap_name(const hc_printer *printer, int member, int dy);
+
+/// "f32" or "f64": the type of the member's value, or of a sink's terms.
+const char *hc_member_type(const hc_printer *printer, int member);
+
+void hc_print_cell(const hc_printer *printer, int loop, const char *indent);

@@ -1,0 +1,11 @@
+// Turning a variant of a pass into C or CUDA. The loops live in templates/; what is printed here
+// is only what depends on the model.
+#pragma once
+
+#include "plan/variant.h"
+
+/// The source of the kernel, which the caller frees.
+hc_status hc_emit(const hc_plan *plan, const hc_variant *variant, char **source, hc_error *err);
+
+/// The memory that a CPU thread needs for the kernel's windows.
+size_t hc_emit_scratch_bytes(const hc_plan *plan, const hc_variant *variant);

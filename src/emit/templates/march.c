@@ -1,0 +1,106 @@
+// Marching on a CPU. A thread sweeps a tile along y. Each window is a ring of rows that stays in
+// its cache, and rows are padded, so every loop is whole vectors.
+
+// $settings
+#include "cell.h"
+
+typedef struct {
+    hc_frame frame;
+    // $arguments
+} Args;
+
+// Subnormals are flushed in f32 arithmetic, as on a GPU, and kept in f64.
+HC_INLINE void flush_subnormals(int flush)
+{
+#if defined(__x86_64__)
+    const unsigned mode = flush ? 0x9fc0 : 0x1f80;
+    __asm__ volatile("ldmxcsr %0" : : "m"(mode) : "memory");
+#elif defined(__aarch64__)
+    __asm__ volatile("msr fpcr, %0" : : "r"((hc_u64)flush << 24) : "memory");
+#else
+#error "Halocline cannot set this processor's floating-point mode"
+#endif
+}
+
+#define WHOLE_VECTORS(cells) (((cells) + LANE_CELLS - 1) / LANE_CELLS * LANE_CELLS)
+
+#define WINDOW(type, name, rows)                       \
+    enum { name##_rows = (rows) };                     \
+    type *const name##_ring = (type *)unused + MARGIN; \
+    unused += sizeof(type) * (rows)*ring_pitch
+#define RING_ROW(name, age) \
+    (name##_ring + (iteration + name##_rows - (age)) % name##_rows * (hc_i64)ring_pitch)
+
+#define LOOP(lag, left, right, below, above)                                    \
+    const int j = y - (lag);                                                    \
+    const int from = -WHOLE_VECTORS(left), to = WHOLE_VECTORS(width + (right)); \
+    PREFETCH_SHARE(loops_begun++);                                              \
+    if (j >= tile.y0 - (below) && j < tile.y1 + (above))
+
+#define TAP(type, tap, name, age, left, right) const type *const tap = RING_ROW(name, age)
+#define TAP_INPUT(tap, array, dy, below, above) \
+    const real *const tap = INPUT_ROW(array, j + (dy), below, above) + tile.x0
+#define NEW_ROW(type, name) type *const name##_row = RING_ROW(name, 0)
+#define OUTPUT_ROW(array) real *const array##_row = ARRAY_ROW(array, j) + tile.x0
+#define STORE(array) (void)0
+
+#define FOR_CELLS                                              \
+    for (int vector = from; vector < to; vector += LANE_CELLS) \
+    _Pragma("omp simd") for (int x = vector; x < vector + LANE_CELLS; x++)
+#define i (tile.x0 + x)
+
+// Each loop asks for its share of the rows that come next, so that memory works while it computes.
+#define PREFETCH(array, lag, writing)                                                       \
+    for (int x = (share - 1) * LANE_CELLS; x < width + LANE_CELLS; x += LOOPS * LANE_CELLS) \
+    __builtin_prefetch(ARRAY_ROW(array, y - (lag) + 3) + tile.x0 + x, writing, 2)
+#define PREFETCH_SHARE(which) prefetch(args, tile, y, which)
+
+HC_INLINE void prefetch(const Args args, const hc_tile tile, int y, int share)
+{
+    const int width = tile.x1 - tile.x0;
+    // $prefetch
+}
+
+#define DEFINE_QUICK_SUM(type)                                                                 \
+    HC_INLINE type quick_sum_##type(const type *row, int count, int squares)                   \
+    {                                                                                          \
+        type lanes[2 * LANE_CELLS] = {0}, sum = 0;                                             \
+        int x = 0;                                                                             \
+        for (; x + 2 * LANE_CELLS <= count; x += 2 * LANE_CELLS)                               \
+            _Pragma("omp simd") for (int k = 0; k < 2 * LANE_CELLS; k++) lanes[k] +=           \
+                row[x + k] * (squares ? row[x + k] : 1);                                       \
+        for (; x < count; x++) sum += row[x] * (squares ? row[x] : 1);                         \
+        _Pragma("omp simd reduction(+ : sum)") for (int k = 0; k < 2 * LANE_CELLS; k++) sum += \
+            lanes[k];                                                                          \
+        return sum;                                                                            \
+    }
+DEFINE_QUICK_SUM(f32)
+DEFINE_QUICK_SUM(f64)
+
+#define START_SUM(type, name) hc_sum name##_total = hc_sum_empty()
+#define START_GREATEST(type, name) type name##_total = (type)MINUS_INFINITY
+#define START_QUICK(type, name) double name##_total = 0
+#define START_SQUARES START_QUICK
+#define ADD_SUM(type, name) hc_sum_add_row_##type(&name##_total, name##_row, width)
+#define ADD_GREATEST(type, name) name##_total = hc_max_row_##type(name##_total, name##_row, width)
+#define ADD_QUICK(type, name) name##_total += quick_sum_##type(name##_row, width, 0)
+#define ADD_SQUARES(type, name) name##_total += quick_sum_##type(name##_row, width, 1)
+
+void kernel(const Args *arguments, long long group, void *scratch)
+{
+    flush_subnormals(sizeof(real) == 4);
+    const Args args = *arguments;
+    const hc_tile tile = args.frame.tiles[group];
+    const int width = tile.x1 - tile.x0, ring_pitch = WHOLE_VECTORS(width) + 2 * MARGIN;
+    char *unused = scratch;
+    // $windows
+    // $totals
+
+    unsigned iteration = 0;
+    for (int y = tile.y0 + FIRST; y < tile.y1 + LAST; y++, iteration++) {
+        int loops_begun = 0;
+        // $loops
+    }
+    flush_subnormals(0);
+    // $finish
+}

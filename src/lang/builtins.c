@@ -1,0 +1,170 @@
+// The outermost scope: coordinates, time, constants, functions and reductions.
+#include <math.h>
+#include <string.h>
+
+#include "lang/lower.h"
+
+#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+
+typedef enum { NO_REDUCTION, SUM, MEAN, RMS, LEAST, GREATEST, TOTAL } reduction;
+
+struct hc_builtin {
+    const char *name;
+    hc_op op;
+    int arity;           ///< of `op`, or 0 if there is none
+    reduction reduction; ///< what it does to one argument instead
+};
+
+#define UNARY(NAME, name) {#name, HC_OP_##NAME, 1, NO_REDUCTION},
+static const hc_builtin functions[] = {
+    HC_UNARY_FUNCTIONS(UNARY) //
+    {"pow", HC_OP_POW, 2, NO_REDUCTION},
+    {"atan2", HC_OP_ATAN2, 2, NO_REDUCTION},
+    {"min", HC_OP_MIN, 2, LEAST},
+    {"max", HC_OP_MAX, 2, GREATEST},
+    {"sum", .reduction = SUM},
+    {"mean", .reduction = MEAN},
+    {"rms", .reduction = RMS},
+    {"total", .reduction = TOTAL},
+};
+
+static hc_edge reduce(hc_lowering *l, const hc_edge *args, const void *how)
+{
+    hc_graph *graph = l->graph;
+    const reduction kind = *(const reduction *)how;
+    hc_edge term = args[0];
+    hc_refuse_feedback(graph, term);
+    if (kind == GREATEST) return HC_MAKE(graph, HC_OP_GREATEST, term);
+    if (kind == LEAST)
+        return HC_MAKE(graph, HC_OP_NEGATE,
+                       HC_MAKE(graph, HC_OP_GREATEST, HC_MAKE(graph, HC_OP_NEGATE, term)));
+
+    if (kind == RMS) term = HC_MAKE(graph, HC_OP_MULTIPLY, term, term);
+    const hc_edge sum = HC_MAKE(graph, HC_OP_SUM, term);
+    if (kind == SUM) return sum;
+    hc_edge cells = hc_grid_size(l, 0);
+    for (int axis = 1; axis < l->model->dim; axis++)
+        cells = HC_MAKE(graph, HC_OP_MULTIPLY, cells, hc_grid_size(l, axis));
+    const hc_edge mean = HC_MAKE(graph, HC_OP_DIVIDE, sum, cells);
+    return kind == MEAN ? mean : HC_MAKE(graph, HC_OP_SQRT, mean);
+}
+
+static hc_value total(hc_lowering *l, hc_value tuple)
+{
+    if (tuple.kind != HC_TUPLE)
+        HC_ERROR(l, l->graph->place,
+                 "'total' adds the components of a tuple; 'sum' adds over cells");
+    hc_value sum = tuple.items[0];
+    for (int k = 1; k < tuple.count; k++)
+        sum =
+            hc_broadcast(l, (hc_value[]){sum, tuple.items[k]}, 2, hc_apply_op, &(hc_op){HC_OP_ADD});
+    return sum;
+}
+
+hc_value hc_call_builtin(hc_lowering *l, const hc_builtin *builtin, const hc_value *args, int count)
+{
+    if (count == 1 && builtin->reduction == TOTAL) return total(l, args[0]);
+    if (count == 1 && builtin->reduction)
+        return hc_broadcast(l, args, 1, reduce, &builtin->reduction);
+    if (count && count == builtin->arity)
+        return hc_broadcast(l, args, count, hc_apply_op, &builtin->op);
+    const char *two = builtin->reduction ? "1 or 2 arguments" : "2 arguments";
+    HC_ERROR(l, l->graph->place, "'%s' takes %s, not %d", builtin->name,
+             builtin->arity == 2 ? two : "1 argument", count);
+}
+
+static hc_edge index_along(hc_lowering *l, int axis)
+{
+    return hc_make(l->graph,
+                   (hc_node){HC_OP_INDEX, axis, .axes = 1U << axis, .traits = HC_COORDINATES});
+}
+
+static hc_edge coordinate(hc_lowering *l, int axis)
+{
+    hc_graph *graph = l->graph;
+    const hc_edge origin = hc_grid_origin(l, axis), spacing = hc_grid_spacing(l, axis);
+    const hc_edge within = hc_constant(graph, l->owner && l->owner->staggered[axis] ? 1 : 0.5);
+    const hc_edge cells = HC_MAKE(graph, HC_OP_ADD, index_along(l, axis), within);
+    return HC_MAKE(graph, HC_OP_ADD, origin, HC_MAKE(graph, HC_OP_MULTIPLY, cells, spacing));
+}
+
+static hc_value unit_tuple(hc_lowering *l, int axis)
+{
+    hc_value *items;
+    const hc_value unit = hc_tuple(l, l->model->dim, &items);
+    for (int k = 0; k < unit.count; k++) items[k] = hc_number(hc_constant(l->graph, k == axis));
+    return unit;
+}
+
+static const struct {
+    const char *names[HC_AXES];
+    hc_edge (*make)(hc_lowering *l, int axis); ///< NULL for the unit tuples
+} by_axis[] = {
+    {{"i", "j", "k"}, index_along},
+    {{"x", "y", "z"}, coordinate},
+    {{"nx", "ny", "nz"}, hc_grid_size},
+    {{"dx", "dy", "dz"}, hc_grid_spacing},
+    {{"X", "Y", "Z"}, NULL},
+};
+
+static bool axis_value(hc_lowering *l, const char *name, hc_value *value)
+{
+    for (int k = 0; k < COUNT(by_axis); k++)
+        for (int axis = 0; axis < HC_AXES; axis++) {
+            if (strcmp(name, by_axis[k].names[axis]) != 0) continue;
+            if (axis >= l->model->dim)
+                HC_ERROR(l, l->graph->place, "unknown name '%s': the grid has no %c axis", name,
+                         "xyz"[axis]);
+            *value = by_axis[k].make ? hc_number(by_axis[k].make(l, axis)) : unit_tuple(l, axis);
+            return true;
+        }
+    return false;
+}
+
+enum { TIME, STEP, DT, PI, DIM, AXES, SPACING };
+static const char *const others[] = {"t", "n", "dt", "pi", "dim", "axes", "spacing"};
+
+static hc_value other_value(hc_lowering *l, int which)
+{
+    hc_graph *graph = l->graph;
+    const unsigned ticking = HC_LATE | HC_CHANGING;
+    switch (which) {
+    case TIME: return hc_number(hc_make(graph, (hc_node){HC_OP_TIME, .traits = ticking}));
+    case STEP: return hc_number(hc_make(graph, (hc_node){HC_OP_STEP, .traits = ticking}));
+    case DT: return hc_number(hc_make(graph, (hc_node){HC_OP_DT, .traits = HC_LATE}));
+    case PI: return hc_number(hc_constant(graph, M_PI));
+    case DIM: return hc_number(hc_constant(graph, l->model->dim));
+    default: break;
+    }
+    hc_value *items;
+    const hc_value tuple = hc_tuple(l, l->model->dim, &items);
+    for (int axis = 0; axis < tuple.count; axis++)
+        items[axis] = which == AXES ? unit_tuple(l, axis) : hc_number(hc_grid_spacing(l, axis));
+    return tuple;
+}
+
+bool hc_builtin_value(hc_lowering *l, const char *name, hc_value *value)
+{
+    if (!strcmp(name, "read") || !strcmp(name, "random"))
+        HC_ERROR(l, l->graph->place, "'%s' is not supported yet", name);
+    for (int k = 0; k < COUNT(functions); k++)
+        if (!strcmp(name, functions[k].name)) {
+            *value = (hc_value){HC_FUNCTION, .builtin = &functions[k]};
+            return true;
+        }
+    for (int k = 0; k < COUNT(others); k++)
+        if (!strcmp(name, others[k])) {
+            *value = other_value(l, k);
+            return true;
+        }
+    return axis_value(l, name, value);
+}
+
+void hc_suggest_builtins(hc_suggestion *suggestion)
+{
+    for (int k = 0; k < COUNT(functions); k++) hc_suggestion_offer(suggestion, functions[k].name);
+    for (int k = 0; k < COUNT(others); k++) hc_suggestion_offer(suggestion, others[k]);
+    for (int k = 0; k < COUNT(by_axis); k++)
+        for (int axis = 0; axis < HC_AXES; axis++)
+            hc_suggestion_offer(suggestion, by_axis[k].names[axis]);
+}

@@ -1,0 +1,174 @@
+// Lowering the statements that describe space: the grid, staggering and boundaries.
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/text.h"
+#include "lang/lower.h"
+
+// The grid's parts may refer to one another, as in `over 7.5 * nx`, so each is lowered on demand.
+static hc_value lower_part(hc_lowering *l, const hc_expr *tuple, int axis, bool *in_progress)
+{
+    if (tuple->args.count != l->model->dim)
+        HC_ERROR(l, tuple->place, "this needs a value for each of the grid's %d axes",
+                 l->model->dim);
+    const hc_expr *part = tuple->args.items[axis];
+    if (in_progress[axis])
+        HC_ERROR(l, part->place, "this part of the grid is defined in terms of itself");
+    in_progress[axis] = true;
+    const hc_value value = hc_lower(l, part);
+    in_progress[axis] = false;
+    return value;
+}
+
+hc_edge hc_grid_size(hc_lowering *l, int axis)
+{
+    int64_t *size = &l->model->size[axis];
+    if (!*size)
+        *size = hc_expect_whole(l, lower_part(l, l->grid->value, axis, l->sizing),
+                                l->grid->value->args.items[axis]->place, "the grid's size", 1,
+                                HC_MAX_AXIS_CELLS);
+    return hc_make(l->graph,
+                   (hc_node){HC_OP_SIZE, axis, .traits = HC_TUNABLE, .value = (double)*size});
+}
+
+hc_edge hc_grid_spacing(hc_lowering *l, int axis)
+{
+    hc_edge *spacing = &l->model->spacing[axis];
+    if (spacing->node) return *spacing;
+    const hc_expr *extent = l->grid->extent;
+    if (!extent) return *spacing = hc_constant(l->graph, 1);
+
+    const hc_value length = lower_part(l, extent, axis, l->spacing);
+    const hc_place place = extent->args.items[axis]->place;
+    const double known = hc_expect_known(l, length, place, "the grid's length");
+    if (!(known > 0 && isfinite(known)))
+        HC_ERROR(l, place, "the grid's length must be positive, but it is %s",
+                 hc_format_number(known).text);
+    return *spacing = HC_MAKE(l->graph, HC_OP_DIVIDE, length.edge, hc_grid_size(l, axis));
+}
+
+hc_edge hc_grid_origin(hc_lowering *l, int axis)
+{
+    hc_edge *origin = &l->model->origin[axis];
+    if (origin->node) return *origin;
+    if (!l->grid->origin) return *origin = hc_constant(l->graph, 0);
+
+    const hc_value corner = lower_part(l, l->grid->origin, axis, l->placing);
+    const hc_place place = l->grid->origin->args.items[axis]->place;
+    if (!isfinite(hc_expect_known(l, corner, place, "the grid's origin")))
+        HC_ERROR(l, place, "the grid's origin must be finite");
+    return *origin = corner.edge;
+}
+
+static void take_given_size(hc_lowering *l)
+{
+    const int64_t *given = l->options->size;
+    const int dim = l->model->dim;
+    if (!given[0] && !given[1] && !given[2]) return;
+    for (int axis = 0; axis < HC_AXES; axis++) {
+        if (axis < dim ? !given[axis] : given[axis] != 0 && given[axis] != 1)
+            hc_raise(l->arena, HC_INVALID,
+                     "the size must have %d number%s, as the model's grid is %dD", dim,
+                     dim == 1 ? "" : "s", dim);
+        if (given[axis] < 0 || given[axis] > HC_MAX_AXIS_CELLS)
+            hc_raise(l->arena, HC_INVALID, "an axis can have from 1 to %d cells, not %" PRId64,
+                     HC_MAX_AXIS_CELLS, given[axis]);
+        l->model->size[axis] = given[axis];
+    }
+}
+
+static void lower_staggering(hc_lowering *l, const hc_stmt *stmt)
+{
+    hc_field *field = &l->model->fields.items[hc_expect_field(l, stmt->names.items[0])];
+    const hc_place place = stmt->where->place;
+    const hc_value where = hc_lower(l, stmt->where);
+    const hc_value *parts = hc_unpack(l, &where, l->model->dim, place, "a position on this grid");
+    for (int axis = 0; axis < l->model->dim; axis++) {
+        const double offset = hc_expect_known(l, parts[axis], place, "a field's position");
+        if (offset != 0 && offset != 0.5)
+            HC_ERROR(l, place,
+                     "a field lies at 0 (cell centres) or 0.5 (high faces) along each axis");
+        field->staggered[axis] = offset != 0;
+    }
+}
+
+// Two bits, for the low and the high side of `axis`.
+static unsigned named_sides(hc_lowering *l, const hc_stmt *stmt, int axis)
+{
+    const unsigned sides = stmt->sides >> 2 * axis & 3;
+    if (axis < l->model->dim) return stmt->sides ? sides : 3;
+    if (sides) HC_ERROR(l, stmt->place, "the grid has no %c axis", "xyz"[axis]);
+    return 0;
+}
+
+static void lower_periodic(hc_lowering *l, const hc_stmt *stmt)
+{
+    for (int axis = 0; axis < HC_AXES; axis++) {
+        const unsigned sides = named_sides(l, stmt, axis);
+        if (sides == 1 || sides == 2)
+            HC_ERROR(l, stmt->place, "'periodic' holds for a whole axis, not one side");
+        l->model->periodic[axis] |= sides != 0;
+    }
+}
+
+void hc_lower_grid(hc_lowering *l)
+{
+    l->graph->place = l->grid->place;
+    l->model->dim = l->grid->value->args.count;
+    if (l->model->dim > 2) HC_ERROR(l, l->grid->place, "3D grids are not supported yet");
+    take_given_size(l);
+    for (int axis = l->model->dim; axis < HC_AXES; axis++) {
+        l->model->size[axis] = 1;
+        l->model->spacing[axis] = hc_constant(l->graph, 1);
+        l->model->origin[axis] = hc_constant(l->graph, 0);
+    }
+    for (int axis = 0; axis < l->model->dim; axis++) {
+        hc_grid_size(l, axis);
+        hc_grid_spacing(l, axis);
+        hc_grid_origin(l, axis);
+    }
+    for (int k = 0; k < l->syntax.statements.count; k++) {
+        const hc_stmt *stmt = l->syntax.statements.items[k];
+        if (stmt->kind == HC_STMT_FIELD && stmt->where) lower_staggering(l, stmt);
+        if (stmt->kind == HC_STMT_PERIODIC) lower_periodic(l, stmt);
+    }
+}
+
+static void lower_rule(hc_lowering *l, const hc_stmt *stmt)
+{
+    hc_field *field = &l->model->fields.items[hc_expect_field(l, stmt->names.items[0])];
+    l->owner = field;
+    l->graph->place = stmt->value->place;
+    const hc_edge value =
+        hc_expect_number(l, hc_lower(l, stmt->value), stmt->value->place, "a rule's value");
+    hc_refuse_feedback(l->graph, value);
+    l->owner = NULL;
+
+    for (int axis = 0; axis < HC_AXES; axis++) {
+        const unsigned sides = named_sides(l, stmt, axis);
+        if (sides && stmt->sides && l->model->periodic[axis])
+            HC_ERROR(l, stmt->place, "the %c axis is periodic, so it has no walls for this rule",
+                     "xyz"[axis]);
+        for (int side = 0; side < 2 && !l->model->periodic[axis]; side++)
+            if (sides >> side & 1)
+                field->rules[axis][side] = (hc_rule){stmt->rule, value, stmt->place};
+    }
+}
+
+void hc_lower_rules(hc_lowering *l)
+{
+    for (int k = 0; k < l->syntax.statements.count; k++)
+        if (l->syntax.statements.items[k]->kind == HC_STMT_RULE)
+            lower_rule(l, l->syntax.statements.items[k]);
+
+    // Only now, because a later rule may have replaced the offending one.
+    for (int f = 0; f < l->model->fields.count; f++)
+        for (int side = 0; side < 2 * HC_AXES; side++) {
+            const hc_field *field = &l->model->fields.items[f];
+            const hc_rule *rule = &field->rules[side / 2][side % 2];
+            if (rule->kind == HC_RULE_NEUMANN && field->staggered[side / 2])
+                HC_ERROR(l, rule->place,
+                         "'%s' is staggered onto the %c walls, so 'neumann' cannot apply there",
+                         field->name, "xyz"[side / 2]);
+        }
+}

@@ -1,0 +1,213 @@
+#include "lang/walls.h"
+
+#include "lang/arithmetic.h"
+
+enum { MAX_RULE_DEPTH = 2000 };
+
+typedef struct {
+    hc_model *model;
+    hc_graph *graph;
+    const hc_states *states;
+    hc_cone cone;
+    hc_edge *images;
+    hc_map memo; ///< from a request to its position in `answers`, plus one
+    hc_edges answers;
+    int depth;
+} resolver;
+
+/// A value wanted by each of `cells`, at `edge.shift` from it.
+typedef struct {
+    hc_box cells;
+    hc_edge edge;
+    int state;
+    int axis;     ///< inside a rule, that of its wall; else -1
+    double index; ///< inside a rule, the index along `axis`
+} request;
+
+static hc_edge answer(resolver *r, request wanted);
+
+// An index near a wall, counted from that wall so that kernels do not depend on the size.
+static hc_edge index_near_wall(resolver *r, int axis, double index)
+{
+    const double size = (double)r->model->size[axis];
+    if (index < size / 2) return hc_constant(r->graph, index);
+    const hc_node cells = {.op = HC_OP_SIZE, .slot = axis, .traits = HC_TUNABLE, .value = size};
+    const hc_edge far_wall = hc_make(r->graph, cells);
+    return HC_MAKE(r->graph, HC_OP_ADD, far_wall, hc_constant(r->graph, index - size));
+}
+
+// A rule's expression, with its wall's index and its reader's state filled in.
+static hc_edge instantiate(resolver *r, request wanted)
+{
+    hc_node node = *hc_node_of(r->graph, wanted.edge);
+    const int axis = wanted.axis;
+    if (node.op == HC_OP_VIEW)
+        return answer(r, (request){wanted.cells, wanted.edge, wanted.state, -1, 0});
+    if (node.op == HC_OP_INDEX) return index_near_wall(r, axis, wanted.index);
+
+    // Coordinates are worked out unshifted, so that one table along the wall serves every reader.
+    const bool reads_field = node.traits & HC_READS_FIELD;
+    for (int k = 0; k < HC_MAX_OPERANDS; k++) {
+        request operand = reads_field ? wanted : (request){.axis = axis, .index = wanted.index};
+        operand.edge = hc_shifted(r->graph, node.args[k], operand.edge.shift);
+        operand.index += node.args[k].shift[axis];
+        node.args[k] = answer(r, operand);
+    }
+    const hc_edge value = hc_make(r->graph, node);
+    return reads_field ? value : hc_shifted(r->graph, value, wanted.edge.shift);
+}
+
+// `wanted`, whose cells all share one index along `axis`, redirected to `position` on that axis.
+static request redirected(request wanted, int axis, int64_t position)
+{
+    wanted.edge.shift[axis] = (int)(position - wanted.cells.lo[axis]);
+    return wanted;
+}
+
+// The value of a field beyond a wall, or on it.
+static hc_edge apply_rule(resolver *r, request wanted, int axis)
+{
+    hc_graph *graph = r->graph;
+    const hc_field *field = &r->model->fields.items[hc_node_of(graph, wanted.edge)->slot];
+    const int64_t position = wanted.cells.lo[axis] + wanted.edge.shift[axis];
+    const int side = position >= 0;
+    const hc_rule *rule = &field->rules[axis][side];
+    if (!rule->value.node)
+        hc_raise_at(graph->arena, graph->place,
+                    "this reads '%s' beyond the %c%c wall, where it has no boundary rule",
+                    field->name, "xyz"[axis], "-+"[side]);
+
+    const int64_t last = r->model->size[axis] - 1;
+    const double wall = (side ? (double)last : -1) + (field->staggered[axis] ? 0 : 0.5);
+    const bool at_ghost = rule->kind == HC_RULE_VALUE;
+    request data = redirected(wanted, axis, at_ghost ? position : side * last);
+    data.edge = hc_shifted(graph, rule->value, data.edge.shift);
+    data.axis = axis;
+    data.index = (at_ghost ? (double)position : wall) + rule->value.shift[axis];
+    const hc_edge value = answer(r, data);
+
+    const int64_t image = (int64_t)(2 * wall) - position;
+    if (at_ghost || image == position) return hc_narrowed(graph, value);
+    const hc_edge mirror = answer(r, redirected(wanted, axis, image));
+    if (rule->kind == HC_RULE_DIRICHLET)
+        return HC_APPLY(graph, HC_OP_SUBTRACT,
+                        HC_APPLY(graph, HC_OP_MULTIPLY, hc_constant(graph, 2), value), mirror);
+    const hc_edge apart = hc_constant(graph, (double)(side ? position - image : image - position));
+    const hc_edge distance = HC_APPLY(graph, HC_OP_MULTIPLY, apart, r->model->spacing[axis]);
+    return HC_APPLY(graph, HC_OP_ADD, mirror, HC_APPLY(graph, HC_OP_MULTIPLY, value, distance));
+}
+
+// The cells that hold the field's own values.
+static hc_box interior(const hc_model *model, int field)
+{
+    hc_box box = {0};
+    for (int axis = 0; axis < HC_AXES; axis++)
+        box.hi[axis] = model->size[axis] - (field != HC_NO_FIELD &&
+                                            hc_field_is_pinned(&model->fields.items[field], axis));
+    return box;
+}
+
+// Peels off the readers that land outside, a layer at a time. The last axis goes first, so its rule
+// is the outermost at a corner.
+static hc_edge read_field(resolver *r, request wanted)
+{
+    const int field = hc_node_of(r->graph, wanted.edge)->slot;
+    const hc_box inside = interior(r->model, field);
+    for (int axis = r->model->dim - 1; axis >= 0 && hc_box_cells(&wanted.cells); axis--) {
+        int64_t *lo = &wanted.cells.lo[axis], *hi = &wanted.cells.hi[axis];
+        const int shift = wanted.edge.shift[axis];
+        const bool below = *lo + shift<0, above = *hi + shift> inside.hi[axis];
+        if (r->model->periodic[axis] || !(below || above)) continue;
+
+        request layer = wanted;
+        layer.cells.lo[axis] = below ? (*lo)++ : --(*hi);
+        layer.cells.hi[axis] = layer.cells.lo[axis] + 1;
+        const hc_edge ghost = apply_rule(r, layer, axis);
+        if (*lo == *hi) return ghost;
+        hc_node test = {.op = HC_OP_AT};
+        test.args[axis] = index_near_wall(r, axis, (double)layer.cells.lo[axis]);
+        const hc_edge there = hc_make(r->graph, test);
+        return HC_MAKE(r->graph, HC_OP_SELECT, there, ghost, answer(r, wanted));
+    }
+    const int version = hc_cone_find(&r->cone, r->states->items[wanted.state][field].node);
+    return hc_shifted(r->graph, r->images[version], wanted.edge.shift);
+}
+
+static hc_edge answer(resolver *r, request wanted)
+{
+    const hc_node *node = hc_node_of(r->graph, wanted.edge);
+    const bool in_rule = wanted.axis >= 0;
+    if (in_rule && !(node->axes & 1U << wanted.axis)) return wanted.edge;
+
+    const int known = hc_map_get(&r->memo, &wanted, sizeof wanted);
+    if (known) return r->answers.items[known - 1];
+    if (++r->depth > MAX_RULE_DEPTH)
+        hc_raise_at(
+            r->graph->arena, r->graph->place,
+            "the boundary rules that this reads are cyclic: they never reach a cell inside");
+    const hc_edge value = in_rule ? instantiate(r, wanted) : read_field(r, wanted);
+    r->depth--;
+    const int position = HC_PUSH(r->graph->arena, r->answers, value);
+    hc_map_put(r->graph->arena, &r->memo, &wanted, sizeof wanted, position + 1);
+    return value;
+}
+
+static void widen(hc_box *box, const hc_box *cells, const int shift[HC_AXES])
+{
+    if (!hc_box_cells(cells)) return;
+    const bool first = !hc_box_cells(box);
+    for (int axis = 0; axis < HC_AXES; axis++) {
+        const int64_t lo = cells->lo[axis] + shift[axis], hi = cells->hi[axis] + shift[axis];
+        box->lo[axis] = first ? lo : hc_lesser(box->lo[axis], lo);
+        box->hi[axis] = first ? hi : hc_greater(box->hi[axis], hi);
+    }
+}
+
+// The cells at which each node is evaluated. Those of a shifted `let` run past the walls.
+static hc_box *find_demand(const resolver *r)
+{
+    hc_box *demand = HC_NEW(r->graph->arena, hc_box, r->cone.count);
+    for (int m = r->cone.count - 1; m >= 0; m--) {
+        const hc_node *node = hc_cone_node(r->graph, &r->cone, m);
+        if (hc_is_sink(node->op))
+            demand[m] = interior(r->model, node->op == HC_OP_STORE ? node->slot : HC_NO_FIELD);
+        for (int axis = 0; axis < HC_AXES; axis++)
+            if (hc_greater(-demand[m].lo[axis], demand[m].hi[axis] - r->model->size[axis]) >
+                HC_MAX_REACH)
+                hc_raise_at(r->graph->arena, node->place,
+                            "shifts of this add up to more than %d cells", HC_MAX_REACH);
+        for (int k = 0; k < HC_MAX_OPERANDS; k++)
+            if (node->args[k].node)
+                widen(&demand[r->cone.items[m].args[k]], &demand[m], node->args[k].shift);
+    }
+    return demand;
+}
+
+void hc_resolve_walls(hc_model *model, const hc_states *states, hc_edge *roots, int count)
+{
+    hc_graph *graph = &model->graph;
+    hc_edges all = {0};
+    for (int k = 0; k < count; k++) HC_PUSH(graph->arena, all, roots[k]);
+    for (int s = 0; s < states->count; s++)
+        for (int f = 0; f < model->fields.count; f++)
+            if (!s || states->items[s][f].node != states->items[s - 1][f].node)
+                HC_PUSH(graph->arena, all, states->items[s][f]);
+
+    resolver r = {model, graph, states, .cone = hc_cone_of(graph, all.items, all.count)};
+    r.images = HC_NEW(graph->arena, hc_edge, r.cone.count);
+    const hc_box *demand = find_demand(&r);
+    for (int m = 0; m < r.cone.count; m++) {
+        hc_node node = *hc_cone_node(graph, &r.cone, m);
+        graph->place = node.place;
+        for (int k = 0; k < HC_MAX_OPERANDS; k++) {
+            const hc_edge arg = node.args[k];
+            if (hc_node_of(graph, arg)->op == HC_OP_VIEW)
+                node.args[k] =
+                    answer(&r, (request){demand[m], arg, hc_node_of(graph, arg)->state, -1, 0});
+            else if (arg.node)
+                node.args[k] = hc_shifted(graph, r.images[r.cone.items[m].args[k]], arg.shift);
+        }
+        r.images[m] = node.op == HC_OP_STORE ? node.args[0] : hc_make(graph, node);
+    }
+    for (int k = 0; k < count; k++) roots[k] = r.images[hc_cone_find(&r.cone, roots[k].node)];
+}

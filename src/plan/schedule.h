@@ -1,0 +1,84 @@
+// Marching: the order in which a pass computes its values.
+//
+// A tile is swept along y. In iteration y, a value with lag L is computed on row y - L, so that
+// the rows that it reads are ready. Values that are read only in place share a loop over x and
+// are never stored; the others keep their last few rows in a window.
+#pragma once
+
+#include "plan/pass.h"
+
+typedef enum {
+    HC_MARCH_CPU, ///< windows in cache; arrays are read in place
+    HC_MARCH_GPU, ///< windows in registers, those of arrays too
+    HC_FLAT_GPU,  ///< no windows: shifted values are recomputed. Always legal
+} hc_driver;
+
+/// What the schedule adds to a node.
+typedef struct {
+    hc_extent extent;
+    int lag;
+    int loop;   ///< -1 for leaves
+    int window; ///< rows kept, or 0
+    int uses;
+} hc_stage;
+
+/// A row that a loop reads, of an array or of a window.
+typedef struct {
+    int stage;
+    int dy;
+    int left, right; ///< the largest shifts along it
+} hc_tap;
+
+typedef HC_LIST(int) hc_positions;
+
+typedef struct {
+    int lag;
+    bool wide; ///< it does f64 arithmetic in an f32 model, and must not flush subnormals
+    hc_extent extent;
+    hc_positions members;
+    HC_LIST(hc_tap) taps;
+} hc_loop;
+
+/// A kernel's arguments after its frame, in their order.
+typedef enum {
+    HC_ARG_INPUT,
+    HC_ARG_OUTPUT,
+    HC_ARG_LINE,
+    HC_ARG_F64,
+    HC_ARG_REAL,
+    HC_ARG_INDEX,
+    HC_ARG_KINDS
+} hc_arg_kind;
+
+typedef struct {
+    hc_driver driver;
+    hc_cone cone;
+    hc_stage *stages; ///< one for each member of the cone
+    HC_LIST(hc_loop) loops;
+    hc_extent extent; ///< of all stages
+    int first, last;  ///< iterations run from the tile's y0 + first to before its y1 + last
+    hc_positions args[HC_ARG_KINDS];
+} hc_schedule;
+
+hc_schedule hc_schedule_of(const hc_plan *plan, const hc_edges *sinks, hc_driver driver);
+
+/// How many iterations ago the tap's row was computed.
+static inline int hc_tap_age(const hc_schedule *schedule, const hc_loop *loop, const hc_tap *tap)
+{
+    return loop->lag - tap->dy - schedule->stages[tap->stage].lag;
+}
+
+/// Whether a loop reads this operand through a tap.
+bool hc_is_tapped(const hc_graph *graph, const hc_schedule *schedule, int loop, int operand);
+
+/// Whether a node's value, or a sink's terms, are in the fields' precision.
+static inline bool hc_holds_reals(const hc_graph *graph, const hc_node *node)
+{
+    return hc_is_sink(node->op) ? hc_node_of(graph, node->args[0])->real : node->real;
+}
+
+/// The size of those.
+static inline int hc_value_bytes(const hc_plan *plan, const hc_node *node)
+{
+    return hc_holds_reals(plan->graph, node) ? (int)plan->model->precision : (int)sizeof(double);
+}

@@ -1,0 +1,148 @@
+#include "plan/tiling.h"
+
+#include <math.h>
+
+static hc_box overlap(const hc_box *a, const hc_box *b)
+{
+    hc_box both;
+    for (int axis = 0; axis < HC_AXES; axis++) {
+        both.lo[axis] = hc_greater(a->lo[axis], b->lo[axis]);
+        both.hi[axis] = hc_lesser(a->hi[axis], b->hi[axis]);
+    }
+    return both;
+}
+
+static hc_box hull(const hc_box *a, const hc_box *b)
+{
+    hc_box either;
+    for (int axis = 0; axis < HC_AXES; axis++) {
+        either.lo[axis] = hc_lesser(a->lo[axis], b->lo[axis]);
+        either.hi[axis] = hc_greater(a->hi[axis], b->hi[axis]);
+    }
+    return either;
+}
+
+// Adds the part of `zone` that is in `cells`, out to whole vectors. Zones that are much the same,
+// such as those of a wall's layers, become one, so that no slivers lie between them.
+static void add_zone(const hc_plan *plan, hc_boxes *zones, hc_box zone, const hc_box *cells)
+{
+    const int64_t lanes = HC_ROW_ALIGNMENT / plan->model->precision;
+    zone = overlap(&zone, cells);
+    if (!hc_box_cells(&zone)) return;
+    zone.lo[0] -= zone.lo[0] % lanes;
+    zone.hi[0] = hc_lesser(hc_round_up(zone.hi[0], lanes), cells->hi[0]);
+    for (int k = 0; k < zones->count; k++) {
+        const hc_box merged = hull(&zones->items[k], &zone);
+        if (hc_box_cells(&merged) > hc_box_cells(&zones->items[k]) + hc_box_cells(&zone)) continue;
+        zones->items[k] = merged;
+        return;
+    }
+    HC_PUSH(plan->graph->arena, *zones, zone);
+}
+
+// The cells that can see a place, or a periodic image of it.
+static void add_place(const hc_plan *plan, const hc_pass *pass, const hc_node *place,
+                      const hc_box *block, const hc_box *cells, hc_boxes *zones)
+{
+    for (int image = 0; image < 27; image++) {
+        hc_box zone = *cells;
+        bool exists = true;
+        for (int axis = 0, digits = image; axis < HC_AXES; axis++, digits /= 3) {
+            const int periods = digits % 3 - 1;
+            const double index = hc_node_of(plan->graph, place->args[axis])->value;
+            exists &= !periods || (place->args[axis].node && plan->model->periodic[axis]);
+            exists &= fabs(index) < INT32_MAX;
+            if (!exists || !place->args[axis].node) continue;
+            const int64_t at = (int64_t)index + periods * plan->model->size[axis] - block->lo[axis];
+            zone.lo[axis] = at - pass->reach[axis];
+            zone.hi[axis] = at + pass->reach[axis] + 1;
+        }
+        if (exists) add_zone(plan, zones, zone, cells);
+    }
+}
+
+// Cuts across the slowest axis first, which keeps rows long.
+static void carve(hc_arena *arena, hc_regions *regions, const hc_box *zone)
+{
+    hc_boxes rest = {0};
+    for (int k = 0; k < regions->interior.count; k++) {
+        hc_box box = regions->interior.items[k];
+        const hc_box taken = overlap(&box, zone);
+        if (!hc_box_cells(&taken)) {
+            HC_PUSH(arena, rest, box);
+            continue;
+        }
+        for (int axis = HC_AXES - 1; axis >= 0; axis--) {
+            hc_box below = box, above = box;
+            box.lo[axis] = below.hi[axis] = taken.lo[axis];
+            box.hi[axis] = above.lo[axis] = taken.hi[axis];
+            if (hc_box_cells(&below)) HC_PUSH(arena, rest, below);
+            if (hc_box_cells(&above)) HC_PUSH(arena, rest, above);
+        }
+        HC_PUSH(arena, regions->rim, taken);
+    }
+    regions->interior = rest;
+}
+
+hc_regions hc_regions_of(const hc_plan *plan, const hc_pass *pass, const hc_box *block)
+{
+    hc_box cells = {0};
+    for (int axis = 0; axis < HC_AXES; axis++) cells.hi[axis] = hc_box_extent(block, axis);
+
+    hc_boxes zones = {0};
+    const hc_cone cone = hc_cone_of(plan->graph, pass->sinks.items, pass->sinks.count);
+    for (int m = 0; m < cone.count; m++)
+        if (hc_is_fixed_place(hc_cone_node(plan->graph, &cone, m)))
+            add_place(plan, pass, hc_cone_node(plan->graph, &cone, m), block, &cells, &zones);
+
+    // The interior variant of a GPU counts whole lanes towards its reductions.
+    if (plan->target.gpu && hc_pass_totals(pass)) {
+        hc_box ragged = cells;
+        ragged.lo[0] = cells.hi[0] - cells.hi[0] % (HC_MAX_LANE_BYTES / plan->model->precision);
+        add_zone(plan, &zones, ragged, &cells);
+    }
+
+    hc_regions regions = {0};
+    HC_PUSH(plan->graph->arena, regions.interior, cells);
+    for (int k = 0; k < zones.count; k++) carve(plan->graph->arena, &regions, &zones.items[k]);
+    return regions;
+}
+
+int64_t hc_boxes_cells(const hc_boxes *boxes)
+{
+    int64_t cells = 0;
+    for (int k = 0; k < boxes->count; k++) cells += hc_box_cells(&boxes->items[k]);
+    return cells;
+}
+
+// The side of the fewest equal tiles that cover the box along `axis`.
+static int64_t tile_side(const hc_box *box, const hc_shape *shape, int axis)
+{
+    const int64_t length = hc_box_extent(box, axis);
+    const int64_t side =
+        hc_ceil_div(length, hc_ceil_div(length, axis ? shape->rows : shape->width));
+    return axis ? side : hc_round_up(side, shape->lane_cells);
+}
+
+int64_t hc_count_tiles(const hc_boxes *boxes, const hc_shape *shape)
+{
+    int64_t count = 0;
+    for (int k = 0; k < boxes->count; k++) {
+        const hc_box *box = &boxes->items[k];
+        count += hc_ceil_div(hc_box_extent(box, 0), tile_side(box, shape, 0)) *
+                 hc_ceil_div(hc_box_extent(box, 1), tile_side(box, shape, 1));
+    }
+    return count;
+}
+
+void hc_cut_tiles(const hc_boxes *boxes, const hc_shape *shape, hc_tile *tiles)
+{
+    for (int k = 0; k < boxes->count; k++) {
+        const hc_box *box = &boxes->items[k];
+        const int64_t width = tile_side(box, shape, 0), rows = tile_side(box, shape, 1);
+        for (int64_t y = box->lo[1]; y < box->hi[1]; y += rows)
+            for (int64_t x = box->lo[0]; x < box->hi[0]; x += width)
+                *tiles++ = (hc_tile){(int)x, (int)hc_lesser(x + width, box->hi[0]), (int)y,
+                                     (int)hc_lesser(y + rows, box->hi[1])};
+    }
+}

@@ -1,0 +1,21 @@
+// Cutting a block into the tiles of a pass's variants.
+#pragma once
+
+#include "base/kernel_frame.h"
+#include "plan/variant.h"
+
+typedef HC_LIST(hc_box) hc_boxes;
+
+/// A block's cells, counted from its first, parted between two variants.
+typedef struct {
+    hc_boxes interior, rim;
+} hc_regions;
+
+/// The rim is where a wall or a fixed source is within the pass's reach.
+hc_regions hc_regions_of(const hc_plan *plan, const hc_pass *pass, const hc_box *block);
+
+int64_t hc_boxes_cells(const hc_boxes *boxes);
+
+/// How many tiles of at most the shape cover the boxes, and those tiles.
+int64_t hc_count_tiles(const hc_boxes *boxes, const hc_shape *shape);
+void hc_cut_tiles(const hc_boxes *boxes, const hc_shape *shape, hc_tile *tiles);
