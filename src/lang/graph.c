@@ -73,9 +73,15 @@ void hc_name(hc_graph *graph, hc_edge edge, const char *name)
     if (!node->name) node->name = name;
 }
 
+// clang-format off
+#define TEXT(NAME, text) [HC_OP_##NAME] = #text,
+#define OPERATOR(NAME, text) case HC_OP_##NAME: return a text b;
+#define UNARY(NAME, text) case HC_OP_##NAME: return hc_##text##_f64(a);
+#define BINARY(NAME, text) case HC_OP_##NAME: return hc_##text##_f64(a, b);
+// clang-format on
+
 const char *hc_op_text(hc_op op)
 {
-#define TEXT(NAME, text) [HC_OP_##NAME] = #text,
     static const char *const texts[] = {HC_OPERATORS(TEXT) HC_UNARY_FUNCTIONS(TEXT)
                                             HC_BINARY_FUNCTIONS(TEXT)};
     return texts[op];
@@ -84,12 +90,6 @@ const char *hc_op_text(hc_op op)
 double hc_op_apply(hc_op op, const double args[HC_MAX_OPERANDS])
 {
     const double a = args[0], b = args[1];
-#define OPERATOR(NAME, text)                      \
-    case HC_OP_##NAME: return a text b;           \
-        #define UNARY(NAME, text)                 \
-    case HC_OP_##NAME: return hc_##text##_f64(a); \
-        #define BINARY(NAME, text)                \
-    case HC_OP_##NAME: return hc_##text##_f64(a, b);
     switch (op) {
         HC_OPERATORS(OPERATOR)
         HC_UNARY_FUNCTIONS(UNARY)
