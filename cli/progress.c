@@ -131,7 +131,8 @@ void progress_show(const hc_progress *progress, void *user)
 {
     progress_display *display = user;
     const hc_sim *sim = progress->sim;
-    const double time = now();
+    // Kernels are compiled when first needed, and that time says nothing about the time left.
+    const double time = now() - hc_sim_get_state(sim)->compile_seconds;
     if (progress->event == HC_RUN_STARTED) {
         const char *kind = getenv("TERM");
         display->terminal = isatty(STDERR_FILENO) && !(kind && strcmp(kind, "dumb") == 0);
