@@ -3,7 +3,7 @@
 
 #include "io/thumbnail.h"
 
-enum { HC_SHADES = 256 };
+enum { HC_SHADES = 255 }; ///< odd, so that zero has a shade to itself
 
 typedef struct {
     double lo, hi;

@@ -7,7 +7,7 @@
 
 #include "io/plot_colors.h"
 
-enum { X_TICK_PITCH = 115, Y_TICK_PITCH = 70, MOST_MARKED_POINTS = 40 };
+enum { X_TICK_PITCH = 115, Y_TICK_PITCH = 70, MOST_MARKED_POINTS = 40, LONE_VALUE_HEIGHT = 160 };
 enum { BAR_GAP = 28, BAR_WIDTH = 28, BAR_MIN_HEIGHT = 200, BAR_TIP = 22, NOT_FINITE = 0x9a9a9a };
 
 static int ticks_along(double length, int pitch) { return (int)(length / pitch) + 1; }
@@ -51,6 +51,9 @@ static void draw_curve(cairo_t *cairo, hc_rect frame, const hc_line_plot *plot, 
 // One value says more as a number than as a dot.
 static void draw_lone_value(cairo_t *cairo, hc_rect frame, const hc_line_plot *plot)
 {
+    const double spare = fmax(frame.height - LONE_VALUE_HEIGHT, 0);
+    frame.y += round(spare / 2);
+    frame.height -= spare;
     add_rect(cairo, frame);
     hc_stroke_outline(cairo);
     draw_heading(cairo, frame, frame.width, plot->name, "");
