@@ -1,9 +1,13 @@
 // Each write sets a file view of one box per rank, so that MPI can merge the ranks' short rows
 // into long transfers. Unlike the rest of MPI, its file calls return their errors.
+//
+// A lone rank has nothing to merge, and writes directly. It must: Open MPI's file calls use a
+// session folder that all runs started without a launcher share, and that the first to end removes.
 #include "comm/file.h"
 
 #include <assert.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,7 +20,37 @@ struct hc_comm_file {
     hc_comm *comm;
     const char *path;
     MPI_File handle;
+    int descriptor; // in place of the handle, for a lone rank
 };
+
+static bool is_alone(const hc_comm_file *file) { return file->comm->size == 1; }
+
+static hc_status fail_directly(const hc_comm_file *file, hc_error *err)
+{
+    return hc_fail(err, HC_FAILED, "cannot write %s: %s", file->path, strerror(errno));
+}
+
+static int64_t offset_of(const hc_file_array *array, int64_t i, int64_t j, int64_t k)
+{
+    return array->offset + (i + array->size[0] * (j + array->size[1] * k)) * array->element_bytes;
+}
+
+static hc_status write_directly(const hc_comm_file *file, const hc_file_array *array,
+                                const hc_box *box, const char *values, hc_error *err)
+{
+    const int64_t width = hc_box_extent(box, 0);
+    const int64_t rows_at_once = width == array->size[0] ? hc_box_extent(box, 1) : 1;
+    const int64_t bytes = rows_at_once * width * array->element_bytes;
+    for (int64_t k = box->lo[2]; k < box->hi[2]; k++)
+        for (int64_t j = box->lo[1]; j < box->hi[1]; j += rows_at_once, values += bytes)
+            for (int64_t done = 0; done < bytes;) {
+                const ssize_t put = pwrite(file->descriptor, values + done, (size_t)(bytes - done),
+                                           offset_of(array, box->lo[0], j, k) + done);
+                if (put < 0 && errno != EINTR) return fail_directly(file, err);
+                done += hc_greater(put, 0);
+            }
+    return HC_OK;
+}
 
 static hc_status agree_on(const hc_comm_file *file, int code, hc_error *err)
 {
@@ -46,8 +80,13 @@ static hc_status check_reach(const hc_comm *comm, const char *path, hc_error *er
                    hc_comm_rank(comm), path, strerror(errno));
 }
 
-static int open_handle(hc_comm_file *file)
+static hc_status open_file(hc_comm_file *file, hc_error *err)
 {
+    if (is_alone(file)) {
+        file->descriptor = open(file->path, O_WRONLY | O_CLOEXEC);
+        return file->descriptor < 0 ? fail_directly(file, err) : HC_OK;
+    }
+    HC_TRY(hc_comm_agree(file->comm, check_reach(file->comm, file->path, err), err));
     const char *prefix = "";
 #ifdef MPICH
     // MPICH takes all before the first colon for the name of a file system.
@@ -55,18 +94,19 @@ static int open_handle(hc_comm_file *file)
 #endif
     char name[PATH_MAX + 8];
     snprintf(name, sizeof name, "%s%s", prefix, file->path);
-    return MPI_File_open(file->comm->mpi, name, MPI_MODE_RDWR, MPI_INFO_NULL, &file->handle);
+    const int code =
+        MPI_File_open(file->comm->mpi, name, MPI_MODE_RDWR, MPI_INFO_NULL, &file->handle);
+    return agree_on(file, code, err);
 }
 
 hc_status hc_comm_file_open(hc_comm *comm, const char *path, hc_comm_file **file, hc_error *err)
 {
     *file = NULL;
     hc_comm_file *opened = malloc(sizeof *opened);
-    hc_status status = opened ? check_reach(comm, path, err) : hc_fail_memory(err);
-    status = hc_comm_agree(comm, status, err);
+    hc_status status = hc_comm_agree(comm, opened ? HC_OK : hc_fail_memory(err), err);
     if (opened && !status) {
         *opened = (hc_comm_file){.comm = comm, .path = path};
-        status = agree_on(opened, open_handle(opened), err);
+        status = open_file(opened, err);
     }
     if (status)
         free(opened);
@@ -94,15 +134,15 @@ static MPI_Datatype box_type(const hc_file_array *array, const hc_box *box)
 hc_status hc_comm_file_write(hc_comm_file *file, const hc_file_array *array, const hc_box *box,
                              const void *values, hc_error *err)
 {
+    if (is_alone(file)) return write_directly(file, array, box, values, err);
     const int64_t bytes = hc_box_cells(box) * array->element_bytes;
     assert(bytes <= HC_COMM_PIECE_BYTES);
     // A rank with nothing to write still needs a view, and one that is not empty.
     const hc_box view = bytes ? *box : (hc_box){.hi = {1, 1, 1}};
-    const int64_t first = view.lo[0] + array->size[0] * (view.lo[1] + array->size[1] * view.lo[2]);
+    const int64_t start = offset_of(array, view.lo[0], view.lo[1], view.lo[2]);
 
     MPI_Datatype type = box_type(array, &view);
-    int code = MPI_File_set_view(file->handle, array->offset + first * array->element_bytes,
-                                 MPI_BYTE, type, "native", MPI_INFO_NULL);
+    int code = MPI_File_set_view(file->handle, start, MPI_BYTE, type, "native", MPI_INFO_NULL);
     MPI_Type_free(&type);
     HC_TRY(agree_on(file, code, err));
 
@@ -117,12 +157,16 @@ hc_status hc_comm_file_write(hc_comm_file *file, const hc_file_array *array, con
 
 hc_status hc_comm_file_sync(hc_comm_file *file, hc_error *err)
 {
+    if (is_alone(file)) return fsync(file->descriptor) ? fail_directly(file, err) : HC_OK;
     return agree_on(file, MPI_File_sync(file->handle), err);
 }
 
 void hc_comm_file_close(hc_comm_file *file)
 {
     if (!file) return;
-    MPI_File_close(&file->handle);
+    if (is_alone(file))
+        close(file->descriptor);
+    else
+        MPI_File_close(&file->handle);
     free(file);
 }

@@ -264,7 +264,7 @@ def test_a_folder_without_permission_stops_the_run(halocline, tmp_path):
 
 def test_a_long_path_works_or_is_refused_at_once(halocline, tmp_path, counter):
     folder = tmp_path / ("a" * 150) / ("b" * 150)
-    done = halocline("run", counter, "--output", folder, status=(0, 1))
+    done = halocline("run", counter, "--output", folder, status=(0, 1), ranks=2)
     assert "235 bytes" in done.stderr if done.returncode else snapshot_name(10) in listing(folder)
 
 
