@@ -38,7 +38,12 @@ class Command:
 
     def start(self, *args, ranks=1, env=None, **streams):
         launcher = [*MPIEXEC, "-n", str(ranks)] if ranks > 1 else []
-        environment = {**os.environ, "HALOCLINE_CACHE": str(self.cache), **(env or {})}
+        environment = {
+            "OMP_WAIT_POLICY": "passive",  # tests run side by side, with more threads than cores
+            **os.environ,
+            "HALOCLINE_CACHE": str(self.cache),
+            **(env or {}),
+        }
         return subprocess.Popen(
             [*launcher, str(BINARY), *map(str, args)],
             cwd=self.folder,
@@ -55,8 +60,8 @@ class Command:
         except subprocess.TimeoutExpired:
             process.terminate()  # unlike kill(), lets the launcher end its ranks
             pytest.fail(f"still running after {TIMEOUT} s: {shlex.join(process.args)}")
-        assert process.returncode in np.atleast_1d(status), f"{shlex.join(process.args)}\n{stderr}"
-        return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+        assert process.returncode == status, f"{shlex.join(process.args)}\n{stderr}"
+        return subprocess.CompletedProcess(process.args, status, stdout, stderr)
 
     def __call__(self, *args, status=0, **options):
         """Run to the end, assert the exit status, and return the completed process."""
@@ -95,7 +100,9 @@ class Command:
 
 @pytest.fixture(scope="session")
 def kernel_cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("kernels")
+    """One for the whole session, even where pytest-xdist gives each worker a subfolder."""
+    base = tmp_path_factory.getbasetemp()
+    return (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "kernels"
 
 
 @pytest.fixture

@@ -1,9 +1,12 @@
 """Models as people save them, and runs that cannot go on."""
 
+import itertools
 import re
 
 import numpy as np
 import pytest
+
+from reference.gray_scott import laplace
 
 HEAT = """\
 # Heat on a ring; stable up to a rate of 0.25.
@@ -48,11 +51,21 @@ def test_wrong_model_shows_the_place(halocline, command, ranks):
 @pytest.mark.parametrize("ranks", [1, 3])
 def test_size_that_cannot_fit_is_refused(halocline, backend, ranks):
     args = ("run", "jacobi", "--backend", backend, "--size", "4194304x4194304")
-    message = halocline.error(*args, ranks=ranks, status=(1, 2))
-    # Two copies of 2^44 floats are 128 TiB, and ghosts and buffers may add a tenth.
+    message = halocline.error(*args, ranks=ranks, status=1)
+    # Two copies of 2^44 floats are 128 TiB; ghosts may add a tenth, and snapshots a third copy.
     needed = float(re.search(r"([\d.]+) TiB", message)[1])
-    assert 128 <= needed <= 141
+    assert 128 <= needed <= 1.1 * 128 + 64
     assert not list(halocline.folder.iterdir())
+
+
+def first_overflow(rate):
+    """The step and cell at which HEAT's largest term, the Laplacian, leaves the range of f32."""
+    u = np.zeros((18, 24))
+    u[11, 17] = 1
+    for step in itertools.count(1):
+        if len(cells := np.argwhere(abs(laplace(u)) > np.finfo(np.float32).max)):
+            return step, cells[0]
+        u += rate * laplace(u)
 
 
 @pytest.mark.any_mpi
@@ -63,10 +76,8 @@ def test_blow_up_names_field_step_and_cell(halocline, backend):
     assert alone.stdout == ""
     message = alone.stderr.splitlines()[-1]
 
-    # It starts in the cell that was hot, whose value triples at each step.
-    assert re.search(r"\bu\b", message)
-    assert re.search(r"\b17\b.*\b11\b", message)
-    assert 80 <= int(re.search(r"step (\d+)", message)[1]) <= 90
+    step, (j, i) = first_overflow(rate=0.5)
+    assert re.search(rf"'u' is infinite .*step {step}\b.*cell \({i}, {j}\)", message)
     assert "step-000000050.vtkhdf" in alone.stderr
     assert np.isfinite(halocline.snapshot("alone")["u"]).all()
 
@@ -74,21 +85,27 @@ def test_blow_up_names_field_step_and_cell(halocline, backend):
     assert message in split
 
 
-def test_nan_does_not_pass_for_convergence(halocline, backend):
+def test_nan_in_the_input_is_refused(halocline, backend):
     start = np.zeros((17, 30))
     start[5, 20] = np.nan
     np.save(halocline.folder / "start.npy", start)
     message = halocline.error(
         *("run", "jacobi", "--backend", backend, "--size", "30x17", "--precision", "f64"),
         *("--set", "tol=1e-3", "--load", "a=start.npy", "--no-output"),
-        status=(1, 2),
     )
-    assert re.search("nan", message, re.IGNORECASE)
+    assert re.search(r"'a'.* is NaN at cell \(20, 5\)", message)
+
+
+def test_nan_does_not_pass_for_convergence(halocline, backend):
+    model = HEAT + "monitor peak = max(u)\nstop when peak <= 1e-3\n"
+    model = halocline.write("m.halo", model.replace("u += ", "u += sqrt(3 - n) + "))
+    message = halocline.error("run", model, "--backend", backend, "--no-output", status=1)
+    assert "'u' is NaN" in message
 
 
 def test_gpu_that_is_asked_for_is_not_replaced_by_the_cpu(halocline):
     hidden = {"CUDA_VISIBLE_DEVICES": ""}
     args = ("jacobi", "--size", "30x17", "--no-output")
-    message = halocline.error("run", *args, "--backend", "cuda", env=hidden, status=(1, 2))
+    message = halocline.error("run", *args, "--backend", "cuda", env=hidden, status=1)
     assert re.search("CUDA|GPU", message)
     assert halocline.run(*args, env=hidden)["backend"] == "cpu"

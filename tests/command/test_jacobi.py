@@ -122,5 +122,5 @@ def test_no_tolerance_means_no_stop_even_at_zero_residual(halocline, backend):
     ids=lambda wrong: wrong[1],
 )
 def test_refuses_values_outside_its_definition(halocline, wrong):
-    assert "jacobi.halo:" in halocline.error("run", "jacobi", *wrong, status=(1, 2))
+    assert "jacobi.halo:" in halocline.error("run", "jacobi", *wrong)
     assert not list(halocline.folder.iterdir())

@@ -61,15 +61,15 @@ WRONG = {
     "run jacobi --overwrite": "needs --output",
     "models maxwel": "did you mean maxwell?",
     # The rest are for the library to find.
-    "run jacobbi": "jacobi",
+    "run jacobbi": "did you mean 'jacobi'?",
     "run absent.halo": "absent.halo",
-    "run jacobi --set tool=1": "tol",
+    "run jacobi --set tool=1": "did you mean 'tol'?",
     "run jacobi --set tol=small": "small",
-    "run jacobi --size 64": "size",
-    "run jacobi --size 8x8x8": "size",
+    "run jacobi --size 64": "must have 2 numbers",
+    "run jacobi --size 8x8x8": "must have 2 numbers",
     "run jacobi --split 2x2x2": "split",
     "run jacobi --load a=absent.npy": "absent.npy",
-    "check jacobi --set tool=1": "tol",
+    "check jacobi --set tool=1": "did you mean 'tol'?",
 }
 
 
