@@ -60,11 +60,11 @@ class Command:
         except subprocess.TimeoutExpired:
             process.terminate()  # unlike kill(), lets the launcher end its ranks
             pytest.fail(f"still running after {TIMEOUT} s: {shlex.join(process.args)}")
-        assert process.returncode == status, f"{shlex.join(process.args)}\n{stderr}"
-        return subprocess.CompletedProcess(process.args, status, stdout, stderr)
+        assert process.returncode in np.atleast_1d(status), f"{shlex.join(process.args)}\n{stderr}"
+        return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
     def __call__(self, *args, status=0, **options):
-        """Run to the end, assert the exit status, and return the completed process."""
+        """Run to the end, assert the exit status (or one of several), and return the completed process."""
         return self.finish(self.start(*args, **options), status)
 
     def run(self, *args, **options):
