@@ -64,7 +64,7 @@ class Command:
         return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
     def __call__(self, *args, status=0, **options):
-        """Run to the end, assert the exit status (or one of several), and return the completed process."""
+        """The completed process, whose exit status must be `status`, or among them."""
         return self.finish(self.start(*args, **options), status)
 
     def run(self, *args, **options):
