@@ -153,6 +153,11 @@ static hc_value call(hc_lowering *l, const hc_stmt *function, hc_value args, hc_
         HC_ERROR(l, place, "calls are nested more than %d deep; is '%s' endlessly recursive?",
                  MAX_CALL_DEPTH, name);
 
+    const hc_place outer_call = l->graph->caller;
+    if (function->place.source == l->model->source)
+        l->graph->caller = (hc_place){0};
+    else if (!outer_call.source)
+        l->graph->caller = place;
     hc_scope *caller = l->scope, scope = {0};
     l->scope = &scope;
     for (int k = 0; k < count; k++)
@@ -160,6 +165,7 @@ static hc_value call(hc_lowering *l, const hc_stmt *function, hc_value args, hc_
     for (int k = 0; k < function->body.count; k++) hc_lower_let(l, function->body.items[k]);
     const hc_value result = hc_lower(l, function->value);
     l->scope = caller;
+    l->graph->caller = outer_call;
     l->calls--;
     return result;
 }

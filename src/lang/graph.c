@@ -49,7 +49,7 @@ hc_edge hc_make(hc_graph *graph, hc_node node)
     if (graph->nodes.count > graph->node_limit)
         hc_raise_at(graph->arena, graph->place, "the model expands to more than %d operations",
                     graph->node_limit);
-    if (!node.place.source) node.place = graph->place;
+    if (!node.place.source) node.place = graph->caller.source ? graph->caller : graph->place;
     id = HC_PUSH(graph->arena, graph->nodes, node);
     hc_map_put(graph->arena, &graph->known, key, sizeof key, id);
     return hc_edge_to(id);

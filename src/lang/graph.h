@@ -97,7 +97,8 @@ typedef struct {
     HC_LIST(hc_node) nodes;
     hc_map known;
     int node_limit;
-    hc_place place; ///< given to new nodes, and to errors in making them
+    hc_place place;  ///< given to new nodes, and to errors in making them
+    hc_place caller; ///< inside a library, the model's call; new nodes get this instead
 } hc_graph;
 
 void hc_graph_init(hc_graph *graph, hc_arena *arena);

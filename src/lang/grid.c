@@ -93,29 +93,16 @@ static void lower_staggering(hc_lowering *l, const hc_stmt *stmt)
 }
 
 // Two bits, for the low and the high side of `axis`.
-static unsigned named_sides(hc_lowering *l, const hc_stmt *stmt, int axis)
+static unsigned named_sides(const hc_lowering *l, const hc_stmt *stmt, int axis)
 {
-    const unsigned sides = stmt->sides >> 2 * axis & 3;
-    if (axis < l->model->dim) return stmt->sides ? sides : 3;
-    if (sides) HC_ERROR(l, stmt->place, "the grid has no %c axis", "xyz"[axis]);
-    return 0;
-}
-
-static void lower_periodic(hc_lowering *l, const hc_stmt *stmt)
-{
-    for (int axis = 0; axis < HC_AXES; axis++) {
-        const unsigned sides = named_sides(l, stmt, axis);
-        if (sides == 1 || sides == 2)
-            HC_ERROR(l, stmt->place, "'periodic' holds for a whole axis, not one side");
-        l->model->periodic[axis] |= sides != 0;
-    }
+    if (axis >= l->model->dim) return 0;
+    return stmt->sides ? stmt->sides >> 2 * axis & 3 : 3;
 }
 
 void hc_lower_grid(hc_lowering *l)
 {
     l->graph->place = l->grid->place;
     l->model->dim = l->grid->value->args.count;
-    if (l->model->dim > 2) HC_ERROR(l, l->grid->place, "3D grids are not supported yet");
     take_given_size(l);
     for (int axis = l->model->dim; axis < HC_AXES; axis++) {
         l->model->size[axis] = 1;
@@ -130,7 +117,8 @@ void hc_lower_grid(hc_lowering *l)
     for (int k = 0; k < l->syntax.statements.count; k++) {
         const hc_stmt *stmt = l->syntax.statements.items[k];
         if (stmt->kind == HC_STMT_FIELD && stmt->where) lower_staggering(l, stmt);
-        if (stmt->kind == HC_STMT_PERIODIC) lower_periodic(l, stmt);
+        for (int axis = 0; stmt->kind == HC_STMT_PERIODIC && axis < HC_AXES; axis++)
+            l->model->periodic[axis] |= named_sides(l, stmt, axis) != 0;
     }
 }
 

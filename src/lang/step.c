@@ -36,10 +36,7 @@ static void lower_assignment(hc_lowering *l, const hc_stmt *stmt)
 
     hc_edge *results = HC_NEW(l->arena, hc_edge, l->model->fields.count);
     for (int k = 0; k < count; k++) {
-        const hc_expr *name = stmt->names.items[k];
-        const int field = hc_expect_field(l, name);
-        if (results[field].node)
-            HC_ERROR(l, name->place, "'%s' is assigned twice at once", name->text);
+        const int field = hc_expect_field(l, stmt->names.items[k]);
         hc_value part = spreads ? value : parts[k];
         const hc_expr *written = right->kind == HC_EXPR_TUPLE ? right->args.items[k] : right;
         if (stmt->text[0])

@@ -76,7 +76,7 @@ static int choose_fuse(hc_plan *plan, int deepest)
         const double total = (double)whole_passes * seconds[steps] + seconds[run % steps];
         if (total > 2 * least) break;
         // Deeper passes take longer to compile, so they must gain something.
-        if (total < 0.99 * least) {
+        if (total < 0.98 * least) {
             least = total;
             best = steps;
         }

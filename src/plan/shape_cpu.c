@@ -6,8 +6,10 @@
 // Fitted to recent x86 servers, in cycles.
 static const double clock_rate = 3e9;
 static const double per_operation = 0.5, per_tap = 0.6, per_store = 1, per_loop = 25;
-static const double per_l2_line = 2.5, per_memory_line = 9, per_memory_row = 150;
+static const double per_l2_line = 2.5, per_cached_line = 3, per_memory_line = 9,
+                    per_memory_row = 150;
 static const double l1_bytes = 32768;
+static const double shared_cache_ratio = 8; // a core's share of the last level, over its L2
 
 /// One row of a tile: cycles for each cache line's worth of cells, and bytes for each cell.
 typedef struct {
@@ -57,8 +59,12 @@ static double seconds_with(const hc_plan *plan, const hc_schedule *schedule, row
     // An output's lines are read as well as written.
     const int streams =
         schedule->args[HC_ARG_INPUT].count + 2 * schedule->args[HC_ARG_OUTPUT].count;
-    const double memory =
-        (rows + extent[1][0] + extent[1][1]) * streams * (lines * per_memory_line + per_memory_row);
+    const double bytes =
+        (double)target->block[0] * (double)target->block[1] * streams * plan->model->precision;
+    const bool cached = bytes < shared_cache_ratio * (double)target->cache_bytes * target->units;
+    const double per_stream =
+        cached ? lines * per_cached_line : lines * per_memory_line + per_memory_row;
+    const double memory = (rows + extent[1][0] + extent[1][1]) * streams * per_stream;
     const int64_t rounds = hc_ceil_div(across * down, target->units);
     const double imbalance = target->units > 1 && rounds > 1 ? 0.3 : 0;
     return ((double)rounds + imbalance) * hypot(compute, memory) / clock_rate +

@@ -10,7 +10,7 @@ enum {
     REGISTER_FILE = 65536,   ///< of a multiprocessor
     MAX_RESIDENT_WARPS = 32, ///< as each is a thread block
     SCHEDULERS = 4,          ///< of a multiprocessor; each issues an instruction a cycle
-    BOOKKEEPING_REGISTERS = 30,
+    BOOKKEEPING_REGISTERS = 24,
 
     MAX_ROWS = 512,
     RIM_ROWS = 64,
@@ -51,6 +51,7 @@ static lane_cost cost_of(const hc_plan *plan, const hc_schedule *schedule, const
                 hc_value_bytes(plan, hc_cone_node(plan->graph, &schedule->cone, tap->stage)) / 4;
             cost.instructions += 2 * words * (tap->left + tap->right); // shuffles
         }
+    cost.registers += cost.registers / 4; // for values in flight, as compilers schedule them
     const int spilled = (int)hc_greater(cost.registers - MAX_REGISTERS, 0);
     cost.instructions += 20 * spilled;
     cost.registers -= spilled;

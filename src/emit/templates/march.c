@@ -22,6 +22,8 @@ HC_INLINE void flush_subnormals(int flush)
 #endif
 }
 
+enum { ROWS_AHEAD = 3 };
+
 #define WHOLE_VECTORS(cells) (((cells) + LANE_CELLS - 1) / LANE_CELLS * LANE_CELLS)
 
 #define WINDOW(type, name, rows)                       \
@@ -34,7 +36,7 @@ HC_INLINE void flush_subnormals(int flush)
 #define LOOP(lag, left, right, below, above)                                    \
     const int j = y - (lag);                                                    \
     const int from = -WHOLE_VECTORS(left), to = WHOLE_VECTORS(width + (right)); \
-    PREFETCH_SHARE(loops_begun++);                                              \
+    prefetch(arguments, &args.frame.tiles[group], y, loops_begun++);            \
     if (j >= tile.y0 - (below) && j < tile.y1 + (above))
 
 #define TAP(type, tap, name, age, left, right) const type *const tap = RING_ROW(name, age)
@@ -49,16 +51,19 @@ HC_INLINE void flush_subnormals(int flush)
     _Pragma("omp simd") for (int x = vector; x < vector + LANE_CELLS; x++)
 #define i (tile.x0 + x)
 
-// Each loop asks for its share of the rows that come next, so that memory works while it computes.
-#define PREFETCH(array, lag, writing)                                                       \
-    for (int x = (share - 1) * LANE_CELLS; x < width + LANE_CELLS; x += LOOPS * LANE_CELLS) \
-    __builtin_prefetch(ARRAY_ROW(array, y - (lag) + 3) + tile.x0 + x, writing, 2)
-#define PREFETCH_SHARE(which) prefetch(args, tile, y, which)
+#define PREFETCH(array, lag, writing) \
+    __builtin_prefetch(args->array + ahead - (lag)*pitch + x, writing, 2)
 
-HC_INLINE void prefetch(const Args args, const hc_tile tile, int y, int share)
+// Each loop asks for its share of the rows that come next, so that memory works while it computes.
+__attribute__((noinline)) static void prefetch(const Args *args, const hc_tile *tile, int y,
+                                               int share)
 {
-    const int width = tile.x1 - tile.x0;
-    // $prefetch
+    const hc_i64 pitch = args->frame.pitch, ahead = (y + ROWS_AHEAD) * pitch;
+    for (hc_i64 x = tile->x0 + (share - 1) * LANE_CELLS; x < tile->x1 + LANE_CELLS;
+         x += LOOPS * LANE_CELLS) {
+        // $prefetch
+        __asm__ volatile(""); // or gcc drops the call, as one with no effect
+    }
 }
 
 #define DEFINE_QUICK_SUM(type)                                                                 \

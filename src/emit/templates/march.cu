@@ -81,7 +81,7 @@ struct Lane {
     array##_ahead[k] = FETCH(array, y + AHEAD - (lag), below, above)
 
 // Every loop runs in every iteration: rows outside its extent are harmless, and branches are not.
-#define LOOP(lag, left, right, below, above) const int j = y - (lag);
+#define LOOP(lag, left, right, below, above) [[maybe_unused]] const int j = y - (lag);
 #define TAP(type, tap, name, age, left, right) \
     const Tap<type, left, right> tap(name##_window.rows[age])
 #define TAP_INPUT(tap, array, dy, below, above) \
@@ -115,7 +115,8 @@ struct Lane {
 #define ADD_QUICK(type, name) FOLD(type, name, total + term)
 #define ADD_SQUARES(type, name) FOLD(type, name, hc_fma_##type(term, term, total))
 
-extern "C" __global__ __launch_bounds__(32) void kernel(const Args args)
+// The 1 keeps the compiler from spilling for the sake of more warps.
+extern "C" __global__ __launch_bounds__(32, 1) void kernel(const Args args)
 {
     const hc_tile tile = args.frame.tiles[blockIdx.x];
     // $totals

@@ -1,4 +1,4 @@
-// What the tests of this folder share: ranks, a device, a small kernel and a temporary folder.
+// What the tests of this folder share: a device, a small kernel and a temporary folder.
 #pragma once
 
 #include <ftw.h>
@@ -7,13 +7,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "testing.h"
-
-#include "device/device.h"
-
-static hc_comm *world;
-static hc_backend backend;
-static hc_error err;
+#include "ranks.h"
 
 typedef struct {
     char text[PATH_MAX];
@@ -47,28 +41,6 @@ static inline void remove_tree(const char *folder)
 }
 
 static inline void barrier(void) { hc_comm_agree(world, HC_OK, &err); }
-
-/// Starts MPI and takes the back end from the command line. Exits if it cannot be opened.
-static inline void start_ranks(int argc, char **argv)
-{
-    backend = argc > 1 && !strcmp(argv[1], "cuda") ? HC_CUDA : HC_CPU;
-    unsetenv("OMP_NUM_THREADS");
-    hc_device *device = NULL;
-    if (hc_comm_startup(&err) || hc_comm_create(NULL, &world, &err) ||
-        hc_device_open(world, backend, 0, &device, &err)) {
-        fprintf(stderr, "%s\n", err.message);
-        hc_comm_shutdown();
-        exit(backend == HC_CUDA ? EXIT_SKIPPED : EXIT_FAILURE);
-    }
-    hc_device_close(device);
-}
-
-static inline int stop_ranks(int failures)
-{
-    hc_comm_destroy(world);
-    hc_comm_shutdown();
-    return failures != 0;
-}
 
 /// On the CPU it has three threads, however many cores there are.
 static inline hc_device *open_device(void)

@@ -3,7 +3,7 @@
 //
 // However the work is split, the engine must give the reference interpreter's bits.
 // HC_TEST_SEED is the first random model's seed, and HC_TEST_MODELS is how many to run.
-#include "testing.h"
+#include "ranks.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -11,13 +11,10 @@
 #include <stdlib.h>
 
 #include "base/kernel_math.h"
-#include "comm/comm.h"
-#include "device/device.h"
 #include "halocline/sim.h"
 #include "random_model.h"
 #include "reference.h"
 
-static hc_backend backend;
 static int ranks;
 
 // One model, run by both.
@@ -53,7 +50,6 @@ static void compare_array(trial *run, const char *name)
     assert_int_equal(width * info->size[1], cells);
     void *values = calloc(cells, info->precision);
     if (!values) abort();
-    hc_error err;
     if (hc_sim_gather(run->sim, name, values, &err)) fail_trial(run, "%s", err.message);
     const double *expected = reference_array(run->ref, name);
     for (int64_t cell = 0; cell < cells; cell++) {
@@ -98,7 +94,6 @@ static void run_both(hc_options options, int64_t steps, uint64_t random)
     if (options.split[0] * (options.split[1] ? options.split[1] : 1) < ranks)
         options.split[0] = options.split[1] = 0;
     trial run = {.options = options, .ref = reference_create(options.model_text)};
-    hc_error err;
     if (hc_sim_create(&options, &run.sim, &err)) fail_trial(&run, "%s", err.message);
     compare(&run);
     while (steps > 0 && !reference_stopped(run.ref)) {
@@ -268,16 +263,6 @@ static void random_models_match_the_reference(void **state)
     for (uint64_t seed = first; seed < first + count; seed++) run_random(seed);
 }
 
-static bool has_gpu(hc_comm *world)
-{
-    hc_device *device = NULL;
-    hc_error err;
-    const hc_status status = hc_device_open(world, HC_CUDA, 0, &device, &err);
-    if (status) fprintf(stderr, "%s\n", err.message);
-    hc_device_close(device);
-    return status == HC_OK;
-}
-
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -291,17 +276,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(random_models_match_the_reference),
     };
     if (getenv("HC_TEST_SEED")) cmocka_set_test_filter("random_*");
-    backend = argc > 1 && !strcmp(argv[1], "cuda") ? HC_CUDA : HC_CPU;
-    hc_comm *world;
-    hc_error err;
-    if (hc_comm_startup(&err) || hc_comm_create(NULL, &world, &err)) {
-        fprintf(stderr, "%s\n", err.message);
-        return EXIT_FAILURE;
-    }
+    start_ranks(argc, argv);
     ranks = hc_comm_size(world);
-    const bool is_skipped = backend == HC_CUDA && !has_gpu(world);
-    const int status = is_skipped ? EXIT_SKIPPED : cmocka_run_group_tests(tests, NULL, NULL);
-    hc_comm_destroy(world);
-    hc_comm_shutdown();
-    return status;
+    return stop_ranks(cmocka_run_group_tests(tests, NULL, NULL));
 }
