@@ -88,6 +88,8 @@ static const char *launcher_rank(void)
 static void keep_mpi_local(void)
 {
     setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    // All processes without a daemon would share one such folder, and remove it under each other.
+    setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
     setenv("OMPI_MCA_pml", "ob1", 0);
 }
 
@@ -107,9 +109,8 @@ int main(int argc, char **argv)
             speaks = hc_world_rank() == 0;
         else if (!rank || strcmp(rank, "0") == 0)
             status = err.status;
-        else
-            exit(EXIT_SUCCESS); // nothing can hold this rank back, so it leaves the failure to rank
-                                // 0
+        else // nothing can hold this rank back, so it leaves the failure to rank 0
+            exit(EXIT_SUCCESS);
     }
 
     if (!status) status = perform(&req, speaks, &err);

@@ -95,7 +95,8 @@ static void lower_start(hc_lowering *l)
 
     for (int k = 0; k < l->syntax.statements.count; k++) {
         const hc_stmt *stmt = l->syntax.statements.items[k];
-        if (stmt->value) l->graph->place = stmt->value->place;
+        if (!stmt->value) continue;
+        l->graph->place = stmt->value->place;
         if (stmt->kind == HC_STMT_ASSIGN) assign_dt(l, stmt);
         if (stmt->kind == HC_STMT_REQUIRE) check_requirement(l, stmt);
         if (stmt->kind != HC_STMT_FIELD) continue;

@@ -10,7 +10,7 @@ typedef struct {
     const hc_states *states;
     hc_cone cone;
     hc_edge *images;
-    hc_map memo; ///< from a request to its position in `answers`, plus one
+    hc_map memo; ///< from a request to its position in `answers`, whose first is a blank
     hc_edges answers;
     int depth;
 } resolver;
@@ -140,7 +140,7 @@ static hc_edge answer(resolver *r, request wanted)
     if (in_rule && !(node->axes & 1U << wanted.axis)) return wanted.edge;
 
     const int known = hc_map_get(&r->memo, &wanted, sizeof wanted);
-    if (known) return r->answers.items[known - 1];
+    if (known) return r->answers.items[known];
     if (++r->depth > MAX_RULE_DEPTH)
         hc_raise_at(
             r->graph->arena, r->graph->place,
@@ -148,7 +148,7 @@ static hc_edge answer(resolver *r, request wanted)
     const hc_edge value = in_rule ? instantiate(r, wanted) : read_field(r, wanted);
     r->depth--;
     const int position = HC_PUSH(r->graph->arena, r->answers, value);
-    hc_map_put(r->graph->arena, &r->memo, &wanted, sizeof wanted, position + 1);
+    hc_map_put(r->graph->arena, &r->memo, &wanted, sizeof wanted, position);
     return value;
 }
 
@@ -194,6 +194,7 @@ void hc_resolve_walls(hc_model *model, const hc_states *states, hc_edge *roots, 
                 HC_PUSH(graph->arena, all, states->items[s][f]);
 
     resolver r = {model, graph, states, .cone = hc_cone_of(graph, all.items, all.count)};
+    HC_PUSH(graph->arena, r.answers, (hc_edge){0});
     r.images = HC_NEW(graph->arena, hc_edge, r.cone.count);
     const hc_box *demand = find_demand(&r);
     for (int m = 0; m < r.cone.count; m++) {

@@ -187,7 +187,7 @@ hc_pass hc_pass_of_steps(const hc_plan *plan, int steps, bool observed)
         if (plan->watches || (observed && state.steps == steps))
             add_stop_tests(graph, &pass, &state);
     }
-    for (int f = 0; f < model->fields.count && steps; f++)
+    for (int f = 0; f < model->fields.count && state.fields; f++)
         if (model->fields.items[f].changes) add_store(graph, &pass, f, state.fields[f]);
     if (observed) observe(graph, &pass, &state);
     add_readings(graph, &pass);
