@@ -3,6 +3,7 @@
 #ifndef HALOCLINE_HALOCLINE_H
 #define HALOCLINE_HALOCLINE_H
 
+#include "halocline/cells.h"
 #include "halocline/run.h"
 #include "halocline/sim.h"
 

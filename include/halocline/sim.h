@@ -43,15 +43,29 @@ typedef struct hc_options {
     const void *communicator; ///< points to an MPI_Comm; NULL means MPI_COMM_WORLD
 } hc_options;
 
-/// What was settled when the simulation was created.
+/// A field, output or monitor. A tuple's components lie side by side, nested tuples flattened.
+typedef struct hc_quantity {
+    const char *name;
+    int components;
+    bool is_tuple;
+} hc_quantity;
+
+/// A parameter or a scalar, with its present value.
+typedef struct hc_named_value {
+    const char *name;
+    double number;
+    const char *text; ///< NULL for a number
+} hc_named_value;
+
+/// What the simulation is, and how it runs.
 typedef struct hc_sim_info {
     const char *name; ///< the model's, without folder or extension
     int dim;
     int64_t size[3]; ///< 1 along axes that the model lacks
     double origin[3], spacing[3];
     hc_precision precision;
-    double dt;
-    int64_t steps;  ///< length of the run, from `steps` or `until`; -1 if only a stop ends it
+    int64_t steps;  ///< the step at which a run ends, or -1 if that is not known
+    double until;   ///< the time at which it ends, or -1
     int64_t report; ///< steps between reports
     hc_backend backend;
     const char *device, *transport;
@@ -59,33 +73,36 @@ typedef struct hc_sim_info {
     int64_t bytes_per_update; ///< what one step per pass would have to read and write for a cell
     int array_count;          ///< the fields, then the model's other outputs
     int field_count;
-    const char *const *array_names;
+    const hc_quantity *arrays;
     int plotted; ///< which array pictures show
     int monitor_count;
-    const char *const *monitor_names;
+    const hc_quantity *monitors;
+    int param_count, scalar_count;
+    const hc_named_value *params, *scalars; ///< the first scalar is `dt`
 } hc_sim_info;
 
 /// Where the simulation stands; the same on every rank, apart from the timings.
 typedef struct hc_sim_state {
     int64_t step;
-    double time;
+    double time, dt;
     bool stopped;              ///< a `stop when` has ended the run
-    const double *monitors;    ///< as of `step`
-    const bool *monitor_known; ///< false before the first step for monitors that the step takes
+    const double *monitors;    ///< the components of each in turn, as of `step`
+    const bool *monitor_known; ///< false before the first step for those that the step takes
     double seconds;            ///< spent stepping, with exchanges and monitors
     double compile_seconds;
 } hc_sim_state;
 
 typedef struct hc_sim hc_sim;
 
-/// Compile the model, allocate its fields and give them their initial values. Collective.
-/// MPI must be running; see hc_init().
+/// Compile the model, allocate its fields and run its top-level statements. Collective.
+/// MPI must be running; see hc_init(). Any number of simulations may be alive at once.
 hc_status hc_sim_create(const hc_options *options, hc_sim **sim, hc_error *err);
 
 /// Collective. Accepts NULL.
 void hc_sim_destroy(hc_sim *sim);
 
-/// Both stay valid, and up to date, until the simulation is destroyed.
+/// Both stay valid, and up to date, until the simulation is destroyed. What they point to may move
+/// in hc_sim_set().
 const hc_sim_info *hc_sim_get_info(const hc_sim *sim);
 const hc_sim_state *hc_sim_get_state(const hc_sim *sim);
 
@@ -93,9 +110,30 @@ const hc_sim_state *hc_sim_get_state(const hc_sim *sim);
 /// The last step taken updates the monitors, and fails if it leaves NaN or infinity in a field.
 hc_status hc_sim_advance(hc_sim *sim, int64_t steps, hc_error *err);
 
-/// Copy a whole field or output, x fastest, to every rank's `values`. Collective.
-/// `values` holds one float or double per cell, according to the precision.
-hc_status hc_sim_gather(hc_sim *sim, const char *name, void *values, hc_error *err);
+/// The same, but no further than the first step that reaches `time`.
+hc_status hc_sim_advance_until(hc_sim *sim, int64_t steps, double time, hc_error *err);
+
+/// Whether t >= time - 1e-9 dt. Steps are never shortened to land on a time.
+bool hc_sim_has_reached(const hc_sim *sim, double time);
+
+/// Give a parameter, a scalar or `dt` another value, for the steps to come. Collective.
+/// Fields keep their values. This compiles nothing, unless the parameter decides a condition, an
+/// offset, a loop's bounds or a source's cells differently. A refused value changes nothing.
+hc_status hc_sim_set(hc_sim *sim, const char *name, double value, hc_error *err);
+
+/// A tuple is taken as a vector: HC_MAX and HC_MIN are of its length, and the others add up the
+/// terms of its components.
+typedef enum hc_reduction {
+    HC_MAX,
+    HC_MIN,
+    HC_SUM,
+    HC_RMS,    ///< sqrt(sum(f^2) / cells)
+    HC_RMS_EXP ///< sqrt(sum(exp(2 f)) / cells)
+} hc_reduction;
+
+/// Reduce a field, an output, or a component such as "u.x" or "f(7)", over all cells. Collective.
+hc_status hc_sim_reduce(hc_sim *sim, const char *name, hc_reduction reduction, double *result,
+                        hc_error *err);
 
 /// Check a model and describe how it would run, without allocating its fields. Collective.
 /// With `kernels`, the text is their source instead. The caller frees `*text`.

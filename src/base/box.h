@@ -29,3 +29,24 @@ static inline int64_t hc_box_cells(const hc_box *box)
 {
     return hc_box_extent(box, 0) * hc_box_extent(box, 1) * hc_box_extent(box, 2);
 }
+
+/// The cells in both.
+static inline hc_box hc_box_overlap(const hc_box *a, const hc_box *b)
+{
+    hc_box both;
+    for (int axis = 0; axis < HC_AXES; axis++) {
+        both.lo[axis] = hc_greater(a->lo[axis], b->lo[axis]);
+        both.hi[axis] = hc_lesser(a->hi[axis], b->hi[axis]);
+    }
+    return both;
+}
+
+/// The ghost cells around a box that something reads.
+typedef struct {
+    int cells[HC_AXES][2]; ///< how far, on the low and the high side of each axis
+    unsigned regions;      ///< which faces, edges and corners: a bit for each, by hc_region()
+} hc_reach;
+
+/// Numbers the 27 regions in and around a box by their sides, each -1, 0 or 1.
+static inline int hc_region(int x, int y, int z) { return (x + 1) + 3 * (y + 1) + 9 * (z + 1); }
+enum { HC_REGIONS = 27, HC_ALL_REGIONS = (1 << HC_REGIONS) - 1 };

@@ -10,6 +10,7 @@ typedef struct {
     int element_bytes;     ///< 4 for float, 8 for double
     const hc_box *boxes;
     int box_count; ///< may be 0
+    int components; ///< side by side in each cell, and a last axis in files; 0 if it is no tuple
 } hc_piece;
 
 static inline int64_t hc_piece_cells(const hc_piece *piece)

@@ -90,8 +90,8 @@ void hc_evaluate(const hc_graph *graph, const hc_cone *cone, hc_moment moment, d
         if (!hc_is_uniform(node)) continue;
         if (hc_is_known(node)) {
             values[m] = node->value;
-        } else if (node->op == HC_OP_DT) {
-            values[m] = moment.dt;
+        } else if (node->op == HC_OP_SCALAR) {
+            values[m] = moment.registers[node->slot];
         } else if (node->op == HC_OP_STEP) {
             values[m] = (double)(moment.step + node->slot);
         } else if (node->op == HC_OP_TIME) {
@@ -103,8 +103,8 @@ void hc_evaluate(const hc_graph *graph, const hc_cone *cone, hc_moment moment, d
     }
 }
 
-double hc_evaluate_along(const hc_graph *graph, const hc_cone *cone, int64_t index, int64_t period,
-                         double *values)
+double hc_evaluate_at(const hc_graph *graph, const hc_cone *cone, const int64_t cell[HC_AXES],
+                      const int64_t period[HC_AXES], double *values)
 {
     for (int m = 0; m < cone->count; m++) {
         const hc_node *node = hc_cone_node(graph, cone, m);
@@ -114,8 +114,8 @@ double hc_evaluate_along(const hc_graph *graph, const hc_cone *cone, int64_t ind
         for (int k = 0; k < HC_MAX_OPERANDS; k++) {
             const hc_node *arg = hc_node_of(graph, node->args[k]);
             if (arg->op != HC_OP_INDEX) continue;
-            const int64_t there = index + node->args[k].shift[arg->slot];
-            args[k] = (double)(period > 0 ? hc_wrap(there, period) : there);
+            const int64_t there = cell[arg->slot] + node->args[k].shift[arg->slot];
+            args[k] = (double)(period[arg->slot] > 0 ? hc_wrap(there, period[arg->slot]) : there);
         }
         values[m] = hc_op_apply(node->op, args);
     }

@@ -32,22 +32,23 @@ void hc_rewrite(hc_graph *graph, hc_edge *roots, int count, hc_rewriter *rewrite
 /// The same values with every shift pushed down to the leaves, by recomputing what was shifted.
 void hc_flatten(hc_graph *graph, hc_edge *roots, int count);
 
-/// The time axis: where a run stands.
+/// Where a run stands. Time is counted from the last change of `dt`, so that it gathers no rounding.
 typedef struct {
     int64_t step;
-    double dt;
+    int64_t since_step;
+    double since_time, dt;
+    const double *registers;
 } hc_moment;
 
 static inline double hc_time_at(hc_moment moment, int64_t ahead)
 {
-    return (double)(moment.step + ahead) * moment.dt;
+    return moment.since_time + (double)(moment.step + ahead - moment.since_step) * moment.dt;
 }
 
 /// Sets `values[position]` for each uniform member. Those of sinks are the caller's to give.
 void hc_evaluate(const hc_graph *graph, const hc_cone *cone, hc_moment moment, double *values);
 
-/// The value of a flattened expression of coordinates where the index along the one axis that it
-/// depends on is `index`. A positive `period` wraps shifted indices. `values` is work space that
-/// hc_evaluate() has filled.
-double hc_evaluate_along(const hc_graph *graph, const hc_cone *cone, int64_t index, int64_t period,
-                         double *values);
+/// The value at `cell` of a flattened expression of coordinates. A positive `period` wraps shifted
+/// indices along its axis. `values` is work space that hc_evaluate() has filled.
+double hc_evaluate_at(const hc_graph *graph, const hc_cone *cone, const int64_t cell[HC_AXES],
+                      const int64_t period[HC_AXES], double *values);

@@ -14,7 +14,8 @@
     F(ABS, abs) F(SQRT, sqrt) F(FLOOR, floor) F(CEIL, ceil) F(ROUND, round) F(SIGN, sign)         \
     F(EXP, exp) F(LOG, log) F(LOG2, log2) F(LOG10, log10) F(SIN, sin) F(COS, cos) F(TAN, tan)     \
     F(ASIN, asin) F(ACOS, acos) F(ATAN, atan) F(SINH, sinh) F(COSH, cosh) F(TANH, tanh) F(ERF, erf)
-#define HC_BINARY_FUNCTIONS(F) F(MIN, min) F(MAX, max) F(POW, pow) F(ATAN2, atan2) F(MOD, mod)
+#define HC_BINARY_FUNCTIONS(F) F(MIN, min) F(MAX, max) F(POW, pow) F(ATAN2, atan2) F(MOD, mod) \
+    F(HASH, hash)
 #define HC_OPERATORS(F)                                                                           \
     F(ADD, +) F(SUBTRACT, -) F(MULTIPLY, *) F(DIVIDE, /)                                          \
     F(LESS, <) F(AT_MOST, <=) F(EQUAL, ==) F(UNEQUAL, !=)
@@ -23,19 +24,18 @@
 typedef enum {
     // Uniform leaves
     HC_OP_CONSTANT,
-    HC_OP_PARAM,   // slot: which
-    HC_OP_SIZE,    // slot: the axis
-    HC_OP_DT,      //
-    HC_OP_STEP,    // slot: how many steps ahead
-    HC_OP_TIME,    // slot: likewise
-    HC_OP_MONITOR, // slot: which; the value that the step just taken gave it
+    HC_OP_PARAM,  // slot: which
+    HC_OP_SIZE,   // slot: the axis
+    HC_OP_STEP,   // slot: how many steps ahead
+    HC_OP_TIME,   // slot: likewise
+    HC_OP_SCALAR, // slot: the register
 
     // Per-cell leaves
     HC_OP_INDEX, // slot: the axis
     HC_OP_AT,    // whether the index along each axis equals that operand; an absent one matches all
     HC_OP_LOAD,  // slot: the array
-    HC_OP_LINE,  // slot: a table along one axis
-    HC_OP_VIEW,  // slot: a field, seen through its boundary rules as of `state`; see walls.h
+    HC_OP_LINE,  // slot: a table that lacks some axis
+    HC_OP_VIEW,  // slot: a field or scalar as of `state`, before walls.h has resolved it
 
     // Sinks: they take a value from every cell
     HC_OP_STORE,     // slot: the array
@@ -43,6 +43,7 @@ typedef enum {
     HC_OP_GREATEST,  //
     HC_OP_QUICK_SUM, // rounds in any order. slot: 1 to sum the squares
 
+    HC_OP_VERSION, // what an assignment gave a field: its operand, wanted only inside the walls
     HC_OP_NARROW, // from f64 to the fields' precision
     HC_OP_NEGATE, //
     HC_OP_FMA,    // slot: HC_MINUS_PRODUCT and HC_MINUS_ADDEND

@@ -1,7 +1,7 @@
-// A model compiled for one grid and one set of parameters: its fields, and graphs of what it does.
+// A model compiled for one grid and one set of parameters: its state, and graphs of what it does.
 //
-// In those graphs HC_OP_LOAD reads a field as it is stored, slot for field, and no read lands
-// beyond a wall: boundary rules have become selections on the index.
+// Fields are arrays, which HC_OP_LOAD reads, and scalars are registers, which HC_OP_SCALAR reads.
+// No read lands beyond a wall: boundary rules have become selections on the index.
 #pragma once
 
 #include "halocline/sim.h"
@@ -16,37 +16,82 @@ typedef struct {
     hc_place place;
 } hc_rule;
 
+/// One array of the state: a field, or a component of one. Its position is its array.
 typedef struct {
-    const char *name;
+    const char *name; ///< as in "u" or "u.x"
     bool staggered[HC_AXES];
     bool changes; ///< the step assigns it
+    bool given;   ///< its initial value comes from outside, and is in its array before the start
     hc_rule rules[HC_AXES][2];
-    hc_edge initial;
-    double initial_dt; ///< as of its line
-    hc_edge next;      ///< after a step, if it changes
+    hc_edge stored; ///< the HC_OP_LOAD of it
 } hc_field;
 
+/// One number of the state, or a monitor that the step takes. Its position is its register.
+typedef struct {
+    const char *name; ///< as in "r" or "r.x"
+    bool is_monitor;
+    hc_edge stored; ///< the HC_OP_SCALAR of it
+} hc_scalar;
+
+enum { HC_DT = 0 }; ///< the first scalar. It is 1, or as set, before the start
+
+/// A top-level name, and the run of a list's items that are its components, outermost first.
 typedef struct {
     const char *name;
-    double number;
+    int first, count;
+    bool is_tuple;
+} hc_group;
+
+typedef HC_LIST(hc_group) hc_groups;
+
+typedef struct {
+    const char *name;
     const char *text; ///< NULL for a number
+    hc_edge leaf;     ///< of a number: its HC_OP_PARAM, which holds its value
+    hc_edge fallback; ///< what the model gives it; no node once it has been set
 } hc_param;
 
+/// `variable` is an HC_OP_LOAD or HC_OP_SCALAR leaf.
 typedef struct {
-    const char *name;
-    hc_edge value;
-} hc_output;
+    hc_edge variable, value;
+} hc_update;
+
+typedef HC_LIST(hc_update) hc_updates;
+
+/// Straight-line code, in single-assignment form: its events in order, then all its updates at once.
+/// Any value may use the variables of the loops before it and around it.
+typedef struct {
+    HC_LIST(struct hc_event) events;
+    hc_updates updates;
+} hc_routine;
+
+/// A `require`, or a `repeat`. Either fails the run: if its condition does not hold, or does not
+/// come to hold within `max_rounds`.
+///
+/// A loop carries what its body assigns in arrays and registers of its own, numbered after the
+/// model's fields and scalars. `entry` gives them their first values, the body's updates their next
+/// ones, and they keep their last after the loop.
+typedef struct hc_event {
+    hc_place place;
+    hc_edge condition;
+    bool is_loop;
+    hc_edge max_rounds; ///< a whole number that parameters decide
+    hc_updates entry;
+    hc_routine body;
+} hc_event;
 
 typedef struct {
-    const char *name;
-    hc_edge value;
-    bool in_step; ///< a function of the state before the step, not after it
-} hc_monitor;
-
-typedef struct {
-    hc_edge condition; ///< of the state after the step
+    hc_edge condition;
     int64_t period;
 } hc_stop;
+
+/// A value that parameters decide, and on which the shape of the graphs rests. If it changes (or,
+/// `as_truth`, changes between zero and not zero), the model must be compiled again.
+typedef struct {
+    hc_edge edge;
+    double value;
+    bool as_truth;
+} hc_premise;
 
 typedef struct {
     const char *name;
@@ -59,24 +104,40 @@ typedef struct {
     hc_edge origin[HC_AXES], spacing[HC_AXES];
     hc_precision precision;
 
-    double dt;
-    bool has_step;
-    int64_t steps; ///< -1 if nothing but a stop ends the run
+    int64_t steps; ///< the run ends after this many, if it is not -1
+    double until;  ///< or at this time, if it is not -1
     int64_t report;
 
     HC_LIST(hc_param) params;
+    HC_LIST(hc_premise) premises;
     HC_LIST(hc_field) fields;
-    HC_LIST(hc_output) outputs; ///< the fields as they read, then what `output` adds
-    int plotted;
-    HC_LIST(hc_monitor) monitors;
+    HC_LIST(hc_scalar) scalars;
+    int arrays, registers; ///< those of fields and scalars, and of all loops
+
+    /// The top-level statements. Updates every field and scalar, but for monitors and what is given.
+    hc_routine start;
+    /// Updates the fields and scalars that it assigns, and the registers of its monitors.
+    hc_routine step;
+    bool has_step;
+
+    // The rest are values of the stored state, between steps.
+    hc_edges outputs;        ///< each field as it reads, then the components of what `output` adds
+    hc_groups output_groups; ///< the first `field_groups` are the fields
+    int field_groups;
+    int plotted; ///< a group
+    hc_edges monitors;
+    hc_groups monitor_groups;
     HC_LIST(hc_stop) stops;
 } hc_model;
 
-/// Compiles the model that `options` name, with their size, precision and settings. Raises.
+/// Compiles the model that `options` name, with their size, precision, settings and loads. Raises.
 hc_model *hc_model_compile(hc_arena *arena, const hc_options *options);
 
-/// The field's position, or -1.
-int hc_model_find_field(const hc_model *model, const char *name);
+/// The position of the group so named, or -1.
+int hc_find_group(const hc_groups *groups, const char *name);
+
+/// The name of an item of a group, as in "u", "u.x", or "f(7)" where there are more than three.
+const char *hc_component_name(hc_arena *arena, const hc_group *group, int component);
 
 /// Whether sample n - 1 of the field along `axis` lies on a wall whose rule gives its value.
 static inline bool hc_field_is_pinned(const hc_field *field, int axis)
