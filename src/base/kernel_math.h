@@ -156,6 +156,23 @@ HC_INLINE double hc_mod_f64(double a, double b)
 
 HC_INLINE float hc_mod_f32(float a, float b) { return hc_narrow(hc_mod_f64(a, b)); }
 
+/// One to one, and each bit of `z` flips about half of the result. The constants are SplitMix64's.
+HC_INLINE hc_u64 hc_mix_bits(hc_u64 z)
+{
+    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9ULL;
+    z = (z ^ z >> 27) * 0x94d049bb133111ebULL;
+    return z ^ z >> 31;
+}
+
+/// A multiple of 2^-53 in [0, 1) that looks random. The two zeros are one `x`, and so are all NaNs.
+HC_INLINE double hc_hash_f64(double seed, double x)
+{
+    const hc_u64 key = hc_bits_f64(hc_select_f64(x != x, HC_NAN_F64, x + 0.0));
+    const hc_u64 z = hc_mix_bits(hc_mix_bits(key + 0x9e3779b97f4a7c15ULL) ^ hc_bits_f64(seed));
+    const double high = hc_from_bits_f64(hc_bits_f64(1.0) | z >> 12) - 1;
+    return high + hc_from_bits_f64(hc_bits_f64(0x1p-53) & (0 - (z >> 11 & 1)));
+}
+
 /// The unevaluated sum hi + lo, for the steps of a function that need more than 53 bits.
 typedef struct {
     double hi, lo;
