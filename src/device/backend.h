@@ -21,7 +21,7 @@ typedef struct {
     hc_status (*alloc_pinned)(hc_device *device, size_t bytes, void **memory, hc_error *err);
     void (*free_pinned)(hc_device *device, void *memory);
 
-    /// Contiguous rows arrive as one row.
+    /// Contiguous rows arrive as one row, and there is at least one plane.
     hc_status (*copy)(hc_device *device, hc_queue queue, hc_copy copy, hc_error *err);
     hc_status (*zero)(hc_device *device, hc_queue queue, void *memory, size_t bytes, hc_error *err);
     hc_status (*launch)(hc_device *device, hc_queue queue, const hc_launch *launch, hc_error *err);
@@ -31,6 +31,7 @@ typedef struct {
 
     /// Hashes the compiler and its options, without running it.
     hc_status (*identify_compiler)(hc_device *device, hc_hash *identity, hc_error *err);
+    /// Several threads may be in this one at once.
     hc_status (*compile)(hc_device *device, const char *source, hc_binary *binary, hc_error *err);
     /// Leaves nothing to unload if it fails.
     hc_status (*load)(hc_device *device, hc_binary binary, hc_kernel *kernel, hc_error *err);
@@ -45,7 +46,8 @@ struct hc_kernel {
     hc_kernel *next;
     hc_hash source;
     void *module, *entry;
-    int file; ///< CPU: what the module was loaded from
+    int file;         ///< CPU: what the module was loaded from
+    int shared_limit; ///< GPU: the dynamic shared memory that the driver allows it so far
 };
 
 struct hc_device {

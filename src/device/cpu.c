@@ -102,11 +102,13 @@ static void cpu_free(hc_device *device, void *memory)
 /// Each row is cut into `pieces`. With no source, this writes zeros.
 static void copy_piece(const hc_copy *copy, size_t pieces, size_t index)
 {
-    const size_t row = index / pieces, offset = index % pieces * HUGE_PAGE;
+    const size_t row = index / pieces % copy->rows, plane = index / pieces / copy->rows;
+    const size_t offset = index % pieces * HUGE_PAGE;
     const size_t bytes = least(HUGE_PAGE, copy->bytes - offset);
-    char *to = (char *)copy->to + row * copy->to_pitch + offset;
+    char *to = (char *)copy->to + plane * copy->to_plane + row * copy->to_pitch + offset;
+    const size_t from = plane * copy->from_plane + row * copy->from_pitch + offset;
     if (copy->from)
-        memcpy(to, (const char *)copy->from + row * copy->from_pitch + offset, bytes);
+        memcpy(to, (const char *)copy->from + from, bytes);
     else
         memset(to, 0, bytes);
 }
@@ -114,8 +116,9 @@ static void copy_piece(const hc_copy *copy, size_t pieces, size_t index)
 static hc_status cpu_copy(hc_device *device, hc_queue queue, hc_copy copy, hc_error *err)
 {
     (void)queue, (void)err;
-    const size_t pieces = (copy.bytes + HUGE_PAGE - 1) / HUGE_PAGE, count = pieces * copy.rows;
-    if (copy.bytes * copy.rows <= HUGE_PAGE) {
+    const size_t pieces = (copy.bytes + HUGE_PAGE - 1) / HUGE_PAGE;
+    const size_t rows = copy.rows * copy.planes, count = pieces * rows;
+    if (copy.bytes * rows <= HUGE_PAGE) {
         for (size_t index = 0; index < count; index++) copy_piece(&copy, pieces, index);
         return HC_OK;
     }
@@ -131,7 +134,8 @@ static hc_status cpu_copy(hc_device *device, hc_queue queue, hc_copy copy, hc_er
 static hc_status cpu_zero(hc_device *device, hc_queue queue, void *memory, size_t bytes,
                           hc_error *err)
 {
-    return cpu_copy(device, queue, (hc_copy){.to = memory, .bytes = bytes, .rows = 1}, err);
+    const hc_copy zeros = {.to = memory, .bytes = bytes, .rows = 1, .planes = 1};
+    return cpu_copy(device, queue, zeros, err);
 }
 
 static hc_status grow_scratch(hc_device *device, size_t bytes, hc_error *err)

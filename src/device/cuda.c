@@ -136,14 +136,28 @@ static cu_result copy_all_rows(const gpu_state *gpu, cu_stream stream, hc_copy c
     return result == CU_ERROR_INVALID_VALUE ? copy_each_row(gpu, stream, copy) : result;
 }
 
-static hc_status cuda_copy(hc_device *device, hc_queue queue, hc_copy copy, hc_error *err)
+static cu_result copy_plane(const gpu_state *gpu, cu_stream stream, hc_copy copy)
 {
-    const gpu_state *gpu = enter(device);
     const bool at_once = copy.rows > 1 && copy.bytes <= copy.to_pitch &&
                          copy.bytes <= copy.from_pitch && copy.to_pitch <= gpu->max_pitch &&
                          copy.from_pitch <= gpu->max_pitch;
-    const cu_result result = at_once ? copy_all_rows(gpu, gpu->streams[queue], copy)
-                                     : copy_each_row(gpu, gpu->streams[queue], copy);
+    return at_once ? copy_all_rows(gpu, stream, copy) : copy_each_row(gpu, stream, copy);
+}
+
+static hc_status cuda_copy(hc_device *device, hc_queue queue, hc_copy copy, hc_error *err)
+{
+    // A plane is a call to the driver, so the box is sliced along whichever axis gives fewer.
+    if (copy.planes > copy.rows)
+        copy = (hc_copy){copy.to,         copy.from, copy.bytes,    copy.planes,    copy.to_plane,
+                         copy.from_plane, copy.rows, copy.to_pitch, copy.from_pitch};
+    const gpu_state *gpu = enter(device);
+    cu_result result = 0;
+    for (size_t index = 0; index < copy.planes && !result; index++) {
+        hc_copy plane = copy;
+        plane.to = (char *)copy.to + index * copy.to_plane;
+        plane.from = (const char *)copy.from + index * copy.from_plane;
+        result = copy_plane(gpu, gpu->streams[queue], plane);
+    }
     return leave_with(gpu, result, "copy GPU memory", err);
 }
 
@@ -155,19 +169,33 @@ static hc_status cuda_zero(hc_device *device, hc_queue queue, void *memory, size
     return leave_with(gpu, result, "clear GPU memory", err);
 }
 
+/// A kernel has 48 KiB of shared memory until it asks for more.
+static cu_result allow_shared(const gpu_state *gpu, hc_kernel *kernel, int bytes)
+{
+    if (bytes <= kernel->shared_limit) return 0;
+    kernel->shared_limit = bytes;
+    return gpu->cu->cuFuncSetAttribute(kernel->entry, CU_FUNCTION_DYNAMIC_SHARED_LIMIT, bytes);
+}
+
 static hc_status cuda_launch(hc_device *device, hc_queue queue, const hc_launch *launch,
                              hc_error *err)
 {
     if (launch->groups > INT32_MAX || launch->threads < 1 || launch->threads > MAX_BLOCK_THREADS ||
-        launch->args_bytes > MAX_ARGS_BYTES)
+        launch->args_bytes > MAX_ARGS_BYTES ||
+        launch->scratch_bytes > (size_t)device->info.shared_bytes)
         return hc_fail(err, HC_FAILED,
-                       "a GPU cannot launch %lld blocks of %d threads with %zu bytes of arguments",
-                       (long long)launch->groups, launch->threads, launch->args_bytes);
+                       "this GPU cannot launch %lld blocks of %d threads with %zu bytes of "
+                       "arguments and %zu of shared memory",
+                       (long long)launch->groups, launch->threads, launch->args_bytes,
+                       launch->scratch_bytes);
     const gpu_state *gpu = enter(device);
+    hc_kernel *kernel = (hc_kernel *)launch->kernel; // the device's own
     void *parameters[] = {(void *)launch->args};
-    const cu_result result = gpu->cu->cuLaunchKernel(
-        launch->kernel->entry, (unsigned)launch->groups, 1, 1, (unsigned)launch->threads, 1, 1, 0,
-        gpu->streams[queue], parameters, NULL);
+    cu_result result = allow_shared(gpu, kernel, (int)launch->scratch_bytes);
+    if (!result)
+        result = gpu->cu->cuLaunchKernel(
+            kernel->entry, (unsigned)launch->groups, 1, 1, (unsigned)launch->threads, 1, 1,
+            (unsigned)launch->scratch_bytes, gpu->streams[queue], parameters, NULL);
     return leave_with(gpu, result, "launch a GPU kernel", err);
 }
 
@@ -206,6 +234,9 @@ static hc_status cuda_load(hc_device *device, hc_binary binary, hc_kernel *kerne
     cu_result result = gpu->cu->cuModuleLoadData(&kernel->module, binary.bytes);
     if (!result) {
         result = gpu->cu->cuModuleGetFunction(&kernel->entry, kernel->module, "kernel");
+        if (!result)
+            result = gpu->cu->cuFuncGetAttribute(&kernel->shared_limit,
+                                                 CU_FUNCTION_DYNAMIC_SHARED_LIMIT, kernel->entry);
         if (result) gpu->cu->cuModuleUnload(kernel->module);
     }
     return leave_with(gpu, result, "load a compiled kernel", err);
@@ -268,6 +299,7 @@ static hc_status inspect(gpu_state *gpu, int ordinal, hc_device_info *info, hc_e
     info->bandwidth = transfers * attribute(gpu, CU_DEVICE_MEMORY_BUS_BITS) / 8;
     info->clock = 1e3 * attribute(gpu, CU_DEVICE_CLOCK_KHZ);
     info->f64_ratio = attribute(gpu, CU_DEVICE_F64_RATIO);
+    info->shared_bytes = attribute(gpu, CU_DEVICE_OPT_IN_SHARED_BYTES);
     return HC_OK;
 }
 

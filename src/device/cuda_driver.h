@@ -25,6 +25,7 @@ enum {
 
     CU_FUNCTION_LOCAL_BYTES = 3,
     CU_FUNCTION_REGISTERS = 4,
+    CU_FUNCTION_DYNAMIC_SHARED_LIMIT = 8,
 
     CU_DEVICE_MAX_PITCH = 11,
     CU_DEVICE_CLOCK_KHZ = 13,
@@ -35,6 +36,7 @@ enum {
     CU_DEVICE_MAJOR = 75,
     CU_DEVICE_MINOR = 76,
     CU_DEVICE_F64_RATIO = 87,
+    CU_DEVICE_OPT_IN_SHARED_BYTES = 97,
 };
 
 /// Half of a CUDA_MEMCPY2D.
@@ -86,6 +88,7 @@ typedef struct {
     F(cuModuleUnload, , void *module)                                                              \
     F(cuModuleGetFunction, , void **function, void *module, const char *name)                      \
     F(cuFuncGetAttribute, , int *value, int attribute, void *function)                             \
+    F(cuFuncSetAttribute, , void *function, int attribute, int value)                              \
     F(cuOccupancyMaxActiveBlocksPerMultiprocessor, , int *blocks, void *function, int threads,     \
       size_t shared_bytes)                                                                         \
     F(cuLaunchKernel, , void *function, unsigned blocks_x, unsigned blocks_y, unsigned blocks_z,   \

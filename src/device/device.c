@@ -117,12 +117,33 @@ void hc_device_free_pinned(hc_device *device, void *memory)
     if (memory) device->ops->free_pinned(device, memory);
 }
 
+static hc_copy planes_as_rows(hc_copy copy)
+{
+    return (hc_copy){copy.to,       copy.from,       copy.bytes, copy.planes,
+                     copy.to_plane, copy.from_plane, .planes = 1};
+}
+
+/// The same bytes in as few planes and rows as will hold them.
+static hc_copy simplify(hc_copy copy)
+{
+    if (!copy.planes) copy.planes = 1;
+    if (copy.to_plane == copy.rows * copy.to_pitch &&
+        copy.from_plane == copy.rows * copy.from_pitch) {
+        copy.rows *= copy.planes;
+        copy.planes = 1;
+    }
+    while (copy.rows * copy.planes > 1 &&
+           (copy.rows == 1 || (copy.to_pitch == copy.bytes && copy.from_pitch == copy.bytes))) {
+        copy.bytes *= copy.rows;
+        copy = planes_as_rows(copy);
+    }
+    return copy;
+}
+
 void hc_device_copy(hc_device *device, hc_queue queue, hc_copy copy)
 {
     if (device->failure.status || !copy.bytes || !copy.rows) return;
-    if (copy.to_pitch == copy.bytes && copy.from_pitch == copy.bytes)
-        copy = (hc_copy){copy.to, copy.from, .bytes = copy.bytes * copy.rows, .rows = 1};
-    device->ops->copy(device, queue, copy, &device->failure);
+    device->ops->copy(device, queue, simplify(copy), &device->failure);
 }
 
 void hc_device_zero(hc_device *device, hc_queue queue, void *memory, size_t bytes)

@@ -24,6 +24,7 @@ typedef struct {
     double bandwidth;    ///< GPU: peak bytes per second of its memory
     double clock;        ///< GPU: cycles per second
     int f64_ratio;       ///< GPU: how many times slower f64 arithmetic is than f32
+    int shared_bytes;    ///< GPU: the most shared memory that a block can have
     int gpu;             ///< GPU: its number among those that this rank can see
     char why_cpu[512];   ///< why HC_AUTO_BACKEND took no GPU; otherwise empty
 } hc_device_info;
@@ -55,12 +56,13 @@ void hc_device_free(hc_device *device, void *memory);
 hc_status hc_device_alloc_pinned(hc_device *device, size_t bytes, void **memory, hc_error *err);
 void hc_device_free_pinned(hc_device *device, void *memory);
 
-/// `rows` runs of `bytes` each, a pitch apart. Either side may be host or device memory.
+/// A box: `planes` of `rows` runs of `bytes` each. Either side may be host or device memory.
 /// The sides must not overlap, and the host must leave its side alone until it has waited.
 typedef struct {
     void *to;
     const void *from;
-    size_t bytes, rows, to_pitch, from_pitch;
+    size_t bytes, rows, to_pitch, from_pitch; ///< a pitch is the bytes from one row to the next
+    size_t planes, to_plane, from_plane;      ///< likewise; 0 planes means 1
 } hc_copy;
 
 void hc_device_copy(hc_device *device, hc_queue queue, hc_copy copy);
@@ -82,10 +84,15 @@ hc_status hc_device_finish(hc_device *device, hc_error *err);
 hc_status hc_device_compile(hc_device *device, const char *source, hc_kernel **kernel,
                             hc_error *err);
 
+/// The same for `count` sources, compiled side by side on this rank's cores. Equal sources give one
+/// kernel. After a failure, which is that of the first source to have one, all kernels are NULL.
+hc_status hc_device_compile_all(hc_device *device, int count, const char *const *sources,
+                                hc_kernel **kernels, hc_error *err);
+
 /// How a kernel uses a GPU multiprocessor; all zero on the CPU.
 typedef struct {
     int registers, spilled_bytes;
-    int resident_groups; ///< of `threads` threads each
+    int resident_groups; ///< of `threads` threads each, with no dynamic shared memory
 } hc_kernel_usage;
 
 hc_kernel_usage hc_kernel_get_usage(hc_device *device, const hc_kernel *kernel, int threads);
@@ -94,9 +101,11 @@ typedef struct {
     const hc_kernel *kernel;
     const void *args; ///< copied; at most 4096 bytes on a GPU
     size_t args_bytes;
-    int64_t groups;       ///< thread blocks, or calls that the CPU's threads take in order
-    int threads;          ///< GPU: of a block
-    size_t scratch_bytes; ///< CPU: each thread's own memory, aligned to 64 and initialised once
+    int64_t groups; ///< thread blocks, or calls that the CPU's threads take in order
+    int threads;    ///< GPU: of a block, along x; at most 1024
+    /// CPU: each thread's own memory, aligned to 64 and initialised once.
+    /// GPU: each block's dynamic shared memory; with its static, at most `shared_bytes`.
+    size_t scratch_bytes;
 } hc_launch;
 
 /// CPU kernels start in the default floating-point mode, and the caller's is restored afterwards.
