@@ -22,11 +22,12 @@ static int run_of(int64_t items, int64_t runs, int64_t item)
 }
 
 // The cells on all cuts. Those across a faster axis count for a little more: they shorten the rows,
-// and their ghosts are scattered in memory. An uncut periodic axis is a local copy, and is free.
+// and their ghosts are scattered in memory. In 3D, rows are short to begin with, and x counts for
+// much more. An uncut periodic axis is a local copy, and is free.
 static double surface_cost(const hc_partition *partition, const int split[HC_AXES])
 {
-    static const double weights[HC_AXES] = {1.6, 1.05, 1};
     const int64_t *size = partition->size;
+    const double weights[HC_AXES] = {size[2] > 1 ? 2.5 : 1.6, 1.05, 1};
     double cost = 0;
     for (int axis = 0; axis < HC_AXES; axis++) {
         const int cuts = split[axis] - 1 + (split[axis] > 1 && partition->periodic[axis]);

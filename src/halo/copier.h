@@ -7,9 +7,9 @@
 typedef struct {
     hc_device *device;
     const hc_kernel *kernel; ///< NULL on the CPU
-    void *tables;            ///< device memory that `args` points into
+    void *tiles;             ///< device memory that `args` points to
     hc_copy_args args;
-    int64_t cells; ///< in all arrays
+    int64_t tile_count, cells;
 } hc_copier;
 
 /// The CUDA source of the copy kernel. The caller frees it.
@@ -20,7 +20,7 @@ hc_status hc_copier_compile(hc_comm *comm, hc_device *device, hc_kernel **kernel
 
 /// Puts `boxes` on the device. The copier must be freed even if this fails.
 hc_status hc_copier_init(hc_copier *copier, hc_device *device, const hc_kernel *kernel,
-                         const hc_exchange_shape *shape, const hc_box_copies *boxes, hc_error *err);
+                         int element_bytes, const hc_box_copies *boxes, hc_error *err);
 
 void hc_copier_free(hc_copier *copier);
 

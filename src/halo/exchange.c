@@ -43,8 +43,10 @@ static hc_status prepare_copies(hc_exchange *x, const hc_exchange_shape *shape, 
     const int blocks = hc_partition_first_block(shape->partition, rank + 1) -
                        hc_partition_first_block(shape->partition, rank);
     HC_TRY(hc_origins_init(&x->origins, x->device, (size_t)blocks * (size_t)shape->arrays, err));
-    HC_TRY(hc_copier_init(&x->departures, x->device, kernel, shape, &x->route.departures, err));
-    return hc_copier_init(&x->arrivals, x->device, kernel, shape, &x->route.arrivals, err);
+    HC_TRY(hc_copier_init(&x->departures, x->device, kernel, shape->element_bytes,
+                          &x->route.departures, err));
+    return hc_copier_init(&x->arrivals, x->device, kernel, shape->element_bytes, &x->route.arrivals,
+                          err);
 }
 
 static hc_status prepare(hc_exchange *x, hc_comm *comm, const hc_exchange_shape *shape,
@@ -121,6 +123,8 @@ void hc_exchange_end(hc_exchange *exchange)
     }
     if (x->queue != HC_QUEUE_MAIN) hc_device_order(x->device, HC_QUEUE_MAIN, x->queue);
 }
+
+int64_t hc_exchange_cells(const hc_exchange *exchange) { return exchange->route.ghost_cells; }
 
 const char *hc_exchange_transport(const hc_exchange *exchange)
 {

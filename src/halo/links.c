@@ -21,7 +21,6 @@ static overlap find_overlap(int64_t gap, int64_t length, int width, int64_t size
     return (overlap){(int)whole, gap, hc_greater(width - part_gap, 0), part_gap};
 }
 
-// Blocks that are level with each other along the axis get that span first.
 static int find_spans(const hc_partition *partition, int axis, const int width[2],
                       const hc_box *from, const hc_box *to, hc_span spans[HC_MAX_SPANS])
 {
@@ -29,23 +28,23 @@ static int find_spans(const hc_partition *partition, int axis, const int width[2
     const int64_t end = hc_box_extent(to, axis);
     const bool periodic = partition->periodic[axis];
     int count = 0;
-    if (from->lo[axis] == to->lo[axis]) spans[count++] = (hc_span){0, 0, length, 1};
+    if (from->lo[axis] == to->lo[axis]) spans[count++] = (hc_span){0, 0, length, 1, 0};
 
     const overlap low =
         find_overlap(to->lo[axis] - from->hi[axis], length, width[0], size, periodic);
     if (low.whole)
         spans[count++] =
-            (hc_span){0, -low.gap - length - (low.whole - 1) * size, length, low.whole};
-    if (low.part) spans[count++] = (hc_span){length - low.part, -width[0], low.part, 1};
+            (hc_span){0, -low.gap - length - (low.whole - 1) * size, length, low.whole, -1};
+    if (low.part) spans[count++] = (hc_span){length - low.part, -width[0], low.part, 1, -1};
 
     const overlap high =
         find_overlap(from->lo[axis] - to->hi[axis], length, width[1], size, periodic);
-    if (high.whole) spans[count++] = (hc_span){0, end + high.gap, length, high.whole};
-    if (high.part) spans[count++] = (hc_span){0, end + high.part_gap, high.part, 1};
+    if (high.whole) spans[count++] = (hc_span){0, end + high.gap, length, high.whole, 1};
+    if (high.part) spans[count++] = (hc_span){0, end + high.part_gap, high.part, 1, 1};
     return count;
 }
 
-int hc_links_between(const hc_partition *partition, const int width[HC_AXES][2], int from_block,
+int hc_links_between(const hc_partition *partition, const hc_reach *reach, int from_block,
                      int to_block, hc_link links[HC_MAX_LINKS])
 {
     const hc_box from = hc_partition_box(partition, from_block);
@@ -53,25 +52,26 @@ int hc_links_between(const hc_partition *partition, const int width[HC_AXES][2],
     hc_span spans[HC_AXES][HC_MAX_SPANS];
     int n[HC_AXES];
     for (int axis = 0; axis < HC_AXES; axis++)
-        n[axis] = find_spans(partition, axis, width[axis], &from, &to, spans[axis]);
+        n[axis] = find_spans(partition, axis, reach->cells[axis], &from, &to, spans[axis]);
 
-    // Of a block with itself, the first combination is its owned cells.
+    const unsigned wanted = reach->regions & ~(1U << hc_region(0, 0, 0));
     int count = 0;
-    for (int i = from_block == to_block; i < n[0] * n[1] * n[2]; i++)
-        links[count++] =
-            (hc_link){{spans[0][i % n[0]], spans[1][i / n[0] % n[1]], spans[2][i / n[0] / n[1]]}};
+    for (const hc_span *z = spans[2]; z < spans[2] + n[2]; z++)
+        for (const hc_span *y = spans[1]; y < spans[1] + n[1]; y++)
+            for (const hc_span *x = spans[0]; x < spans[0] + n[0]; x++)
+                if (wanted >> hc_region(x->side, y->side, z->side) & 1)
+                    links[count++] = (hc_link){{*x, *y, *z}};
     return count;
 }
 
-hc_neighbours hc_neighbours_of(const hc_partition *partition, const int width[HC_AXES][2],
+hc_neighbours hc_neighbours_of(const hc_partition *partition, const int64_t depth[HC_AXES],
                                int block)
 {
     const hc_box box = hc_partition_box(partition, block);
     hc_neighbours neighbours = {.count = 1};
     for (int axis = 0; axis < HC_AXES; axis++) {
         const int64_t size = partition->size[axis];
-        const int64_t reach = hc_greater(width[axis][0], width[axis][1]);
-        int64_t first = box.lo[axis] - reach, last = box.hi[axis] - 1 + reach;
+        int64_t first = box.lo[axis] - depth[axis], last = box.hi[axis] - 1 + depth[axis];
         if (!partition->periodic[axis]) {
             first = hc_greater(first, 0);
             last = hc_lesser(last, size - 1);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { SLOTS = 16 };
+enum { SLOTS = 64 };
 
 hc_status hc_origins_init(hc_origins *cache, hc_device *device, size_t count, hc_error *err)
 {
@@ -30,8 +30,8 @@ void *const *hc_origins_on_device(hc_origins *cache, hc_queue queue, void *const
         if (memcmp(on_host + slot * bytes, origins, bytes) == 0)
             return (void *)(on_device + slot * bytes);
 
-    // The upload of the set that this one replaces may still be queued.
-    if (cache->stored >= SLOTS) hc_device_wait(cache->device, queue);
+    // Uploads of the sets that this lap replaces may still be queued.
+    if (cache->stored && cache->stored % SLOTS == 0) hc_device_wait(cache->device, queue);
     const size_t start = (size_t)(cache->stored++ % SLOTS) * bytes;
     memcpy(on_host + start, origins, bytes);
     hc_device_copy(cache->device, queue,

@@ -1,7 +1,7 @@
 // The arrays' addresses, where the device can read them.
 //
 // There may be too many for a kernel's arguments. But callers cycle through a few sets, so each set
-// is uploaded once and recognised from then on.
+// is uploaded once and recognised from then on. A longer cycle costs a small queued copy a round.
 #pragma once
 
 #include "device/device.h"

@@ -1,62 +1,66 @@
-// All the boxes of an exchange in one launch. It is compiled after copy.h.
+// All the tiles of an exchange in one launch, a block for each. It is compiled after copy.h.
 //
-// Threads take a box's cells in order, whatever its shape, so narrow columns fill warps as well as
+// Threads take a tile's cells in order, whatever its shape, so narrow columns fill warps as well as
 // long rows do.
 
 template <typename Element>
-__device__ Element *first_cell(const hc_copy_args &args, const hc_box_place &place, long long cells,
-                               int array)
+__device__ Element *first_cell(const hc_copy_args &args, const hc_box_place &place)
 {
-    if (place.block == HC_IN_BUFFER) return (Element *)args.buffer + place.offset + array * cells;
-    return (Element *)args.origins[(long long)place.block * args.arrays + array] + place.offset;
+    void *origin = place.origin == HC_IN_BUFFER ? args.buffer : args.origins[place.origin];
+    __builtin_assume(__isGlobal(origin));
+    return (Element *)origin + place.offset;
 }
 
-template <typename Element>
-__device__ void store_images(const hc_box_copy &box, Element *to, Element value)
+// Divides one count of a tile's cells by another with a multiplication, which is exact while the
+// product of the two stays below 2^31.
+struct divisor {
+    unsigned value, reciprocal;
+    __device__ divisor(unsigned d) : value(d), reciprocal(0x7fffffffu / d + 1) {}
+    __device__ unsigned quotient(unsigned n) const { return __umulhi(2 * n, reciprocal); }
+};
+
+__device__ long long offset_of(unsigned cell, divisor nx, divisor ny, const long long stride[3])
 {
-#pragma unroll 1
-    for (int k = 0; k < box.images[2]; k++)
-#pragma unroll 1
-        for (int j = 0; j < box.images[1]; j++)
-#pragma unroll 1
-            for (int i = 0; i < box.images[0]; i++)
-                to[i * box.image_stride[0] + j * box.image_stride[1] + k * box.image_stride[2]] =
-                    value;
+    const unsigned row = nx.quotient(cell), z = ny.quotient(row);
+    return (cell - row * nx.value) * stride[0] + (row - z * ny.value) * stride[1] + z * stride[2];
 }
 
 template <typename Element> __device__ void copy_tile(const hc_copy_args &args)
 {
-    const int array = blockIdx.x / args.tile_count;
-    const hc_copy_tile tile = args.tiles[blockIdx.x % args.tile_count];
-    const hc_box_copy box = args.boxes[tile.box];
-    const Element *from = first_cell<Element>(args, box.from, box.cells, array);
-    Element *to = first_cell<Element>(args, box.to, box.cells, array);
+    const hc_box_copy tile = args.tiles[blockIdx.x];
+    const Element *from = first_cell<Element>(args, tile.from);
+    Element *to = first_cell<Element>(args, tile.to);
+    const divisor nx((unsigned)tile.extent[0]), ny((unsigned)tile.extent[1]);
+    const unsigned cells = nx.value * ny.value * (unsigned)tile.extent[2];
 
     // Every load starts before the first store, so that their latencies overlap.
     Element values[HC_COPY_CELLS_PER_THREAD];
-    long long targets[HC_COPY_CELLS_PER_THREAD];
 #pragma unroll
     for (int n = 0; n < HC_COPY_CELLS_PER_THREAD; n++) {
-        const int index = n * HC_COPY_THREADS + threadIdx.x;
-        if (index < tile.cells) {
-            const long long cell = tile.first + index, row = cell / box.extent[0];
-            const long long z = row / box.extent[1];
-            const long long y = row - z * box.extent[1], x = cell - row * box.extent[0];
-            values[n] =
-                from[x * box.from.stride[0] + y * box.from.stride[1] + z * box.from.stride[2]];
-            targets[n] = x * box.to.stride[0] + y * box.to.stride[1] + z * box.to.stride[2];
-        }
+        const unsigned cell = n * HC_COPY_THREADS + threadIdx.x;
+        values[n] = from[offset_of(cell < cells ? cell : 0, nx, ny, tile.from.stride)];
+    }
+#pragma unroll
+    for (int n = 0; n < HC_COPY_CELLS_PER_THREAD; n++) {
+        const unsigned cell = n * HC_COPY_THREADS + threadIdx.x;
+        if (cell < cells) to[offset_of(cell, nx, ny, tile.to.stride)] = values[n];
     }
 
-    const bool once = box.images[0] == 1 && box.images[1] == 1 && box.images[2] == 1;
-#pragma unroll
-    for (int n = 0; n < HC_COPY_CELLS_PER_THREAD; n++) {
-        const int index = n * HC_COPY_THREADS + threadIdx.x;
-        if (index >= tile.cells) break;
-        if (once)
-            to[targets[n]] = values[n];
-        else
-            store_images(box, to + targets[n], values[n]);
+    // Only ghosts deeper than the grid have further images.
+    const long long images = (long long)tile.images[0] * tile.images[1] * tile.images[2];
+    if (images == 1) return;
+#pragma unroll 1
+    for (unsigned cell = threadIdx.x; cell < cells; cell += HC_COPY_THREADS) {
+        Element *first = to + offset_of(cell, nx, ny, tile.to.stride);
+        const Element value = *first;
+        const long long *period = tile.image_stride;
+#pragma unroll 1
+        for (int k = 0; k < tile.images[2]; k++)
+#pragma unroll 1
+            for (int j = 0; j < tile.images[1]; j++)
+#pragma unroll 1
+                for (int i = 0; i < tile.images[0]; i++)
+                    first[i * period[0] + j * period[1] + k * period[2]] = value;
     }
 }
 

@@ -31,8 +31,24 @@ static void the_choice_has_little_surface_and_long_rows(void **state)
     expect_split((hc_partition){2, {512, 512}, {true, true}, .ranks = 4}, 1, 4, 1);
     expect_split((hc_partition){2, {4096, 64}, .ranks = 4}, 4, 1, 1);
     expect_split((hc_partition){3, {64, 64, 1}, .ranks = 4}, 2, 2, 1);
-    expect_split((hc_partition){3, {64, 64, 64}, .ranks = 8}, 2, 2, 2);
     expect_split((hc_partition){1, {1LL << 40}, .ranks = 100003}, 100003, 1, 1);
+}
+
+static void a_cube_goes_from_slabs_to_pencils_to_boxes(void **state)
+{
+    (void)state;
+    hc_partition cube = {3, {256, 256, 256}, {true, true, true}};
+    static const int choices[][4] = {{2, 1, 1, 2},  {4, 1, 1, 4},  {7, 1, 1, 7},   {8, 1, 2, 4},
+                                     {16, 1, 4, 4}, {64, 1, 8, 8}, {512, 4, 8, 16}};
+    for (size_t i = 0; i < sizeof choices / sizeof *choices; i++) {
+        cube.ranks = choices[i][0];
+        expect_split(cube, choices[i][1], choices[i][2], choices[i][3]);
+    }
+    expect_split((hc_partition){3, {64, 64, 64}, .ranks = 8}, 1, 2, 4);
+    expect_split((hc_partition){3, {64, 64, 64}, .ranks = 64}, 2, 4, 8);
+    expect_split((hc_partition){3, {128, 64, 64}, .ranks = 2}, 1, 1, 2);
+    expect_split((hc_partition){3, {1024, 32, 32}, .ranks = 4}, 4, 1, 1);
+    expect_split((hc_partition){3, {256, 256, 4}, .ranks = 2}, 1, 2, 1);
 }
 
 static void a_small_grid_uses_as_many_ranks_as_it_can(void **state)
@@ -108,6 +124,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_choice_has_little_surface_and_long_rows),
+        cmocka_unit_test(a_cube_goes_from_slabs_to_pencils_to_boxes),
         cmocka_unit_test(a_small_grid_uses_as_many_ranks_as_it_can),
         cmocka_unit_test(a_given_split_is_kept_or_refused),
         cmocka_unit_test(blocks_cover_the_grid_evenly),

@@ -16,14 +16,19 @@ static void *allocate(size_t count, size_t size)
 static hc_box with_ghosts(const labelled *grid, hc_box box)
 {
     for (int axis = 0; axis < HC_AXES; axis++) {
-        box.lo[axis] -= grid->shape.width[axis][0];
-        box.hi[axis] += grid->shape.width[axis][1];
+        box.lo[axis] -= grid->width[axis][0];
+        box.hi[axis] += grid->width[axis][1];
     }
     return box;
 }
 
 static void lay_out(labelled *grid, const labelled_shape *shape)
 {
+    for (int array = 0; array < shape->arrays; array++)
+        for (int axis = 0; axis < HC_AXES; axis++)
+            for (int side = 0; side < 2; side++)
+                grid->width[axis][side] =
+                    (int)hc_greater(grid->width[axis][side], shape->reach[array].cells[axis][side]);
     int64_t elements = 1;
     for (int block = 0; block < grid->blocks; block++) {
         const hc_box all =
@@ -32,7 +37,7 @@ static void lay_out(labelled *grid, const labelled_shape *shape)
         stride[0] = 1 + shape->spacing;
         stride[1] = stride[0] * hc_box_extent(&all, 0) + shape->padding;
         stride[2] = stride[1] * hc_box_extent(&all, 1);
-        for (int axis = 0; axis < HC_AXES; axis++) origin += shape->width[axis][0] * stride[axis];
+        for (int axis = 0; axis < HC_AXES; axis++) origin += grid->width[axis][0] * stride[axis];
         for (int array = 0; array < shape->arrays; array++) {
             grid->starts[block * shape->arrays + array] = (size_t)(elements + origin);
             elements += stride[2] * hc_box_extent(&all, 2);
@@ -55,9 +60,9 @@ void labelled_create(labelled *grid, hc_comm *comm, hc_device *device, labelled_
     grid->strides = allocate((size_t)grid->blocks, sizeof *grid->strides);
     grid->starts = allocate(arrays, sizeof *grid->starts);
     grid->origins = allocate(arrays, sizeof *grid->origins);
-    grid->shape = (hc_exchange_shape){&grid->partition, grid->strides,
+    grid->shape = (hc_exchange_shape){&grid->partition, grid->strides, grid->reach,
                                       .element_bytes = shape.element_bytes, .arrays = shape.arrays};
-    memcpy(grid->shape.width, shape.width, sizeof shape.width);
+    memcpy(grid->reach, shape.reach, sizeof shape.reach);
     lay_out(grid, &shape);
 
     grid->before = allocate(grid->bytes, 1);
@@ -82,6 +87,17 @@ void labelled_destroy(labelled *grid)
     free(grid->found);
 }
 
+static bool reaches(const hc_reach *reach, const hc_box *owned, const int64_t cell[HC_AXES])
+{
+    int side[HC_AXES];
+    for (int axis = 0; axis < HC_AXES; axis++) {
+        if (cell[axis] < owned->lo[axis] - reach->cells[axis][0]) return false;
+        if (cell[axis] >= owned->hi[axis] + reach->cells[axis][1]) return false;
+        side[axis] = (cell[axis] >= owned->hi[axis]) - (cell[axis] < owned->lo[axis]);
+    }
+    return reach->regions >> hc_region(side[0], side[1], side[2]) & 1;
+}
+
 static void label_cell(labelled *grid, int block, const hc_box *owned, const int64_t cell[HC_AXES],
                        int round)
 {
@@ -98,6 +114,8 @@ static void label_cell(labelled *grid, int block, const hc_box *owned, const int
     const int arrays = grid->shape.arrays;
     const size_t size = (size_t)grid->shape.element_bytes;
     for (int array = 0; array < arrays; array++) {
+        if (!is_owned && !reaches(&grid->reach[array], owned, cell)) continue;
+        grid->ghost_cells += !is_owned;
         const uint32_t label = (uint32_t)(index * arrays + array) + 1000003U * (uint32_t)round;
         const uint32_t halves[2] = {label, ~label};
         const size_t at = (grid->starts[block * arrays + array] + (size_t)offset) * size;
@@ -117,6 +135,7 @@ void labelled_begin(labelled *grid, hc_queue queue, int set, int round)
     const size_t bytes = grid->bytes;
     memset(grid->before, UNTOUCHED, bytes);
     memset(grid->after, UNTOUCHED, bytes);
+    grid->ghost_cells = 0;
     for (int block = 0; block < grid->blocks; block++) {
         const hc_box owned = hc_partition_box(&grid->partition, grid->first_block + block);
         const hc_box all = with_ghosts(grid, owned);
@@ -141,6 +160,7 @@ void labelled_check(labelled *grid)
     hc_device_copy(grid->device, HC_QUEUE_MAIN,
                    (hc_copy){grid->found, set_memory(grid), bytes, 1, bytes, bytes});
     assert_ok(hc_device_finish(grid->device, &err), err);
+    assert_int_equal(hc_exchange_cells(grid->exchange), grid->ghost_cells);
     if (memcmp(grid->found, grid->after, bytes) == 0) return;
 
     size_t at = 0;

@@ -3,9 +3,11 @@
 
 #include "halo/exchange.h"
 
+enum { LABELLED_ARRAYS = 5, LABELLED_SETS = 70 };
+
 typedef struct {
     hc_partition partition; ///< its ranks are filled in
-    int width[HC_AXES][2];
+    hc_reach reach[LABELLED_ARRAYS];
     int element_bytes, arrays;
     int padding; ///< unused elements after each row
     int spacing; ///< and after each cell
@@ -14,6 +16,8 @@ typedef struct {
 typedef struct {
     hc_device *device;
     hc_partition partition;
+    hc_reach reach[LABELLED_ARRAYS];
+    int width[HC_AXES][2]; ///< the ghost layers that every array has room for
     hc_exchange_shape shape;
     hc_exchange *exchange;
     int first_block, blocks;
@@ -23,10 +27,9 @@ typedef struct {
     char *before, *after, *found; ///< a set as it starts, should end, and does end
     char *memory;                 ///< on the device
     void **origins;
-    int set; ///< the one in use
+    int set;             ///< the one in use
+    int64_t ghost_cells; ///< that should be filled
 } labelled;
-
-enum { LABELLED_SETS = 20 };
 
 /// Collective. `grid` must not move.
 void labelled_create(labelled *grid, hc_comm *comm, hc_device *device, labelled_shape shape);

@@ -1,6 +1,5 @@
-// Every ghost inside the periodic domain gets its owner's value, and nothing else is written.
-// ranks: 1 2 5
-// backends: cpu cuda
+// Every ghost that is asked for, short of a wall, gets its owner's value, and nothing else is
+// written. ranks: 1 2 5 8 backends: cpu cuda
 #include "testing.h"
 
 #include <stdio.h>
@@ -21,8 +20,11 @@ static int pick(uint64_t *seed, int least, int most)
 static labelled_shape uniform(hc_partition partition, int width, int arrays)
 {
     labelled_shape shape = {partition, .element_bytes = 4, .arrays = arrays};
-    for (int axis = 0; axis < partition.dim; axis++)
-        shape.width[axis][0] = shape.width[axis][1] = width;
+    for (hc_reach *reach = shape.reach; reach < shape.reach + arrays; reach++) {
+        reach->regions = HC_ALL_REGIONS;
+        for (int axis = 0; axis < partition.dim; axis++)
+            reach->cells[axis][0] = reach->cells[axis][1] = width;
+    }
     return shape;
 }
 
@@ -36,6 +38,16 @@ static void run_rounds(labelled_shape shape, int rounds, int sets)
         labelled_check(&grid);
     }
     labelled_destroy(&grid);
+}
+
+static hc_reach random_reach(uint64_t *seed, int dim)
+{
+    hc_reach reach = {.regions = HC_ALL_REGIONS};
+    if (pick(seed, 0, 1)) reach.regions = (unsigned)pick(seed, 0, HC_ALL_REGIONS);
+    for (int axis = 0; axis < dim; axis++)
+        for (int side = 0; side < 2; side++)
+            reach.cells[axis][side] = pick(seed, 0, pick(seed, 0, 2) ? 2 : 11);
+    return reach;
 }
 
 static void random_shapes(void **state)
@@ -56,9 +68,9 @@ static void random_shapes(void **state)
             p->periodic[axis] = pick(&seed, 0, 2) > 0;
             p->split[axis] = pick(&seed, 1, (int)hc_lesser(p->size[axis], 7 - p->dim));
             blocks *= p->split[axis];
-            for (int side = 0; side < 2; side++)
-                shape.width[axis][side] = pick(&seed, 0, pick(&seed, 0, 1) ? 2 : 11);
         }
+        for (int array = 0; array < shape.arrays; array++)
+            shape.reach[array] = random_reach(&seed, p->dim);
         if (blocks < hc_comm_size(comm)) memset(p->split, 0, sizeof p->split);
         run_rounds(shape, 2, 2);
     }
@@ -68,6 +80,31 @@ static void all_26_regions_of_a_periodic_box(void **state)
 {
     (void)state;
     run_rounds(uniform((hc_partition){3, {7, 6, 5}, .periodic = {true, true, true}}, 1, 1), 1, 1);
+}
+
+// Sixth-order mixed derivatives read faces and edges, a Laplacian faces, and upwinding one face.
+static void each_array_gets_only_what_it_reads(void **state)
+{
+    (void)state;
+    const int splits[][HC_AXES] = {{1, 1, 8}, {1, 2, 4}, {2, 2, 2}, {3, 3, 1}};
+    labelled_shape shape = uniform((hc_partition){3, {13, 10, 17}, {true, true, true}}, 3, 4);
+    shape.reach[0].regions = shape.reach[1].regions = shape.reach[3].regions = 0;
+    shape.reach[2].regions = 1U << hc_region(-1, 0, 0);
+    for (int region = 0; region < HC_REGIONS; region++) {
+        const int outward = (region % 3 != 1) + (region / 3 % 3 != 1) + (region / 9 != 1);
+        shape.reach[0].regions |= (unsigned)(outward <= 2) << region;
+        shape.reach[1].regions |= (unsigned)(outward <= 1) << region;
+    }
+    for (size_t i = 0; i < sizeof splits / sizeof *splits; i++) {
+        memcpy(shape.partition.split, splits[i], sizeof splits[i]);
+        run_rounds(shape, 1, 1);
+    }
+}
+
+static void faces_of_many_tiles(void **state)
+{
+    (void)state;
+    run_rounds(uniform((hc_partition){3, {67, 53, 47}, {true, true, true}}, 3, 2), 1, 1);
 }
 
 static void inner_corners_of_a_walled_grid(void **state)
@@ -86,8 +123,8 @@ static void ghosts_far_deeper_than_the_grid(void **state)
 static void long_rows_and_narrow_columns(void **state)
 {
     (void)state;
-    run_rounds(uniform((hc_partition){2, {3001, 40}, {true, true}, .split = {1, 5}}, 12, 2), 2, 2);
-    run_rounds(uniform((hc_partition){2, {70, 3001}, {true, true}, .split = {5, 1}}, 12, 2), 2, 2);
+    run_rounds(uniform((hc_partition){2, {3001, 40}, {true, true}, .split = {1, 8}}, 12, 2), 2, 2);
+    run_rounds(uniform((hc_partition){2, {70, 3001}, {true, true}, .split = {8, 1}}, 12, 2), 2, 2);
 }
 
 static void more_addresses_than_a_kernel_takes_as_arguments(void **state)
@@ -101,7 +138,8 @@ static void addresses_that_keep_changing(void **state)
 {
     (void)state;
     const hc_partition partition = {2, {9, 8}, .periodic = {true, true}};
-    run_rounds(uniform(partition, 2, 2), 2 * LABELLED_SETS + 1, LABELLED_SETS);
+    const int rounds = hc_comm_size(comm) <= 2 ? 2 * LABELLED_SETS + 1 : 10;
+    run_rounds(uniform(partition, 2, 2), rounds, LABELLED_SETS);
 }
 
 // On two ranks, left and right are one peer. Time-sliced ranks would make so many rounds slow.
@@ -117,7 +155,7 @@ static void ranks_with_no_cells_or_no_ghosts(void **state)
     (void)state;
     run_rounds(uniform((hc_partition){1, {3}, .periodic = {true}}, 2, 1), 2, 2);
     labelled_shape one_sided = uniform((hc_partition){1, .size = {20}}, 3, 1);
-    one_sided.width[0][0] = 0;
+    one_sided.reach[0].cells[0][0] = 0;
     run_rounds(one_sided, 2, 2);
 }
 
@@ -154,7 +192,8 @@ static void too_many_links_stop_every_rank(void **state)
     (void)state;
     static hc_strides strides[64 * 64];
     const hc_partition partition = {2, {64, 64, 1}, {true, true}, {64, 64, 1}, hc_comm_size(comm)};
-    const hc_exchange_shape shape = {&partition, strides, {{64, 64}, {64, 64}}, 4, 1};
+    const hc_reach reach = {{{64, 64}, {64, 64}}, HC_ALL_REGIONS};
+    const hc_exchange_shape shape = {&partition, strides, &reach, 4, 1};
     hc_exchange *exchange;
     hc_error err;
     assert_int_equal(hc_exchange_create(comm, device, &shape, &exchange, &err), HC_INVALID);
@@ -200,6 +239,8 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_shapes),
         cmocka_unit_test(all_26_regions_of_a_periodic_box),
+        cmocka_unit_test(each_array_gets_only_what_it_reads),
+        cmocka_unit_test(faces_of_many_tiles),
         cmocka_unit_test(inner_corners_of_a_walled_grid),
         cmocka_unit_test(ghosts_far_deeper_than_the_grid),
         cmocka_unit_test(long_rows_and_narrow_columns),
