@@ -1,0 +1,175 @@
+"""The bundled libraries, through small models that use them."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from reference import differences
+
+
+def literal(values):
+    return f"({', '.join(map(literal, values))})" if np.ndim(values) else repr(float(values))
+
+
+def test_tuple(halocline):
+    rng = np.random.default_rng(1)
+    shapes = {"a": 3, "b": 3, "p": 5, "q": 5, "M2": (2, 2), "M3": (3, 3), "M5": (5, 5), "W": (2, 5)}
+    given = {name: rng.uniform(-1, 1, shape) for name, shape in shapes.items()}
+    a, b, p, q, m2, m3, m5, wide = given.values()
+    expected = {
+        "dot(p, q)": p @ q,
+        "norm(p)": np.linalg.norm(p),
+        "unit(p)": p / np.linalg.norm(p),
+        "cross(a, b)": np.cross(a, b),
+        "outer(a, p)": np.outer(a, p),
+        "apply(W, p)": wide @ p,
+        "transpose(W)": wide.T,
+        "diagonal(M5)": np.diagonal(m5),
+        "trace(M5)": np.trace(m5),
+        "inverse2(M2)": np.linalg.inv(m2),
+        "inverse3(M3)": np.linalg.inv(m3),
+        "clamp(p, -0.3, 0.4)": np.clip(p, -0.3, 0.4),
+        "(h(X), h(Y))": (3, 0.25),
+    }
+    lines = ["use tuple", "grid 1, 2 over 3, 0.5"]
+    lines += [f"let {name} = {literal(values)}" for name, values in given.items()]
+    lines += [f"field f{index} = {call}" for index, call in enumerate(expected)]
+    halocline("run", halocline.write("m.halo", "\n".join(lines)), "--output", "out")
+    arrays = halocline.snapshot("out")
+    for index, (call, values) in enumerate(expected.items()):
+        assert_allclose(arrays[f"f{index}"][0, 0].ravel(), np.ravel(values), 1e-12, err_msg=call)
+
+
+def test_diagnostics(halocline, backend):
+    v = np.random.default_rng(2).uniform(-2, 1, (5, 6, 7, 3))
+    np.save(halocline.folder / "v.npy", v)
+    length = np.linalg.norm(v, axis=-1)
+    expected = {
+        "rms_exp(v.y)": np.sqrt(np.mean(np.exp(2 * v[..., 1]))),
+        "vector_max(v)": length.max(),
+        "vector_min(v)": length.min(),
+        "vector_rms(v)": np.sqrt(np.mean(length**2)),
+        "vector_rms_exp(v)": np.sqrt(np.mean(np.exp(2 * v).sum(axis=-1))),
+    }
+    text = "use diagnostics\ngrid 7, 6, 5\nfield v = (0, 0, 0)\n"
+    model = halocline.write("m.halo", text + f"monitor all = ({', '.join(expected)})")
+    result = halocline.run(model, "--backend", backend, "--load", "v=v.npy", "--no-output")
+    assert_allclose(result["monitors"]["all"], list(expected.values()), rtol=1e-14)
+
+
+LENGTHS = (2.0, 3.0, 5.0)
+DERIVATIVES = """
+use fd
+fn order() = {order}
+grid {size} over {lengths}
+boundary periodic
+param waves = 1
+
+let kappa = [2 * pi * waves / length for length in {box}]
+let theta = dot(kappa, {position})
+field f = sin(theta)
+field v = [(1 + a^2) * f for a in 0..dim]
+"""
+
+
+@pytest.mark.parametrize("order", [2, 4, 6, 8])
+@pytest.mark.parametrize("dim", [1, 2, 3])
+def test_fd_converges_at_its_order(halocline, dim, order):
+    """Doubling the waves of a plane wave doubles the spacing, as the wave sees it."""
+    size, lengths = (44, 48, 40)[:dim], LENGTHS[:dim]
+    position = np.stack(differences.centres(size, lengths), axis=-1)
+    amplitudes = 1 + np.arange(dim) ** 2
+
+    def exact(waves):
+        k = 2 * np.pi * waves / np.array(lengths)
+        sin, cos = np.sin(position @ k)[..., None], np.cos(position @ k)[..., None]
+        values = {
+            "d2(f, axes(dim - 1))": -(k[-1] ** 2) * sin,
+            "grad(f)": k * cos,
+            "grad(v)": np.outer(k, amplitudes).ravel() * cos,
+            "div(v)": k @ amplitudes * cos,
+            "laplace(v)": -(k @ k) * amplitudes * sin,
+            "grad_div(v)": -k * (k @ amplitudes) * sin,
+            "curl((f, 2 * f, -f))": np.cross(np.pad(k, (0, 3 - dim)), (1, 2, -1)) * cos,
+        }
+        if dim > 1:
+            values["d11(f, Y, X)"] = -k[0] * k[1] * sin
+            values["curl((f, 2 * f))"] = (2 * k[0] - k[1]) * cos
+        return values
+
+    text = DERIVATIVES.format(
+        order=order,
+        size=", ".join(map(str, size)),
+        lengths=", ".join(map(str, lengths)),
+        box=f"[{LENGTHS}(a) for a in 0..dim]",
+        position=f"[({', '.join('xyz'[:dim])}, 0)(a) for a in 0..dim]",
+    )
+    model = halocline.write("m.halo", text + f"field all = ({', '.join(exact(1))})")
+    errors = []
+    for waves in (1, 2):
+        halocline("run", model, f"--set=waves={waves}", "--output", f"out{waves}")
+        expected = exact(waves).values()
+        ends = np.cumsum([values.shape[-1] for values in expected])
+        parts = np.split(halocline.snapshot(f"out{waves}")["all"], ends[:-1], axis=-1)
+        errors.append([np.linalg.norm(p - e) / np.linalg.norm(e) for p, e in zip(parts, expected)])
+    assert_allclose(np.log2(errors[1]) - np.log2(errors[0]), order, atol=0.15)
+
+
+def test_fd_is_second_order_unless_told_and_has_the_sixth_difference(halocline):
+    model = halocline.write(
+        "m.halo",
+        "use fd\ngrid 7 over 3.5\nboundary periodic\nfield f = i == 3\n"
+        "field all = (d1(f, X), laplace(f), delta6(f, X))",
+    )
+    halocline("run", model, "--output", "out")
+    assert halocline.snapshot("out")["all"].T.tolist() == [
+        [0, 0, 1, 0, -1, 0, 0],
+        [0, 0, 4, -8, 4, 0, 0],
+        [1, -6, 15, -20, 15, -6, 1],
+    ]
+
+
+@pytest.mark.parametrize("order", [0, 3, 10])
+def test_fd_refuses_other_orders(halocline, order):
+    model = halocline.write(
+        "m.halo", f"use fd\nfn order() = {order}\ngrid 9\nboundary periodic\nfield f = d1(x, X)"
+    )
+    assert "order()" in halocline.error("check", model)
+
+
+POISSON = """
+use fd; use cg
+grid 23, 17 over 2, 1
+param strength = 1
+field f = 0
+field p = 0
+field d = 0
+boundary: p dirichlet(0), d dirichlet(0)
+
+fn minus_laplace(u) = -laplace(u)
+scalar count = cg(p, d, minus_laplace, strength * f, 1e-12)
+monitor iterations = count
+"""
+
+
+def test_cg_solves_a_poisson_problem(halocline, backend):
+    def minus_d2(n, length):
+        matrix = 2 * np.eye(n) - np.eye(n, k=1) - np.eye(n, k=-1)
+        matrix[0, 0] = matrix[-1, -1] = 3
+        return matrix * (n / length) ** 2
+
+    f = np.random.default_rng(3).normal(size=(17, 23))
+    np.save(halocline.folder / "f.npy", f)
+    matrix = np.kron(np.eye(17), minus_d2(23, 2)) + np.kron(minus_d2(17, 1), np.eye(23))
+    problem = (halocline.write("m.halo", POISSON), "--load", "f=f.npy")
+
+    result = halocline.run(*problem, "--backend", backend, "--output", "out")
+    p = halocline.snapshot("out")["p"]
+    assert_allclose(p.ravel(), np.linalg.solve(matrix, f.ravel()), rtol=0, atol=1e-12)
+    assert 20 < result["monitors"]["iterations"] < 14.2 * np.sqrt(np.linalg.cond(matrix))
+
+    split = halocline.run(*problem, "--backend", "cpu", "--no-output", ranks=3)
+    assert (split["monitors"], split["checksums"]) == (result["monitors"], result["checksums"])
+
+    solved = halocline.run(*problem, "--backend", backend, "--set", "strength=0", "--no-output")
+    assert solved["monitors"]["iterations"] == 0
