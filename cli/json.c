@@ -91,15 +91,46 @@ static void integers(object *in, const char *name, const int64_t *values, int co
 }
 
 // With the digits needed to read back as `value`, and never as an integer, which has no -0.
-static void real(object *in, const char *name, double value)
+static void put_real(double value)
 {
     char text[32] = "null";
     for (int digits = 15; isfinite(value) && digits <= 17; digits++) {
         snprintf(text, sizeof text, "%.*g", digits, value);
         if (strtod(text, NULL) == value) break;
     }
-    literal(in, name, text);
-    if (isfinite(value) && !strpbrk(text, ".e")) fputs(".0", stdout);
+    printf("%s%s", text, isfinite(value) && !strpbrk(text, ".e") ? ".0" : "");
+}
+
+static void real(object *in, const char *name, double value)
+{
+    key(in, name);
+    put_real(value);
+}
+
+static void reals(object *in, const char *name, const double *values, int count)
+{
+    literal(in, name, "[");
+    for (int v = 0; v < count; v++) {
+        if (v) fputs(", ", stdout);
+        put_real(values[v]);
+    }
+    putchar(']');
+}
+
+static void put_monitors(object *top, const hc_sim_info *info, const hc_sim_state *state)
+{
+    object monitors = open_object(top, "monitors");
+    const double *values = state->monitors;
+    for (int m = 0; m < info->monitor_count; values += info->monitors[m++].components) {
+        const hc_quantity *monitor = &info->monitors[m];
+        if (!state->monitor_known[m])
+            literal(&monitors, monitor->name, "null");
+        else if (monitor->is_tuple)
+            reals(&monitors, monitor->name, values, monitor->components);
+        else
+            real(&monitors, monitor->name, *values);
+    }
+    close_object(&monitors);
 }
 
 static void put_problem(object *top, const hc_sim_info *info, const hc_sim_state *state)
@@ -107,7 +138,7 @@ static void put_problem(object *top, const hc_sim_info *info, const hc_sim_state
     string(top, "model", info->name);
     integers(top, "size", info->size, info->dim);
     string(top, "precision", precision_name(info->precision));
-    real(top, "dt", info->dt);
+    real(top, "dt", state->dt);
     integer(top, "steps", state->step);
     real(top, "time", state->time);
     literal(top, "stopped", state->stopped ? "true" : "false");
@@ -138,16 +169,12 @@ void print_json(const hc_sim *sim, const hc_run_result *result)
     real(&top, "output_seconds", result->output_seconds);
     real(&top, "cell_updates_per_second", result->cell_updates_per_second);
     real(&top, "bytes_per_second", result->bytes_per_second);
-
-    object monitors = open_object(&top, "monitors");
-    for (int m = 0; m < info->monitor_count; m++)
-        real(&monitors, info->monitor_names[m], state->monitor_known[m] ? state->monitors[m] : NAN);
-    close_object(&monitors);
+    put_monitors(&top, info, state);
 
     // As text, because many readers keep only 53 bits of a number.
     object checksums = open_object(&top, "checksums");
     for (int f = 0; f < info->field_count; f++) {
-        key(&checksums, info->array_names[f]);
+        key(&checksums, info->arrays[f].name);
         printf("\"%016" PRIx64 "\"", result->checksums[f]);
     }
     close_object(&checksums);

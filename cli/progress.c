@@ -1,6 +1,7 @@
 #include "progress.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +18,7 @@
 static const double REDRAW_SECONDS = 0.1;
 static const double LOG_SECONDS = 10;
 enum { LOG_PARTS = 10 }; // a log also gets a line for each such part of the run
+enum { MOST_COMPONENTS = 4 };
 
 static double now(void)
 {
@@ -52,32 +54,56 @@ static void add_step(line *out, const hc_sim *sim)
         add(out, "  step %" PRId64, step);
 }
 
+static void add_monitor(line *out, const hc_quantity *monitor, const double *values)
+{
+    line part = {.width = sizeof part.text - 1};
+    for (int c = 0; c < monitor->components && c < MOST_COMPONENTS; c++)
+        add(&part, "%s%.7g", c ? ", " : "", values[c]);
+    if (monitor->components > MOST_COMPONENTS) add(&part, ", ...");
+    add(out, monitor->is_tuple ? "  %s = (%s)" : "  %s = %s", monitor->name, part.text);
+}
+
 static void add_monitors(line *out, const hc_sim *sim)
 {
     const hc_sim_info *info = hc_sim_get_info(sim);
     const hc_sim_state *state = hc_sim_get_state(sim);
-    for (int m = 0; m < info->monitor_count; m++)
-        if (state->monitor_known[m])
-            add(out, "  %s = %.7g", info->monitor_names[m], state->monitors[m]);
+    const double *values = state->monitors;
+    for (int m = 0; m < info->monitor_count; values += info->monitors[m++].components)
+        if (state->monitor_known[m]) add_monitor(out, &info->monitors[m], values);
+}
+
+// How much of the run is done, by its steps or its time; NaN if only a stop ends it.
+static double fraction_done(const hc_sim *sim)
+{
+    const hc_sim_info *info = hc_sim_get_info(sim);
+    const hc_sim_state *state = hc_sim_get_state(sim);
+    const double by_steps = info->steps > 0 ? (double)state->step / (double)info->steps : NAN;
+    if (info->until <= 0) return by_steps;
+    return hc_sim_has_reached(sim, info->until)
+               ? 1
+               : fmax(by_steps, fmax(state->time / info->until, 0));
 }
 
 // The rate counts stepping alone, but the time left allows for snapshots too.
-static void add_pace(line *out, const hc_sim *sim, double elapsed)
+static void add_pace(line *out, const progress_display *display, const hc_sim *sim, double time)
 {
     const hc_sim_info *info = hc_sim_get_info(sim);
     const hc_sim_state *state = hc_sim_get_state(sim);
     if (state->step == 0 || state->seconds <= 0) return;
     const double cells = (double)info->size[0] * (double)info->size[1] * (double)info->size[2];
     add(out, "  %s", with_prefix(cells * (double)state->step / state->seconds, "cell/s").text);
-    if (state->stopped || state->step >= info->steps) return;
-    const double left = elapsed * (double)(info->steps - state->step) / (double)state->step;
+
+    const double done = fraction_done(sim);
+    if (state->stopped || !(done > display->timed_from.done && done < 1)) return;
+    const double left =
+        (time - display->timed_from.time) * (1 - done) / (done - display->timed_from.done);
     if (left < 1)
         add(out, "  <1 s left");
     else
         add(out, "  %s left", duration(left).text);
 }
 
-static void draw_bar(const hc_sim *sim, double elapsed)
+static void draw_bar(const progress_display *display, const hc_sim *sim, double time)
 {
     static const char filled[] = "==============================";
     struct winsize window = {0};
@@ -86,35 +112,36 @@ static void draw_bar(const hc_sim *sim, double elapsed)
     // Writing to the last column would wrap the line.
     line out = {.width = (columns < sizeof out.text ? columns : sizeof out.text) - 1};
 
-    const int64_t steps = hc_sim_get_info(sim)->steps;
-    if (steps > 0) {
-        const double done = (double)hc_sim_get_state(sim)->step / (double)steps;
+    const double done = fraction_done(sim);
+    if (!isnan(done)) {
         const int length = (int)(columns / 5 < sizeof filled ? columns / 5 : sizeof filled - 1);
         add(&out, "[%-*.*s] %3d%%", length, (int)(done * length), filled, (int)(100 * done));
     } else {
         add_step(&out, sim);
     }
-    add_pace(&out, sim, elapsed);
+    add_pace(&out, display, sim, time);
     add_monitors(&out, sim);
     fprintf(stderr, "\r%s" ERASE_TO_END, out.text);
 }
 
-static void log_line(const hc_sim *sim, double elapsed)
+static void log_line(const progress_display *display, const hc_sim *sim, double time)
 {
     line out = {.width = sizeof out.text - 1};
     add_step(&out, sim);
     add(&out, "  t = %.6g", hc_sim_get_state(sim)->time);
     add_monitors(&out, sim);
-    add_pace(&out, sim, elapsed);
+    add_pace(&out, display, sim, time);
     fprintf(stderr, "%s\n", out.text);
 }
 
+static double parts_of(double done) { return floor(done * LOG_PARTS + 1e-9); }
+
 static bool log_is_due(const progress_display *display, const hc_sim *sim, double time)
 {
-    const int64_t step = hc_sim_get_state(sim)->step, steps = hc_sim_get_info(sim)->steps;
-    if (step == display->shown_step) return false;
-    if (display->shown_step == 0 || time - display->shown >= LOG_SECONDS) return true;
-    return steps > 0 && step * LOG_PARTS / steps > display->shown_step * LOG_PARTS / steps;
+    const int64_t step = hc_sim_get_state(sim)->step;
+    if (step == display->shown.step) return false;
+    if (display->shown.step == 0 || time - display->shown.time >= LOG_SECONDS) return true;
+    return parts_of(fraction_done(sim)) > parts_of(display->shown.done);
 }
 
 static void print_opening(const hc_sim_info *info)
@@ -133,22 +160,25 @@ void progress_show(const hc_progress *progress, void *user)
     const hc_sim *sim = progress->sim;
     // Kernels are compiled when first needed, and that time says nothing about the time left.
     const double time = now() - hc_sim_get_state(sim)->compile_seconds;
+    const progress_mark mark = {time, fraction_done(sim), hc_sim_get_state(sim)->step};
+    // Nor do the first steps, which touch fresh memory and warm the device: timing starts after
+    // them.
+    if (display->timed_from.step == 0) display->timed_from = mark;
+
     if (progress->event == HC_RUN_STARTED) {
         const char *kind = getenv("TERM");
         display->terminal = isatty(STDERR_FILENO) && !(kind && strcmp(kind, "dumb") == 0);
-        display->started = time;
         print_opening(hc_sim_get_info(sim));
-        if (display->terminal) draw_bar(sim, 0);
+        if (display->terminal) draw_bar(display, sim, time);
         return;
     }
-    if (display->terminal && time - display->shown >= REDRAW_SECONDS)
-        draw_bar(sim, time - display->started);
+    if (display->terminal && time - display->shown.time >= REDRAW_SECONDS)
+        draw_bar(display, sim, time);
     else if (!display->terminal && log_is_due(display, sim, time))
-        log_line(sim, time - display->started);
+        log_line(display, sim, time);
     else
         return;
-    display->shown = time;
-    display->shown_step = hc_sim_get_state(sim)->step;
+    display->shown = mark;
 }
 
 void progress_end(const progress_display *display)

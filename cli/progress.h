@@ -3,11 +3,18 @@
 
 #include "halocline/halocline.h"
 
+/// A moment of a run.
+typedef struct {
+    double time; ///< on a clock that stands still while kernels compile
+    double done; ///< the fraction of the run
+    int64_t step;
+} progress_mark;
+
 /// Starts zeroed.
 typedef struct {
     bool terminal;
-    double started, shown; ///< clock times: of the first step, and of the latest line
-    int64_t shown_step;
+    progress_mark timed_from; ///< where the pace that gives the time left is measured from
+    progress_mark shown;      ///< the latest line
 } progress_display;
 
 /// The `progress` callback of hc_run(), with a progress_display as its `user`.

@@ -14,6 +14,13 @@ void print_files(FILE *out, const hc_run_result *result)
     if (result->monitors) fprintf(out, LABEL "%s\n", "monitors", result->monitors);
 }
 
+static void print_monitor(FILE *out, const hc_quantity *monitor, const double *values)
+{
+    fprintf(out, LABEL "%s", monitor->name, monitor->is_tuple ? "(" : "");
+    for (int c = 0; c < monitor->components; c++) fprintf(out, "%s%.12g", c ? ", " : "", values[c]);
+    fputs(monitor->is_tuple ? ")\n" : "\n", out);
+}
+
 void print_report(FILE *out, const hc_sim *sim, const hc_run_result *result)
 {
     const hc_sim_info *info = hc_sim_get_info(sim);
@@ -21,9 +28,9 @@ void print_report(FILE *out, const hc_sim *sim, const hc_run_result *result)
     fprintf(out, "%s after %s, at t = %.6g\n",
             state->stopped ? "Met the stop condition" : "Finished",
             counted(state->step, "step").text, state->time);
-    for (int m = 0; m < info->monitor_count; m++)
-        if (state->monitor_known[m])
-            fprintf(out, LABEL "%.12g\n", info->monitor_names[m], state->monitors[m]);
+    const double *values = state->monitors;
+    for (int m = 0; m < info->monitor_count; values += info->monitors[m++].components)
+        if (state->monitor_known[m]) print_monitor(out, &info->monitors[m], values);
 
     if (state->step > 0)
         fprintf(out, LABEL "%s (cell updates per second), %s effective bandwidth\n", "speed",

@@ -24,6 +24,7 @@ const command_spec commands[COMMAND_COUNT] = {
                 "follow the model, or get the fastest safe choice.\n",
             .examples = "  halocline run maxwell --size 1024x1024 --steps 3000 --every 500\n"
                         "  halocline run jacobi --set tol=1e-6 --steps 1e6 --no-output --json\n"
+                        "  mpirun -n 8 halocline run mhd --size 128x128x64 --split 2x2x2\n"
                         "  mpirun -n 4 halocline run heat.halo --load u=start.npy --until 0.5\n",
         },
     [CHECK] =
@@ -59,7 +60,7 @@ const command_spec commands[COMMAND_COUNT] = {
 };
 
 const option_spec options[OPTION_COUNT] = {
-    [OPT_SIZE] = {MODEL_GROUP, "size", "NXxNY", "cells along each axis, as in 512x512"},
+    [OPT_SIZE] = {MODEL_GROUP, "size", "NXxNYxNZ", "cells along each axis: 512x256, or 64x64x32"},
     [OPT_STEPS] = {MODEL_GROUP, "steps", "N", "take N steps, unless the model stops sooner"},
     [OPT_UNTIL] = {MODEL_GROUP, "until", "TIME", "step until the model's time reaches TIME"},
     [OPT_REPORT] = {MODEL_GROUP, "report", "N", "record monitors and look for NaN every N steps"},
@@ -69,7 +70,7 @@ const option_spec options[OPTION_COUNT] = {
                   "start a field from .npy or HDF5; may be repeated"},
     [OPT_BACKEND] = {SPEED_GROUP, "backend", "auto|cpu|cuda", "auto uses a GPU if there is one"},
     [OPT_THREADS] = {SPEED_GROUP, "threads", "N", "CPU threads per rank (default: its share)"},
-    [OPT_SPLIT] = {SPEED_GROUP, "split", "PxQ", "blocks along each axis (default: one per rank)"},
+    [OPT_SPLIT] = {SPEED_GROUP, "split", "PxQxR", "blocks along each axis (default: one per rank)"},
     [OPT_FUSE] = {SPEED_GROUP, "fuse", "auto|N", "steps per pass over memory"},
     [OPT_OUTPUT] = {OUTPUT_GROUP, "output", "DIR",
                     "where to write (default: a new runs/MODEL-001)"},

@@ -63,10 +63,11 @@ hc_status read_shape(option_value value, int64_t most, int64_t shape[3], hc_erro
         if (!part[length]) return HC_OK;
         part += length + 1;
     }
-    return wrong_usage(err,
-                       "--%s needs a whole number of at least 1 for each axis, as in 64x32, "
-                       "not '%s'",
-                       value.option, value.text);
+    return wrong_usage(
+        err,
+        "--%s needs a whole number of at least 1 for each axis, as in 64x32 or 64x64x32, "
+        "not '%s'",
+        value.option, value.text);
 }
 
 hc_status check_time(option_value value, hc_error *err)

@@ -65,7 +65,7 @@ typedef struct hc_run_result {
     double cell_updates_per_second; ///< over the time spent stepping; 0 if no step was taken
     double bytes_per_second;        ///< effective bandwidth: that rate times `bytes_per_update`
     double output_seconds;          ///< spent writing files
-    /// One per field, or NULL: the sum modulo 2^64 of a hash of each cell's global index and bits.
+    /// One per field, or NULL: the sum modulo 2^64 of a hash of each value's global index and bits.
     uint64_t *checksums;
 } hc_run_result;
 

@@ -32,7 +32,7 @@ static hc_status fail_directly(const hc_comm_file *file, hc_error *err)
 
 static int64_t offset_of(const hc_file_array *array, int64_t i, int64_t j, int64_t k)
 {
-    return array->offset + (i + array->size[0] * (j + array->size[1] * k)) * array->element_bytes;
+    return array->offset + (i + array->size[0] * (j + array->size[1] * k)) * array->cell_bytes;
 }
 
 static hc_status write_directly(const hc_comm_file *file, const hc_file_array *array,
@@ -40,7 +40,7 @@ static hc_status write_directly(const hc_comm_file *file, const hc_file_array *a
 {
     const int64_t width = hc_box_extent(box, 0);
     const int64_t rows_at_once = width == array->size[0] ? hc_box_extent(box, 1) : 1;
-    const int64_t bytes = rows_at_once * width * array->element_bytes;
+    const int64_t bytes = rows_at_once * width * array->cell_bytes;
     for (int64_t k = box->lo[2]; k < box->hi[2]; k++)
         for (int64_t j = box->lo[1]; j < box->hi[1]; j += rows_at_once, values += bytes)
             for (int64_t done = 0; done < bytes;) {
@@ -119,8 +119,8 @@ hc_status hc_comm_file_open(hc_comm *comm, const char *path, hc_comm_file **file
 static MPI_Datatype box_type(const hc_file_array *array, const hc_box *box)
 {
     MPI_Datatype type;
-    MPI_Type_contiguous((int)hc_box_extent(box, 0) * array->element_bytes, MPI_BYTE, &type);
-    MPI_Aint stride = array->element_bytes;
+    MPI_Type_contiguous((int)hc_box_extent(box, 0) * array->cell_bytes, MPI_BYTE, &type);
+    MPI_Aint stride = array->cell_bytes;
     for (int axis = 1; axis < HC_AXES; axis++) {
         stride *= array->size[axis - 1];
         MPI_Datatype inner = type;
@@ -135,7 +135,7 @@ hc_status hc_comm_file_write(hc_comm_file *file, const hc_file_array *array, con
                              const void *values, hc_error *err)
 {
     if (is_alone(file)) return write_directly(file, array, box, values, err);
-    const int64_t bytes = hc_box_cells(box) * array->element_bytes;
+    const int64_t bytes = hc_box_cells(box) * array->cell_bytes;
     assert(bytes <= HC_COMM_PIECE_BYTES);
     // A rank with nothing to write still needs a view, and one that is not empty.
     const hc_box view = bytes ? *box : (hc_box){.hi = {1, 1, 1}};

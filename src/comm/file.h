@@ -11,7 +11,7 @@ typedef struct hc_comm_file hc_comm_file;
 typedef struct {
     int64_t offset; ///< in bytes
     int64_t size[HC_AXES];
-    int element_bytes;
+    int cell_bytes;
 } hc_file_array;
 
 /// Opens a file that exists. `path` must outlive `*file`.

@@ -14,7 +14,7 @@
 #include "io/slab.h"
 #include "io/stored.h"
 
-enum { SLAB_CELLS = 1 << 21 };
+enum { SLAB_VALUES = 1 << 20 };
 
 static hc_status open_array(int descriptor, const char *path, const char *dataset, const char *name,
                             hc_stored **array, hc_error *err)
@@ -48,26 +48,40 @@ static void add_shape(hc_text *text, const int64_t *shape, int rank)
     hc_text_add(text, "%s)", rank == 1 ? "," : "");
 }
 
+// How to turn the array into one of shape `needed`, for the mistakes that are often made.
+static const char *cure_for(const hc_stored *array, const hc_piece *piece, const int64_t *needed)
+{
+    const int dim = piece->dim;
+    if (array->rank != dim + (piece->components > 0)) return "";
+    bool reversed = true;
+    for (int d = 0; d < dim; d++) reversed = reversed && array->shape[d] == piece->size[d];
+    if (!piece->components) return reversed ? "; save its transpose" : "";
+    if (reversed && array->shape[dim] == piece->components) return "; reverse its axes of space";
+    if (array->shape[0] == piece->components &&
+        memcmp(array->shape + 1, needed, (size_t)dim * sizeof *needed) == 0)
+        return "; put the components last, as numpy.moveaxis(array, 0, -1) does";
+    return "";
+}
+
 static hc_status check_shape(const hc_stored *array, const char *path, const hc_piece *piece,
                              hc_error *err)
 {
-    static const char *const orders[] = {"(nx,)", "(ny, nx)", "(nz, ny, nx)"};
-    int64_t needed[HC_AXES];
-    bool same = array->rank == piece->dim, transposed = same;
-    for (int d = 0; d < piece->dim; d++) {
-        needed[d] = piece->size[piece->dim - 1 - d];
-        same = same && array->shape[d] == needed[d];
-        transposed = transposed && array->shape[d] == piece->size[d];
-    }
-    if (same) return HC_OK;
+    static const char *const orders[] = {"nx", "ny, nx", "nz, ny, nx"};
+    const int rank = piece->dim + (piece->components > 0);
+    int64_t needed[HC_AXES + 1];
+    for (int d = 0; d < piece->dim; d++) needed[d] = piece->size[piece->dim - 1 - d];
+    needed[piece->dim] = piece->components;
+    if (array->rank == rank && memcmp(array->shape, needed, (size_t)rank * sizeof *needed) == 0)
+        return HC_OK;
 
     hc_text text = {0};
     hc_text_add(&text, "the array in %s has shape ", path);
     add_shape(&text, array->shape, array->rank);
     hc_text_add(&text, ", but the grid needs ");
-    add_shape(&text, needed, piece->dim);
-    hc_text_add(&text, ", that is %s%s", orders[piece->dim - 1],
-                transposed ? "; save its transpose" : "");
+    add_shape(&text, needed, rank);
+    hc_text_add(&text, ", that is (%s%s%s)%s", orders[piece->dim - 1],
+                piece->components ? ", components" : "", rank == 1 ? "," : "",
+                cure_for(array, piece, needed));
     char *message;
     HC_TRY(hc_text_finish(&text, &message, err));
     hc_error_set(err, HC_INVALID, "%s", message);
@@ -87,20 +101,60 @@ static hc_status narrow(const double *wide, int64_t count, float *values, const 
     return HC_OK;
 }
 
-static hc_status read_piece(hc_stored *array, const char *path, const hc_piece *piece, void *values,
+// Puts `wide`, which holds `part`, in its place among `values`, which hold `box`.
+static hc_status place(const hc_piece *part, const double *wide, const hc_box *box, char *values,
+                       const char *path, hc_error *err)
+{
+    const hc_box *slab = part->boxes;
+    const int64_t count = hc_box_extent(slab, 0) * hc_values_per_cell(part);
+    for (int64_t k = slab->lo[2]; k < slab->hi[2]; k++)
+        for (int64_t j = slab->lo[1]; j < slab->hi[1]; j++, wide += count) {
+            void *row = values + hc_cells_before(box, slab->lo[0], j, k) * hc_bytes_per_cell(part);
+            if (part->element_bytes == sizeof *wide)
+                memcpy(row, wide, (size_t)count * sizeof *wide);
+            else
+                HC_TRY(narrow(wide, count, row, path, err));
+        }
+    return HC_OK;
+}
+
+// Takes a box to the order of the file's axes, or back.
+static hc_box as_stored(const hc_stored *array, int dim, const hc_box *box)
+{
+    hc_box turned = *box;
+    for (int axis = 0; array->fortran_order && axis < dim; axis++) {
+        turned.lo[axis] = box->lo[dim - 1 - axis];
+        turned.hi[axis] = box->hi[dim - 1 - axis];
+    }
+    return turned;
+}
+
+// Slabs follow the order of the file, so that reads are long.
+static hc_status read_box(hc_stored *array, const char *path, const hc_piece *piece,
+                          const hc_box *box, double *wide, char *values, hc_error *err)
+{
+    const hc_box stored = as_stored(array, piece->dim, box);
+    hc_slab slab = {.piece = &(hc_piece){.boxes = &stored, .box_count = 1},
+                    .max_cells = SLAB_VALUES / hc_values_per_cell(piece)};
+    while (hc_slab_next(&slab)) {
+        const hc_box cells = as_stored(array, piece->dim, &slab.box);
+        hc_piece part = *piece;
+        part.boxes = &cells;
+        part.box_count = 1;
+        HC_TRY(array->read(array, &part, wide, err));
+        HC_TRY(place(&part, wide, box, values, path, err));
+    }
+    return HC_OK;
+}
+
+static hc_status read_piece(hc_stored *array, const char *path, const hc_piece *piece, char *values,
                             hc_error *err)
 {
-    hc_slab slab = {.piece = piece, .max_cells = SLAB_CELLS};
-    if (piece->element_bytes == sizeof(double)) {
-        while (hc_slab_next(&slab))
-            HC_TRY(array->read(array, &slab.box, (double *)values + slab.first, err));
-        return HC_OK;
-    }
-    double *wide = malloc(SLAB_CELLS * sizeof *wide);
+    double *wide = malloc(SLAB_VALUES * sizeof *wide);
     hc_status status = wide ? HC_OK : hc_fail_memory(err);
-    while (!status && hc_slab_next(&slab)) {
-        if ((status = array->read(array, &slab.box, wide, err))) break;
-        status = narrow(wide, hc_box_cells(&slab.box), (float *)values + slab.first, path, err);
+    for (int b = 0; !status && b < piece->box_count; b++) {
+        status = read_box(array, path, piece, &piece->boxes[b], wide, values, err);
+        values += hc_box_cells(&piece->boxes[b]) * hc_bytes_per_cell(piece);
     }
     free(wide);
     return status;

@@ -1,14 +1,23 @@
 // Named arrays on a uniform grid, as the output files describe them.
 #pragma once
 
+#include "halocline/sim.h"
 #include "io/piece.h"
 
 typedef struct {
-    hc_piece piece; ///< this rank's part of each array
+    hc_piece piece; ///< this rank's cells, with no components
     double origin[HC_AXES], spacing[HC_AXES];
-    const char *const *names;
+    const hc_quantity *arrays;
     int array_count;
 } hc_grid_arrays;
+
+/// This rank's piece of array `index`.
+static inline hc_piece hc_grid_piece(const hc_grid_arrays *grid, int index)
+{
+    hc_piece piece = grid->piece;
+    piece.components = grid->arrays[index].is_tuple ? grid->arrays[index].components : 0;
+    return piece;
+}
 
 /// Viewers want a spacing along all three axes. Those that the grid lacks get that of x.
 static inline double hc_grid_spacing(const hc_grid_arrays *grid, int axis)

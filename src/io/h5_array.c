@@ -97,14 +97,15 @@ static hc_status check_type(h5_array *array, hc_error *err)
                                          : "elements of an unknown type");
 }
 
-static hc_status read_box(hc_stored *stored, const hc_box *box, double *values, hc_error *err)
+static hc_status read_part(hc_stored *stored, const hc_piece *part, double *values, hc_error *err)
 {
     h5_array *array = (h5_array *)stored;
-    hsize_t start[HC_AXES], count[HC_AXES];
-    for (int d = 0; d < stored->rank; d++) {
-        start[d] = (hsize_t)box->lo[stored->rank - 1 - d];
-        count[d] = (hsize_t)hc_box_extent(box, stored->rank - 1 - d);
+    hsize_t start[HC_AXES + 1] = {0}, count[HC_AXES + 1];
+    for (int d = 0; d < part->dim; d++) {
+        start[d] = (hsize_t)part->boxes->lo[part->dim - 1 - d];
+        count[d] = (hsize_t)hc_box_extent(part->boxes, part->dim - 1 - d);
     }
+    count[part->dim] = (hsize_t)part->components;
     const hid_t memory = H5Screate_simple(stored->rank, count, NULL);
     H5Sselect_hyperslab(array->space, H5S_SELECT_SET, start, NULL, count, NULL);
     H5Dread(array->dataset, H5T_NATIVE_DOUBLE, memory, array->space, H5P_DEFAULT, values);
@@ -123,7 +124,7 @@ hc_status hc_h5_open(const char *path, const char *dataset, hc_stored **stored, 
     h5_array *array = malloc(sizeof *array);
     if (!array) return hc_fail_memory(err);
     *array = (h5_array){
-        .stored = {.read = read_box, .close = close_array}, .path = path, .name = dataset};
+        .stored = {.read = read_part, .close = close_array}, .path = path, .name = dataset};
     *stored = &array->stored;
     hc_h5 *h5 = &array->h5;
     hc_h5_begin(h5);

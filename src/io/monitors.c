@@ -2,36 +2,52 @@
 #include "io/monitors.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
-hc_status hc_monitors_check_names(const char *const *names, int count, hc_error *err)
+hc_short_text hc_component_suffix(const hc_quantity *quantity, int component)
+{
+    hc_short_text suffix = {""};
+    if (quantity->components > 3)
+        snprintf(suffix.text, sizeof suffix.text, "(%d)", component);
+    else if (quantity->is_tuple)
+        snprintf(suffix.text, sizeof suffix.text, ".%c", "xyz"[component]);
+    return suffix;
+}
+
+hc_status hc_monitors_check_names(const hc_quantity *monitors, int count, hc_error *err)
 {
     for (int m = 0; m < count; m++)
-        if (!strcmp(names[m], "step") || !strcmp(names[m], "time"))
+        if (!strcmp(monitors[m].name, "step") || !strcmp(monitors[m].name, "time"))
             return hc_fail(err, HC_INVALID,
                            HC_MONITORS_NAME " has its own column '%s'; rename that monitor",
-                           names[m]);
+                           monitors[m].name);
     return HC_OK;
 }
 
-hc_status hc_monitors_create(hc_journal *table, const char *folder, const char *const *names,
+hc_status hc_monitors_create(hc_journal *table, const char *folder, const hc_quantity *monitors,
                              int count, hc_error *err)
 {
     HC_TRY(hc_journal_create(table, folder, HC_MONITORS_NAME, "", err));
     hc_text heading = {0};
     hc_text_add(&heading, "step,time");
-    for (int m = 0; m < count; m++) hc_text_add(&heading, ",%s", names[m]);
+    for (int m = 0; m < count; m++)
+        for (int c = 0; c < monitors[m].components; c++)
+            hc_text_add(&heading, ",%s%s", monitors[m].name,
+                        hc_component_suffix(&monitors[m], c).text);
     hc_text_add(&heading, "\n");
     return hc_journal_add(table, &heading, err);
 }
 
-hc_status hc_monitors_add(hc_journal *table, int64_t step, double time, const double *values,
-                          const bool *known, int count, hc_error *err)
+hc_status hc_monitors_add(hc_journal *table, const hc_quantity *monitors, int count,
+                          const hc_sim_state *state, hc_error *err)
 {
     hc_text row = {0};
-    hc_text_add(&row, "%" PRId64 ",%s", step, hc_format_number(time).text);
+    hc_text_add(&row, "%" PRId64 ",%s", state->step, hc_format_number(state->time).text);
+    const double *value = state->monitors;
     for (int m = 0; m < count; m++)
-        hc_text_add(&row, ",%s", known[m] ? hc_format_number(values[m]).text : "");
+        for (int c = 0; c < monitors[m].components; c++, value++)
+            hc_text_add(&row, ",%s", state->monitor_known[m] ? hc_format_number(*value).text : "");
     hc_text_add(&row, "\n");
     return hc_journal_add(table, &row, err);
 }

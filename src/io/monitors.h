@@ -1,17 +1,22 @@
 // monitors.csv: a row for each report, written as it comes. Not collective.
 #pragma once
 
+#include "halocline/sim.h"
 #include "io/disk.h"
 
 #define HC_MONITORS_NAME "monitors.csv"
 
+/// What follows a quantity's name to name one component: ".x" in a tuple of up to three, "(7)" in a
+/// longer one, and nothing if it is no tuple.
+hc_short_text hc_component_suffix(const hc_quantity *quantity, int component);
+
 /// Fails if a monitor has the name of another column.
-hc_status hc_monitors_check_names(const char *const *names, int count, hc_error *err);
+hc_status hc_monitors_check_names(const hc_quantity *monitors, int count, hc_error *err);
 
 /// Creates the file in `folder`, with its heading. The caller closes `table`, even on failure.
-hc_status hc_monitors_create(hc_journal *table, const char *folder, const char *const *names,
+hc_status hc_monitors_create(hc_journal *table, const char *folder, const hc_quantity *monitors,
                              int count, hc_error *err);
 
-/// A value that is not `known` leaves its cell empty.
-hc_status hc_monitors_add(hc_journal *table, int64_t step, double time, const double *values,
-                          const bool *known, int count, hc_error *err);
+/// A monitor that is not known leaves its cells empty.
+hc_status hc_monitors_add(hc_journal *table, const hc_quantity *monitors, int count,
+                          const hc_sim_state *state, hc_error *err);

@@ -11,7 +11,7 @@
 
 #include "io/stored.h"
 
-enum { MAX_HEADER_BYTES = 1 << 16 };
+enum { MAX_HEADER_BYTES = 1 << 16, MOST_AXES = HC_AXES + 1 };
 
 typedef double decoder(const void *element);
 
@@ -22,7 +22,7 @@ typedef struct {
     int64_t data_offset;
     int element_bytes;
     decoder *decode;
-    bool swapped, fortran_order;
+    bool swapped;
 } npy_array;
 
 #define DECODER(name, type)                    \
@@ -148,8 +148,9 @@ static hc_status parse_header(npy_array *array, const char *header, hc_error *er
 {
     HC_TRY(parse_type(array, value_of(header, "descr"), err));
     const char *order = value_of(header, "fortran_order");
-    array->fortran_order = strncmp(order, "True", 4) == 0;
-    if (!array->fortran_order && strncmp(order, "False", 5) != 0) return fail_header(array, err);
+    array->stored.fortran_order = strncmp(order, "True", 4) == 0;
+    if (!array->stored.fortran_order && strncmp(order, "False", 5) != 0)
+        return fail_header(array, err);
     return parse_shape(&array->stored, value_of(header, "shape")) ? HC_OK : fail_header(array, err);
 }
 
@@ -193,40 +194,49 @@ static hc_status check_length(const npy_array *array, hc_error *err)
                    needed, present);
 }
 
-// A box as the file orders it: axis 0 is the file's fastest.
+// A part of the array as the file orders it: axis 0 is the file's fastest.
 typedef struct {
-    int64_t size[HC_AXES], lo[HC_AXES], extent[HC_AXES];
-    int64_t stride[HC_AXES]; // between the values that the caller gets
-} file_box;
+    int64_t size[MOST_AXES], lo[MOST_AXES], extent[MOST_AXES];
+    int64_t stride[MOST_AXES]; // between the values that the caller gets
+    int64_t count;
+} file_part;
 
-static file_box in_file_order(const npy_array *array, const hc_box *box)
+static file_part in_file_order(const hc_stored *stored, const hc_piece *part)
 {
-    const int rank = array->stored.rank;
-    file_box ordered;
-    int64_t stride = 1;
-    for (int axis = 0; axis < HC_AXES; axis++) {
-        const int place = array->fortran_order && axis < rank ? rank - 1 - axis : axis;
-        ordered.size[place] = axis < rank ? array->stored.shape[rank - 1 - axis] : 1;
-        ordered.lo[place] = box->lo[axis];
-        ordered.extent[place] = hc_box_extent(box, axis);
-        ordered.stride[place] = stride;
-        stride *= ordered.extent[place];
+    file_part ordered = {.size = {1, 1, 1, 1}, .extent = {1, 1, 1, 1}, .count = 1};
+    for (int d = stored->rank - 1; d >= 0; d--) {
+        const int place = stored->fortran_order ? d : stored->rank - 1 - d;
+        const int axis = part->dim - 1 - d; // negative for the components
+        ordered.size[place] = stored->shape[d];
+        ordered.lo[place] = axis < 0 ? 0 : part->boxes->lo[axis];
+        ordered.extent[place] = axis < 0 ? part->components : hc_box_extent(part->boxes, axis);
+        ordered.stride[place] = ordered.count;
+        ordered.count *= ordered.extent[place];
     }
     return ordered;
 }
 
-static hc_status read_elements(const npy_array *array, const file_box *box, char *raw,
+// Where element `n` of the part lies in the file, in bytes.
+static int64_t offset_of(const npy_array *array, const file_part *part, int64_t n)
+{
+    int64_t offset = array->data_offset, stride = array->element_bytes;
+    for (int axis = 0; axis < MOST_AXES; axis++) {
+        offset += (part->lo[axis] + n % part->extent[axis]) * stride;
+        n /= part->extent[axis];
+        stride *= part->size[axis];
+    }
+    return offset;
+}
+
+static hc_status read_elements(const npy_array *array, const file_part *part, char *raw,
                                hc_error *err)
 {
-    const int64_t rows_at_once = box->extent[0] == box->size[0] ? box->extent[1] : 1;
-    const int64_t bytes = rows_at_once * box->extent[0] * array->element_bytes;
-    for (int64_t k = box->lo[2]; k < box->lo[2] + box->extent[2]; k++)
-        for (int64_t j = box->lo[1]; j < box->lo[1] + box->extent[1]; j += rows_at_once) {
-            const int64_t first = box->lo[0] + box->size[0] * (j + box->size[1] * k);
-            HC_TRY(read_bytes(array, raw, bytes, array->data_offset + first * array->element_bytes,
-                              err));
-            raw += bytes;
-        }
+    int64_t adjacent = part->extent[0];
+    for (int axis = 1; axis < MOST_AXES && part->extent[axis - 1] == part->size[axis - 1]; axis++)
+        adjacent *= part->extent[axis];
+    for (int64_t n = 0; n < part->count; n += adjacent)
+        HC_TRY(read_bytes(array, raw + n * array->element_bytes, adjacent * array->element_bytes,
+                          offset_of(array, part, n), err));
     return HC_OK;
 }
 
@@ -239,25 +249,26 @@ static void reverse(char *bytes, int count)
     }
 }
 
-static void decode_elements(const npy_array *array, const file_box *box, char *raw, double *values)
+static void decode_elements(const npy_array *array, const file_part *part, char *raw,
+                            double *values)
 {
-    for (int64_t k = 0; k < box->extent[2]; k++)
-        for (int64_t j = 0; j < box->extent[1]; j++) {
-            double *row = values + k * box->stride[2] + j * box->stride[1];
-            for (int64_t i = 0; i < box->extent[0]; i++, raw += array->element_bytes) {
-                if (array->swapped) reverse(raw, array->element_bytes);
-                row[i * box->stride[0]] = array->decode(raw);
+    const int64_t *extent = part->extent, *stride = part->stride;
+    for (int64_t l = 0; l < extent[3]; l++)
+        for (int64_t k = 0; k < extent[2]; k++)
+            for (int64_t j = 0; j < extent[1]; j++) {
+                double *row = values + l * stride[3] + k * stride[2] + j * stride[1];
+                for (int64_t i = 0; i < extent[0]; i++, raw += array->element_bytes) {
+                    if (array->swapped) reverse(raw, array->element_bytes);
+                    row[i * stride[0]] = array->decode(raw);
+                }
             }
-        }
 }
 
-static hc_status read_box(hc_stored *stored, const hc_box *box, double *values, hc_error *err)
+static hc_status read_part(hc_stored *stored, const hc_piece *part, double *values, hc_error *err)
 {
     const npy_array *array = (npy_array *)stored;
-    const file_box ordered = in_file_order(array, box);
-    const int64_t cells = ordered.extent[0] * ordered.extent[1] * ordered.extent[2];
-    if (cells == 0) return HC_OK;
-    char *raw = calloc((size_t)cells, (size_t)array->element_bytes);
+    const file_part ordered = in_file_order(stored, part);
+    char *raw = calloc((size_t)ordered.count, (size_t)array->element_bytes);
     const hc_status status = raw ? read_elements(array, &ordered, raw, err) : hc_fail_memory(err);
     if (!status) decode_elements(array, &ordered, raw, values);
     free(raw);
@@ -270,8 +281,9 @@ hc_status hc_npy_open(int descriptor, const char *path, hc_stored **stored, hc_e
 {
     npy_array *array = malloc(sizeof *array);
     if (!array) return hc_fail_memory(err);
-    *array = (npy_array){
-        .stored = {.read = read_box, .close = close_array}, .descriptor = descriptor, .path = path};
+    *array = (npy_array){.stored = {.read = read_part, .close = close_array},
+                         .descriptor = descriptor,
+                         .path = path};
     *stored = &array->stored;
     HC_TRY(read_header(array, err));
     return check_length(array, err);

@@ -10,12 +10,12 @@
 #include <stdlib.h>
 
 #include "io/disk.h"
-#include "io/plot_panels.h"
+#include "io/monitors.h"
+#include "io/plot_lines.h"
+#include "io/plot_maps.h"
 
-enum { WIDTH = 1920, HEIGHT = 1080, MARGIN = 50, TITLE_HEIGHT = 140, GAP = 24, MOST_STACKED = 4 };
-
-// A map more slender than this could not be read, and is stretched.
-static const double most_slender = 12;
+enum { WIDTH = 1920, HEIGHT = 1080, MARGIN = 50, TITLE_HEIGHT = 140, GAP = 24 };
+enum { MOST_STACKED = 4, MOST_ABREAST = 4 };
 
 static const uint32_t line_colors[HC_PICTURE_MONITORS] = {0x2563b0, 0xc8502d, 0x1e8a6e, 0x7d4fb0,
                                                           0xb5820f, 0xb83d7a, 0x1a87a3, 0x5f7524};
@@ -23,13 +23,6 @@ static const uint32_t line_colors[HC_PICTURE_MONITORS] = {0x2563b0, 0xc8502d, 0x
 static int drawn_monitors(const hc_picture *picture)
 {
     return (int)hc_lesser(picture->monitor_count, HC_PICTURE_MONITORS);
-}
-
-static hc_rect frame_within(hc_rect area, double right, double below)
-{
-    return (hc_rect){round(area.x + HC_ROOM_LEFT), round(area.y + HC_ROOM_ABOVE),
-                     round(area.width - HC_ROOM_LEFT - right),
-                     round(area.height - HC_ROOM_ABOVE - below)};
 }
 
 static void draw_title(cairo_t *cairo, const hc_picture *picture)
@@ -54,127 +47,138 @@ static void draw_title(cairo_t *cairo, const hc_picture *picture)
     cairo_fill(cairo);
 }
 
-// Column by column, with the x axis labelled once under each.
-static void draw_monitors(cairo_t *cairo, hc_rect area, const hc_picture *picture)
+// A line for each component. `points` is room for them all.
+static void draw_monitor(cairo_t *cairo, hc_rect frame, const hc_picture *picture, int m,
+                         hc_line_plot plot, hc_point *points)
+{
+    const hc_quantity *monitor = &picture->monitors[m];
+    hc_line lines[HC_PICTURE_COMPONENTS];
+    plot.name = monitor->name;
+    plot.lines = lines;
+    plot.line_count = (int)hc_lesser(monitor->components, HC_PICTURE_COMPONENTS);
+    plot.points = points;
+    for (int c = 0; c < plot.line_count; points += lines[c++].point_count)
+        lines[c] = (hc_line){hc_component_suffix(monitor, c),
+                             hc_curve_points(&picture->histories[m].curves[c], points),
+                             line_colors[monitor->is_tuple ? c : m]};
+    hc_draw_line_plot(cairo, frame, &plot);
+}
+
+// Column by column, with the x axis labelled once under each. False if memory ran out.
+static bool draw_monitors(cairo_t *cairo, hc_rect area, const hc_picture *picture)
 {
     const int count = drawn_monitors(picture);
-    const int most_rows = area.height < HEIGHT / 2.0 ? 1 : MOST_STACKED;
-    const int columns = (int)hc_ceil_div(count, most_rows), rows = (int)hc_ceil_div(count, columns);
+    const bool is_wide = area.width > 2 * area.height;
+    const int columns =
+        (int)hc_ceil_div(count, is_wide ? hc_ceil_div(count, MOST_ABREAST) : MOST_STACKED);
+    const int rows = (int)hc_ceil_div(count, columns);
     const double width = area.width / columns, height = (area.height - HC_ROOM_BELOW + GAP) / rows;
-    bool has_curves = false;
-    for (int m = 0; m < count; m++) has_curves = has_curves || picture->histories[m].count > 1;
+    hc_line_plot plot = {.x_from = fmin(0, picture->time),
+                         .x_to = fmax(0, picture->time),
+                         .is_history = true,
+                         .is_lone_value = true};
+    for (int m = 0; m < count; m++)
+        if (picture->histories[m].curves[0].count > 1) plot.is_lone_value = false;
+
+    hc_point *points = malloc(sizeof *points * HC_PICTURE_COMPONENTS * HC_CURVE_POINTS);
+    if (!points) return false;
     for (int m = 0; m < count; m++) {
         const int column = m / rows, row = m % rows;
         const hc_rect cell = {area.x + column * width, area.y + row * height, width, height};
-        hc_point points[HC_CURVE_POINTS];
-        hc_line_plot plot = {.name = picture->monitor_names[m],
-                             .x_from = fmin(0, picture->time),
-                             .x_to = fmax(0, picture->time),
-                             .points = points,
-                             .point_count = hc_curve_points(&picture->histories[m], points),
-                             .is_history = true,
-                             .is_lone_value = !has_curves,
-                             .color = line_colors[m]};
-        if (row == rows - 1 || m == count - 1) plot.x_name = picture->has_time ? "time" : "step";
-        hc_draw_line_plot(cairo, frame_within(cell, GAP, GAP), &plot);
+        const bool is_lowest = row == rows - 1 || m == count - 1;
+        plot.x_name = !is_lowest ? NULL : picture->has_time ? "time" : "step";
+        draw_monitor(cairo, hc_frame_within(cell, GAP, GAP), picture, m, plot, points);
     }
+    free(points);
+    return true;
 }
 
 // The line visits each pixel's lowest and highest value, so that no peak is averaged away.
-static void draw_profile(cairo_t *cairo, hc_rect area, const hc_picture *picture)
+static void draw_profile(cairo_t *cairo, hc_rect area, const hc_picture *picture, const char *name)
 {
-    const hc_thumbnail *thumbnail = picture->thumbnail;
-    const hc_grid_arrays *grid = picture->grid;
+    const hc_thumbnail *thumbnail = picture->slices->planes;
+    const int axis = thumbnail->axes[0];
+    const int64_t size = picture->grid->piece.size[axis];
+    const double origin = picture->grid->origin[axis], spacing = picture->grid->spacing[axis];
     hc_point points[2 * HC_THUMBNAIL_SIDE];
     int count = 0;
     for (int64_t p = 0; p < thumbnail->pixels[0]; p++) {
         const double lowest = thumbnail->lowest[p], highest = thumbnail->highest[p];
         if (lowest > highest) continue;
-        const int64_t from = p * thumbnail->cells[0];
-        const int64_t to = hc_lesser(from + thumbnail->cells[0], grid->piece.size[0]);
-        const double x = grid->origin[0] + 0.5 * (double)(from + to) * grid->spacing[0];
+        const int64_t from = p * thumbnail->cells[0],
+                      to = hc_lesser(from + thumbnail->cells[0], size);
+        const double x = origin + 0.5 * (double)(from + to) * spacing;
         const bool falls = count && points[count - 1].y >= highest;
         points[count++] = (hc_point){x, falls ? highest : lowest};
         if (lowest < highest) points[count++] = (hc_point){x, falls ? lowest : highest};
     }
-    const hc_line_plot plot = {.name = grid->names[picture->array],
-                               .x_name = "x",
-                               .x_from = grid->origin[0],
-                               .x_to =
-                                   grid->origin[0] + (double)grid->piece.size[0] * grid->spacing[0],
-                               .points = points,
-                               .point_count = count,
-                               .color = HC_INK};
-    hc_draw_line_plot(cairo, frame_within(area, GAP, HC_ROOM_BELOW), &plot);
+    const hc_line_plot plot = {.name = name,
+                               .x_name = hc_axis_names[axis],
+                               .x_from = origin,
+                               .x_to = origin + (double)size * spacing,
+                               .lines = &(hc_line){.point_count = count, .color = HC_INK},
+                               .line_count = 1,
+                               .points = points};
+    hc_draw_line_plot(cairo, hc_frame_within(area, GAP, HC_ROOM_BELOW), &plot);
 }
 
-static double true_aspect(const hc_grid_arrays *grid)
+// The most that the array may take at the left of `page`.
+static hc_rect left_share(hc_rect page, int monitors)
 {
-    return (double)grid->piece.size[0] / (double)grid->piece.size[1] *
-           (grid->spacing[0] / grid->spacing[1]);
+    page.width *= monitors == 0 ? 1 : monitors > MOST_STACKED ? 0.52 : 0.6;
+    return page;
 }
 
-static bool is_to_scale(const hc_grid_arrays *grid)
+// Takes the maps' room out of `*rest`, at the left or at the top, where they come out larger.
+static hc_map_layout take_maps(hc_rect *rest, const hc_picture *picture)
 {
-    return true_aspect(grid) <= most_slender && true_aspect(grid) >= 1 / most_slender;
-}
-
-static double drawn_aspect(const hc_grid_arrays *grid)
-{
-    if (is_to_scale(grid)) return true_aspect(grid);
-    return true_aspect(grid) > 1 ? most_slender / 2 : 3 / most_slender;
-}
-
-// The largest frame of the grid's shape in the middle of `area`.
-static hc_rect map_frame(hc_rect area, const hc_grid_arrays *grid)
-{
-    const hc_rect room = frame_within(area, HC_ROOM_COLOR_BAR, HC_ROOM_BELOW);
-    const double width = round(fmin(room.width, room.height * drawn_aspect(grid)));
-    const double height = round(width / drawn_aspect(grid));
-    return (hc_rect){room.x + round((room.width - width) / 2),
-                     room.y + round((room.height - height) / 2), width, height};
-}
-
-// Takes the array's share out of `*rest`.
-static hc_rect take_array_area(hc_rect *rest, const hc_picture *picture)
-{
-    hc_rect area = *rest;
     const int monitors = drawn_monitors(picture);
-    const bool is_map = picture->grid->piece.dim > 1;
-    if (monitors == 0) return area;
-    if (is_map && drawn_aspect(picture->grid) > 2.2 && monitors <= MOST_STACKED) {
-        area.height *= 0.55;
-        rest->y += area.height;
-        rest->height -= area.height;
-        return area;
+    hc_rect left = left_share(*rest, monitors), top = *rest;
+    top.height *= monitors > MOST_ABREAST ? 0.46 : 0.63;
+    const hc_map_layout beside = hc_lay_out_maps(left, picture->grid, picture->slices);
+    const hc_map_layout above = hc_lay_out_maps(top, picture->grid, picture->slices);
+    if (monitors == 0) return beside;
+    if (above.scale > 1.1 * beside.scale) {
+        top.height = above.bounds.height + 1;
+        rest->y += top.height;
+        rest->height -= top.height;
+        return hc_lay_out_maps(top, picture->grid, picture->slices);
     }
-    area.width *= monitors > MOST_STACKED ? 0.48 : 0.6;
-    if (is_map)
-        area.width = map_frame(area, picture->grid).width + HC_ROOM_LEFT + HC_ROOM_COLOR_BAR;
-    rest->x += area.width;
-    rest->width -= area.width;
-    return area;
+    left.width = beside.bounds.width + 1;
+    rest->x += left.width;
+    rest->width -= left.width;
+    return hc_lay_out_maps(left, picture->grid, picture->slices);
+}
+
+// Takes its room out of `*rest`. False if memory ran out.
+static bool draw_array(cairo_t *cairo, hc_rect *rest, const hc_picture *picture)
+{
+    const hc_quantity *array = &picture->grid->arrays[picture->array];
+    hc_text name = {0};
+    hc_text_add(&name, array->is_tuple ? "|%s|" : "%s", array->name);
+    bool drawn = !name.failed;
+    if (drawn && picture->slices->is_line) {
+        const hc_rect area = left_share(*rest, drawn_monitors(picture));
+        rest->x += area.width;
+        rest->width -= area.width;
+        draw_profile(cairo, area, picture, name.bytes);
+    } else if (drawn) {
+        const hc_map_layout layout = take_maps(rest, picture);
+        drawn = hc_draw_maps(cairo, &layout, picture->grid, picture->slices, name.bytes);
+    }
+    free(name.bytes);
+    return drawn;
 }
 
 // False if memory ran out.
 static bool draw(cairo_t *cairo, const hc_picture *picture)
 {
-    const hc_grid_arrays *grid = picture->grid;
     hc_set_color(cairo, 0xffffff);
     cairo_paint(cairo);
     draw_title(cairo, picture);
-
     hc_rect rest = {MARGIN, TITLE_HEIGHT, WIDTH - 2 * MARGIN, HEIGHT - TITLE_HEIGHT - GAP};
-    const hc_rect area = picture->thumbnail ? take_array_area(&rest, picture) : rest;
-    if (picture->monitor_count) draw_monitors(cairo, rest, picture);
-    if (!picture->thumbnail) return true;
-    if (grid->piece.dim == 1) {
-        draw_profile(cairo, area, picture);
-        return true;
-    }
-    return hc_draw_heat_map(cairo, map_frame(area, grid), grid, picture->thumbnail,
-                            grid->names[picture->array],
-                            is_to_scale(grid) ? "" : "  (not to scale)");
+    if (picture->slices && !draw_array(cairo, &rest, picture)) return false;
+    return picture->monitor_count == 0 || draw_monitors(cairo, rest, picture);
 }
 
 static cairo_status_t collect(void *stream, const unsigned char *bytes, unsigned count)

@@ -7,19 +7,25 @@
 
 #define HC_PICTURE_NAME "summary.png"
 
-enum { HC_PICTURE_MONITORS = 8 }; ///< the most that are drawn
+/// The most that are drawn.
+enum { HC_PICTURE_MONITORS = 8, HC_PICTURE_COMPONENTS = 6 };
+
+/// Each component of a monitor against time.
+typedef struct {
+    hc_curve curves[HC_PICTURE_COMPONENTS];
+} hc_history;
 
 typedef struct {
     const char *title;
     int64_t step;
     double time;
     const hc_grid_arrays *grid;
-    int array;                     ///< which of the grid's is shown
-    const hc_thumbnail *thumbnail; ///< of that array; NULL if the grid has none
+    int array;               ///< which of the grid's is shown
+    const hc_slices *slices; ///< of that array; NULL if the grid has none
     int monitor_count;
-    const char *const *monitor_names;
-    const hc_curve *histories; ///< of the monitors that are drawn, against time
-    bool has_time;             ///< false if time only counts the steps
+    const hc_quantity *monitors;
+    const hc_history *histories; ///< of the monitors that are drawn
+    bool has_time;               ///< false if time only counts the steps
 } hc_picture;
 
 #ifdef HC_HAVE_CAIRO

@@ -9,9 +9,26 @@ typedef struct {
     int64_t size[HC_AXES]; ///< of the global array
     int element_bytes;     ///< 4 for float, 8 for double
     const hc_box *boxes;
-    int box_count; ///< may be 0
+    int box_count;  ///< may be 0
     int components; ///< side by side in each cell, and a last axis in files; 0 if it is no tuple
 } hc_piece;
+
+static inline int hc_values_per_cell(const hc_piece *piece)
+{
+    return piece->components ? piece->components : 1;
+}
+
+static inline int hc_bytes_per_cell(const hc_piece *piece)
+{
+    return hc_values_per_cell(piece) * piece->element_bytes;
+}
+
+/// How many of the cells of `box` precede cell (i, j, k) in memory.
+static inline int64_t hc_cells_before(const hc_box *box, int64_t i, int64_t j, int64_t k)
+{
+    const int64_t rows = j - box->lo[1] + hc_box_extent(box, 1) * (k - box->lo[2]);
+    return i - box->lo[0] + hc_box_extent(box, 0) * rows;
+}
 
 static inline int64_t hc_piece_cells(const hc_piece *piece)
 {

@@ -9,7 +9,7 @@ enum { TICK_LENGTH = 8 };
 
 const hc_font hc_tick_font = {22, HC_SOFT_INK, false};
 const hc_font hc_label_font = {25, HC_INK, false};
-const hc_font hc_heading_font = {28, HC_INK, true};
+const char *const hc_axis_names[] = {"x", "y", "z"};
 
 void hc_set_color(cairo_t *cairo, uint32_t color)
 {
@@ -81,6 +81,20 @@ void hc_draw_text(cairo_t *cairo, hc_font font, double x, double y, double align
     typeset(cairo, font, x - align * width, y, name, formula, true);
 }
 
+hc_rect hc_frame_within(hc_rect area, double right, double below)
+{
+    return (hc_rect){round(area.x + HC_ROOM_LEFT), round(area.y + HC_ROOM_ABOVE),
+                     round(area.width - HC_ROOM_LEFT - right),
+                     round(area.height - HC_ROOM_ABOVE - below)};
+}
+
+void hc_draw_heading(cairo_t *cairo, hc_rect frame, double max_width, const char *name,
+                     const char *formula)
+{
+    hc_draw_text(cairo, (hc_font){28, HC_INK, true}, frame.x, frame.y - 27, 0, max_width, name,
+                 formula);
+}
+
 double hc_axis_position(const hc_axis *axis, hc_rect frame, hc_side side, double value)
 {
     const double fraction = hc_axis_fraction(axis, value);
@@ -94,6 +108,11 @@ static void add_rule(cairo_t *cairo, hc_side side, double position, double from,
     position = round(position);
     cairo_move_to(cairo, side == HC_BELOW ? position : from, side == HC_BELOW ? from : position);
     cairo_line_to(cairo, side == HC_BELOW ? position : to, side == HC_BELOW ? to : position);
+}
+
+void hc_add_rect(cairo_t *cairo, hc_rect rect)
+{
+    cairo_rectangle(cairo, rect.x, rect.y, rect.width, rect.height);
 }
 
 void hc_stroke_outline(cairo_t *cairo)
@@ -120,6 +139,13 @@ void hc_draw_ticks(cairo_t *cairo, const hc_axis *axis, hc_rect frame, hc_side s
             hc_draw_text(cairo, hc_tick_font, edge + 1.8 * outward, position, side == HC_LEFT, 90,
                          "", label);
     }
+}
+
+void hc_draw_x_axis(cairo_t *cairo, hc_rect frame, const hc_axis *axis, const char *name)
+{
+    hc_draw_ticks(cairo, axis, frame, HC_BELOW);
+    hc_draw_text(cairo, hc_label_font, frame.x + frame.width / 2, frame.y + frame.height + 66, 0.5,
+                 frame.width + HC_ROOM_LEFT, name, axis->suffix);
 }
 
 void hc_draw_grid(cairo_t *cairo, const hc_axis *axis, hc_rect frame, hc_side side)

@@ -19,7 +19,7 @@ typedef struct {
     bool bold;
 } hc_font;
 
-extern const hc_font hc_tick_font, hc_label_font, hc_heading_font;
+extern const hc_font hc_tick_font, hc_label_font;
 
 void hc_set_color(cairo_t *cairo, uint32_t color);
 
@@ -27,6 +27,20 @@ void hc_set_color(cairo_t *cairo, uint32_t color);
 /// The fraction `align` of the text lies left of `x`. It shrinks to fit `max_width`.
 void hc_draw_text(cairo_t *cairo, hc_font font, double x, double y, double align, double max_width,
                   const char *name, const char *formula);
+
+/// The room that labels take beside a frame.
+enum { HC_ROOM_LEFT = 115, HC_ROOM_ABOVE = 56, HC_ROOM_BELOW = 90 };
+
+/// What is left of `area` after that room at the left and above, and the room given.
+hc_rect hc_frame_within(hc_rect area, double right, double below);
+
+/// Above `frame`, from its left edge.
+void hc_draw_heading(cairo_t *cairo, hc_rect frame, double max_width, const char *name,
+                     const char *formula);
+
+extern const char *const hc_axis_names[3];
+
+static inline int hc_ticks_along(double length, int pitch) { return (int)(length / pitch) + 1; }
 
 typedef enum { HC_BELOW, HC_LEFT, HC_RIGHT } hc_side;
 
@@ -36,8 +50,13 @@ double hc_axis_position(const hc_axis *axis, hc_rect frame, hc_side side, double
 /// Tick marks and their labels, outside `frame`.
 void hc_draw_ticks(cairo_t *cairo, const hc_axis *axis, hc_rect frame, hc_side side);
 
+/// Ticks and the axis's name, below `frame`.
+void hc_draw_x_axis(cairo_t *cairo, hc_rect frame, const hc_axis *axis, const char *name);
+
 /// A faint line across `frame` at each tick.
 void hc_draw_grid(cairo_t *cairo, const hc_axis *axis, hc_rect frame, hc_side side);
+
+void hc_add_rect(cairo_t *cairo, hc_rect rect);
 
 /// Strokes the current path as an outline.
 void hc_stroke_outline(cairo_t *cairo);

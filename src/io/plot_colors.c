@@ -46,14 +46,18 @@ static int ascending(const void *a, const void *b)
 }
 
 // Finite pixels, sorted. They are picked by the golden ratio, which no pattern keeps step with.
-static int sample(const hc_thumbnail *thumbnail, double samples[SAMPLES])
+static int sample(const hc_slices *slices, double samples[SAMPLES])
 {
-    const int64_t pixels = thumbnail->pixels[0] * thumbnail->pixels[1];
+    const int share = SAMPLES / slices->count;
     int count = 0;
-    for (int s = 0; s < SAMPLES && s < pixels; s++) {
-        const int64_t scattered = (int64_t)(fmod(s * 0.6180339887498949, 1) * (double)pixels);
-        const double value = thumbnail->mean[pixels <= SAMPLES ? s : scattered];
-        if (isfinite(value)) samples[count++] = value;
+    for (int p = 0; p < slices->count; p++) {
+        const hc_thumbnail *plane = &slices->planes[p];
+        const int64_t pixels = plane->pixels[0] * plane->pixels[1];
+        for (int s = 0; s < share && s < pixels; s++) {
+            const int64_t scattered = (int64_t)(fmod(s * 0.6180339887498949, 1) * (double)pixels);
+            const double value = plane->mean[pixels <= share ? s : scattered];
+            if (isfinite(value)) samples[count++] = value;
+        }
     }
     qsort(samples, (size_t)count, sizeof *samples, ascending);
     return count;
@@ -82,16 +86,20 @@ static double rounded_if_near(double end, double half_width)
     return fabs(rounded - end) < 0.02 * half_width ? rounded : end;
 }
 
-static void choose_range(hc_color_scale *scale, const hc_thumbnail *thumbnail,
-                         const double *samples, int count)
+static void choose_range(hc_color_scale *scale, const hc_slices *slices, const double *samples,
+                         int count)
 {
-    double lo, hi;
+    double lo, hi, min = INFINITY, max = -INFINITY;
+    for (int p = 0; p < slices->count; p++) {
+        min = fmin(min, slices->planes[p].min);
+        max = fmax(max, slices->planes[p].max);
+    }
     bulk_range(samples, count, &lo, &hi);
-    const double bulk = hi / 2 - lo / 2, whole = thumbnail->max / 2 - thumbnail->min / 2;
+    const double bulk = hi / 2 - lo / 2, whole = max / 2 - min / 2;
     // Clipping hides values, so it must buy a good deal of contrast.
     if (bulk > 0.6 * whole || bulk <= 1e-9 * whole || whole == 0) {
-        lo = thumbnail->min;
-        hi = thumbnail->max;
+        lo = min;
+        hi = max;
     }
     const double reach = fmax(-lo, hi);
     // A slight undershoot does not make a positive quantity a signed one.
@@ -99,16 +107,16 @@ static void choose_range(hc_color_scale *scale, const hc_thumbnail *thumbnail,
     const double half_width = scale->diverging ? reach : hi / 2 - lo / 2;
     scale->lo = rounded_if_near(scale->diverging ? -reach : lo, half_width);
     scale->hi = rounded_if_near(scale->diverging ? reach : hi, half_width);
-    scale->clips_lo = thumbnail->min < scale->lo - 0.02 * half_width;
-    scale->clips_hi = thumbnail->max > scale->hi + 0.02 * half_width;
+    scale->clips_lo = min < scale->lo - 0.02 * half_width;
+    scale->clips_hi = max > scale->hi + 0.02 * half_width;
 }
 
-hc_color_scale hc_color_scale_for(const hc_thumbnail *thumbnail)
+hc_color_scale hc_color_scale_for(const hc_slices *slices)
 {
     hc_color_scale scale = {0};
     double samples[SAMPLES];
-    const int count = sample(thumbnail, samples);
-    if (count) choose_range(&scale, thumbnail, samples, count);
+    const int count = sample(slices, samples);
+    if (count) choose_range(&scale, slices, samples, count);
     for (int s = 0; s < HC_SHADES; s++)
         scale.shades[s] =
             (scale.diverging ? diverging_shade : sequential_shade)(s / (HC_SHADES - 1.0));

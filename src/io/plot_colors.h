@@ -12,5 +12,5 @@ typedef struct {
     uint32_t shades[HC_SHADES]; ///< 0xRRGGBB, from `lo` to `hi`
 } hc_color_scale;
 
-/// A scale that shows the structure of `thumbnail`, even beside a few extreme cells.
-hc_color_scale hc_color_scale_for(const hc_thumbnail *thumbnail);
+/// A scale that shows the structure of all `slices`, even beside a few extreme cells.
+hc_color_scale hc_color_scale_for(const hc_slices *slices);

@@ -27,6 +27,22 @@ static void add_vector(hc_text *entry, const hc_grid_arrays *grid,
                 hc_format_number(along(grid, 0)).text);
 }
 
+static void add_attribute(hc_text *entry, const char *file, const hc_grid_arrays *grid,
+                          const hc_quantity *array)
+{
+    const int64_t *size = grid->piece.size;
+    const char *type = array->components == 1   ? "Scalar"
+                       : array->components == 3 ? "Vector"
+                                                : "Matrix";
+    hc_text_add(entry,
+                "    <Attribute Name=\"%s\" AttributeType=\"%s\" Center=\"Cell\">\n"
+                "      <DataItem Dimensions=\"%" PRId64 " %" PRId64 " %" PRId64,
+                array->name, type, size[2], size[1], size[0]);
+    if (array->components > 1) hc_text_add(entry, " %d", array->components);
+    hc_text_add(entry, "\" Precision=\"%d\" Format=\"HDF\">%s:/%s</DataItem>\n    </Attribute>\n",
+                grid->piece.element_bytes, file, array->name);
+}
+
 // Every grid is described in 3D, one cell thick if need be: readers disagree on where 2D ones lie.
 static hc_status add_to_xdmf(hc_journal *xdmf, const char *name, double time,
                              const hc_grid_arrays *grid, hc_error *err)
@@ -44,14 +60,7 @@ static hc_status add_to_xdmf(hc_journal *xdmf, const char *name, double time,
     add_vector(&entry, grid, hc_grid_origin);
     add_vector(&entry, grid, hc_grid_spacing);
     hc_text_add(&entry, "    </Geometry>\n");
-    for (int a = 0; a < grid->array_count; a++)
-        hc_text_add(&entry,
-                    "    <Attribute Name=\"%s\" Center=\"Cell\">\n"
-                    "      <DataItem Dimensions=\"%" PRId64 " %" PRId64 " %" PRId64 "\" "
-                    "Precision=\"%d\" Format=\"HDF\">%s:/%s</DataItem>\n"
-                    "    </Attribute>\n",
-                    grid->names[a], size[2], size[1], size[0], grid->piece.element_bytes, name,
-                    grid->names[a]);
+    for (int a = 0; a < grid->array_count; a++) add_attribute(&entry, name, grid, &grid->arrays[a]);
     hc_text_add(&entry, "  </Grid>\n");
     return hc_journal_add(xdmf, &entry, err);
 }

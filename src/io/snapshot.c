@@ -9,21 +9,21 @@
 #include "io/slab.h"
 #include "io/vtkhdf.h"
 
-enum { SLAB_CELLS = 1 << 24 };
+enum { SLAB_BYTES = 1 << 26 };
 
 // Ranks differ in their number of slabs, and those that run out go on with empty ones.
 static hc_status write_array(hc_comm *comm, hc_comm_file *file, int64_t offset,
                              const hc_piece *piece, const char *values, hc_error *err)
 {
     const hc_file_array array = {
-        offset, {piece->size[0], piece->size[1], piece->size[2]}, piece->element_bytes};
-    hc_slab slab = {.piece = piece, .max_cells = SLAB_CELLS};
+        offset, {piece->size[0], piece->size[1], piece->size[2]}, hc_bytes_per_cell(piece)};
+    hc_slab slab = {.piece = piece, .max_cells = SLAB_BYTES / array.cell_bytes};
     for (;;) {
         const bool mine = hc_slab_next(&slab);
         int64_t any = mine;
         hc_comm_reduce_i64(comm, HC_COMM_MAX, &any, 1);
         if (!any) return HC_OK;
-        const char *first = mine ? values + slab.first * piece->element_bytes : "";
+        const char *first = mine ? values + slab.first * array.cell_bytes : "";
         HC_TRY(hc_comm_file_write(file, &array, &slab.box, first, err));
     }
 }
@@ -34,10 +34,10 @@ static hc_status write_arrays(hc_comm *comm, const char *draft, const hc_snapsho
     hc_comm_file *file;
     hc_status status = hc_comm_file_open(comm, draft, &file, err);
     for (int a = 0; !status && a < snapshot->grid->array_count; a++) {
+        const hc_piece piece = hc_grid_piece(snapshot->grid, a);
         const void *values = NULL;
         status = hc_comm_agree(comm, snapshot->fetch(snapshot->source, a, &values, err), err);
-        if (!status)
-            status = write_array(comm, file, offsets[a], &snapshot->grid->piece, values, err);
+        if (!status) status = write_array(comm, file, offsets[a], &piece, values, err);
     }
     if (!status) status = hc_comm_file_sync(file, err);
     hc_comm_file_close(file);

@@ -8,16 +8,10 @@
 enum { HC_SNAPSHOT_VERSION = 1 };
 
 typedef struct {
-    const char *name;
-    double number;
-    const char *text; ///< NULL for a number
-} hc_snapshot_param;
-
-typedef struct {
     const hc_grid_arrays *grid;
     const char *model_name, *model_text;
-    const hc_snapshot_param *params;
-    int param_count;
+    const hc_named_value *params, *scalars;
+    int param_count, scalar_count;
     int64_t step;
     double time, dt;
     /// Gives this rank's piece of array `index`, to last until the next call. Called on all ranks.

@@ -1,8 +1,8 @@
 // An array of real numbers in an open file, whatever the format.
 #pragma once
 
-#include "base/box.h"
 #include "base/error.h"
+#include "io/piece.h"
 
 enum { HC_STORED_MAX_RANK = 32 };
 
@@ -10,9 +10,10 @@ enum { HC_STORED_MAX_RANK = 32 };
 typedef struct hc_stored hc_stored;
 struct hc_stored {
     int rank;
-    int64_t shape[HC_STORED_MAX_RANK]; ///< in NumPy order, x last
-    /// Reads `box`, x fastest. Only for an array of 1 to HC_AXES axes that contains it.
-    hc_status (*read)(hc_stored *array, const hc_box *box, double *values, hc_error *err);
+    int64_t shape[HC_STORED_MAX_RANK]; ///< in NumPy order, x after y
+    bool fortran_order;                ///< the first of those axes varies fastest in the file
+    /// Reads `part`, a piece of one box, of an array that has its shape.
+    hc_status (*read)(hc_stored *array, const hc_piece *part, double *values, hc_error *err);
     void (*close)(hc_stored *array);
 };
 

@@ -4,26 +4,49 @@
 #include <math.h>
 #include <stdlib.h>
 
-static int64_t cells_of_pixel(const hc_thumbnail *thumbnail, const hc_piece *piece, int axis,
-                              int64_t pixel)
+static double value_of(const hc_piece *piece, const void *values, int64_t index)
 {
-    return hc_lesser(thumbnail->cells[axis], piece->size[axis] - pixel * thumbnail->cells[axis]);
+    return piece->element_bytes == 4 ? ((const float *)values)[index]
+                                     : ((const double *)values)[index];
 }
 
-// Adds row `j` of `box`, whose first cell is value `first` of the piece.
-static void add_row(hc_thumbnail *thumbnail, const hc_piece *piece, const void *values,
-                    int64_t first, const hc_box *box, int64_t j)
+static double shown_value(const hc_piece *piece, const void *values, int64_t cell)
 {
-    const int64_t row = j / thumbnail->cells[1];
-    const double height = (double)cells_of_pixel(thumbnail, piece, 1, row);
-    for (int64_t i = box->lo[0], column = i / thumbnail->cells[0]; i < box->hi[0]; column++) {
+    if (!piece->components) return value_of(piece, values, cell);
+    double length = 0;
+    for (int c = 0; c < piece->components; c++)
+        length = hypot(length, value_of(piece, values, cell * piece->components + c));
+    return length;
+}
+
+static double cells_of_pixel(const hc_thumbnail *thumbnail, const hc_piece *piece, int side,
+                             int64_t pixel)
+{
+    const int64_t cells = thumbnail->cells[side];
+    return (double)hc_lesser(cells, piece->size[thumbnail->axes[side]] - pixel * cells);
+}
+
+// Adds the cells of `box` that have index `up` in the plane. `values` hold the box.
+static void add_row(hc_thumbnail *thumbnail, const hc_piece *piece, const hc_box *box,
+                    const void *values, int64_t up)
+{
+    const int across = thumbnail->axes[0];
+    int64_t at[HC_AXES], stride = 1;
+    at[across] = box->lo[across];
+    at[thumbnail->axes[1]] = up;
+    at[thumbnail->normal] = thumbnail->level;
+    for (int axis = 0; axis < across; axis++) stride *= hc_box_extent(box, axis);
+
+    const int64_t row = up / thumbnail->cells[1];
+    const double height = cells_of_pixel(thumbnail, piece, 1, row);
+    int64_t cell = hc_cells_before(box, at[0], at[1], at[2]), i = box->lo[across];
+    for (int64_t column = i / thumbnail->cells[0]; i < box->hi[across]; column++) {
         // Weighting each term, and not the sum, keeps the largest numbers from overflowing.
-        const double weight = 1 / (height * (double)cells_of_pixel(thumbnail, piece, 0, column));
+        const double weight = 1 / (height * cells_of_pixel(thumbnail, piece, 0, column));
+        const int64_t end = hc_lesser((column + 1) * thumbnail->cells[0], box->hi[across]);
         double sum = 0, lowest = thumbnail->lowest[column], highest = thumbnail->highest[column];
-        for (const int64_t end = hc_lesser((column + 1) * thumbnail->cells[0], box->hi[0]); i < end;
-             i++, first++) {
-            const double value = piece->element_bytes == 4 ? ((const float *)values)[first]
-                                                           : ((const double *)values)[first];
+        for (; i < end; i++, cell += stride) {
+            const double value = shown_value(piece, values, cell);
             sum += weight * value;
             if (!isfinite(value)) continue;
             lowest = value < lowest ? value : lowest;
@@ -35,25 +58,37 @@ static void add_row(hc_thumbnail *thumbnail, const hc_piece *piece, const void *
     }
 }
 
-static void add_piece(hc_thumbnail *thumbnail, const hc_piece *piece, const void *values)
+static void add_piece(hc_thumbnail *thumbnail, const hc_piece *piece, const char *values)
 {
-    int64_t first = 0;
+    const int up = thumbnail->axes[1], normal = thumbnail->normal;
     for (int b = 0; b < piece->box_count; b++) {
         const hc_box *box = &piece->boxes[b];
-        for (int64_t k = box->lo[2]; k < box->hi[2]; k++)
-            for (int64_t j = box->lo[1]; j < box->hi[1]; j++, first += hc_box_extent(box, 0))
-                if (k == piece->size[2] / 2) add_row(thumbnail, piece, values, first, box, j);
+        if (box->lo[normal] <= thumbnail->level && thumbnail->level < box->hi[normal])
+            for (int64_t j = box->lo[up]; j < box->hi[up]; j++)
+                add_row(thumbnail, piece, box, values, j);
+        values += hc_box_cells(box) * hc_bytes_per_cell(piece);
     }
 }
 
-hc_status hc_thumbnail_create(hc_comm *comm, const hc_piece *piece, const void *values,
-                              hc_thumbnail *thumbnail, hc_error *err)
+static hc_thumbnail middle_plane(const hc_piece *piece, int across, int up)
 {
-    *thumbnail = (hc_thumbnail){.min = INFINITY, .max = -INFINITY};
-    for (int axis = 0; axis < 2; axis++) {
-        thumbnail->cells[axis] = hc_ceil_div(piece->size[axis], HC_THUMBNAIL_SIDE);
-        thumbnail->pixels[axis] = hc_ceil_div(piece->size[axis], thumbnail->cells[axis]);
+    const int normal = 0 + 1 + 2 - across - up;
+    hc_thumbnail thumbnail = {.axes = {across, up},
+                              .normal = normal,
+                              .level = piece->size[normal] / 2,
+                              .min = INFINITY,
+                              .max = -INFINITY};
+    for (int side = 0; side < 2; side++) {
+        const int64_t size = piece->size[thumbnail.axes[side]];
+        thumbnail.cells[side] = hc_ceil_div(size, HC_THUMBNAIL_SIDE);
+        thumbnail.pixels[side] = hc_ceil_div(size, thumbnail.cells[side]);
     }
+    return thumbnail;
+}
+
+static hc_status fill(hc_comm *comm, const hc_piece *piece, const void *values,
+                      hc_thumbnail *thumbnail, hc_error *err)
+{
     const size_t columns = (size_t)thumbnail->pixels[0];
     const size_t pixels = columns * (size_t)thumbnail->pixels[1];
     thumbnail->mean = calloc(pixels + 2 * columns, sizeof(double));
@@ -77,8 +112,28 @@ hc_status hc_thumbnail_create(hc_comm *comm, const hc_piece *piece, const void *
     return HC_OK;
 }
 
-void hc_thumbnail_free(hc_thumbnail *thumbnail)
+hc_status hc_slices_create(hc_comm *comm, const hc_piece *piece, const void *values,
+                           hc_slices *slices, hc_error *err)
 {
-    free(thumbnail->mean);
-    *thumbnail = (hc_thumbnail){0};
+    *slices = (hc_slices){0};
+    int last_long = 0;
+    for (int across = 0; across < HC_AXES; across++) {
+        if (piece->size[across] == 1) continue;
+        last_long = across;
+        for (int up = across + 1; up < HC_AXES; up++)
+            if (piece->size[up] > 1)
+                slices->planes[slices->count++] = middle_plane(piece, across, up);
+    }
+    slices->is_line = slices->count == 0;
+    if (slices->is_line)
+        slices->planes[slices->count++] = middle_plane(piece, last_long, (last_long + 1) % HC_AXES);
+    for (int p = 0; p < slices->count; p++)
+        HC_TRY(fill(comm, piece, values, &slices->planes[p], err));
+    return HC_OK;
+}
+
+void hc_slices_free(hc_slices *slices)
+{
+    for (int p = 0; p < slices->count; p++) free(slices->planes[p].mean);
+    *slices = (hc_slices){0};
 }

@@ -1,4 +1,4 @@
-// A distributed array reduced to about as many pixels as a picture has.
+// A plane of a distributed array, reduced to about as many pixels as a picture has.
 #pragma once
 
 #include "comm/comm.h"
@@ -8,15 +8,26 @@ enum { HC_THUMBNAIL_SIDE = 1400 };
 
 /// A pixel stands for `cells[0]` by `cells[1]` cells, or for fewer at the high edges.
 typedef struct {
+    int axes[2];   ///< of the grid: the one that runs across, and the one that runs up
+    int normal;    ///< the third
+    int64_t level; ///< the plane's index along it
     int64_t pixels[2], cells[2];
-    double *mean;             ///< per pixel, x fastest; not finite if one of its cells is not
+    double *mean;             ///< per pixel, row by row; not finite if one of its cells is not
     double *lowest, *highest; ///< per column of pixels, over its finite cells
     double min, max;          ///< of all finite cells; min > max if there are none
 } hc_thumbnail;
 
-/// Every rank gets the whole thumbnail, and frees it even on failure. Collective.
-/// Of a 3D array it shows the middle plane.
-hc_status hc_thumbnail_create(hc_comm *comm, const hc_piece *piece, const void *values,
-                              hc_thumbnail *thumbnail, hc_error *err);
+/// What a picture shows of an array: the middle plane through each pair of axes that are longer
+/// than one cell. Without such a pair, it is a line: one thumbnail of one row.
+typedef struct {
+    hc_thumbnail planes[HC_AXES];
+    int count;
+    bool is_line;
+} hc_slices;
 
-void hc_thumbnail_free(hc_thumbnail *thumbnail);
+/// A tuple counts as its length. Every rank gets all of `slices`, and frees them even on failure.
+/// Collective.
+hc_status hc_slices_create(hc_comm *comm, const hc_piece *piece, const void *values,
+                           hc_slices *slices, hc_error *err);
+
+void hc_slices_free(hc_slices *slices);

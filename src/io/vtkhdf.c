@@ -18,10 +18,11 @@ enum { FILE_OVERHEAD = 16384, DATASET_OVERHEAD = 1024, NAME_COPIES = 8 };
 hc_status hc_snapshot_check_names(const hc_grid_arrays *grid, hc_error *err)
 {
     for (int a = 0; a < grid->array_count; a++)
-        if (!strcmp(grid->names[a], VTK_GROUP) || !strcmp(grid->names[a], CHECKPOINT_GROUP))
+        if (!strcmp(grid->arrays[a].name, VTK_GROUP) ||
+            !strcmp(grid->arrays[a].name, CHECKPOINT_GROUP))
             return hc_fail(err, HC_INVALID,
                            "snapshots keep the name '%s' for themselves; rename it in the model",
-                           grid->names[a]);
+                           grid->arrays[a].name);
     return HC_OK;
 }
 
@@ -30,19 +31,27 @@ static int64_t dataset_bytes(const char *name, size_t content)
     return (int64_t)(DATASET_OVERHEAD + NAME_COPIES * strlen(name) + content);
 }
 
+static int64_t values_bytes(const hc_named_value *values, int count)
+{
+    int64_t bytes = 0;
+    for (int v = 0; v < count; v++)
+        bytes +=
+            dataset_bytes(values[v].name, values[v].text ? strlen(values[v].text) : sizeof(double));
+    return bytes;
+}
+
 int64_t hc_snapshot_bytes(const hc_snapshot *snapshot)
 {
-    const hc_piece *piece = &snapshot->grid->piece;
-    const int64_t array_bytes =
-        piece->size[0] * piece->size[1] * piece->size[2] * piece->element_bytes;
-    int64_t bytes =
-        FILE_OVERHEAD + dataset_bytes(snapshot->model_name, strlen(snapshot->model_text));
-    for (int a = 0; a < snapshot->grid->array_count; a++)
-        bytes += dataset_bytes(snapshot->grid->names[a], (size_t)array_bytes);
-    for (int p = 0; p < snapshot->param_count; p++) {
-        const hc_snapshot_param *param = &snapshot->params[p];
-        bytes += dataset_bytes(param->name, param->text ? strlen(param->text) : sizeof(double));
-    }
+    const hc_grid_arrays *grid = snapshot->grid;
+    const int64_t *size = grid->piece.size;
+    const int64_t component_bytes = size[0] * size[1] * size[2] * grid->piece.element_bytes;
+    int64_t bytes = FILE_OVERHEAD +
+                    dataset_bytes(snapshot->model_name, strlen(snapshot->model_text)) +
+                    values_bytes(snapshot->params, snapshot->param_count) +
+                    values_bytes(snapshot->scalars, snapshot->scalar_count);
+    for (int a = 0; a < grid->array_count; a++)
+        bytes += dataset_bytes(grid->arrays[a].name,
+                               (size_t)(component_bytes * grid->arrays[a].components));
     return bytes;
 }
 
@@ -83,7 +92,7 @@ static void add_attribute(hc_h5 *h5, hid_t object, const char *name, hid_t type,
 }
 
 // A dataset, as an attribute holds only 64 KiB.
-static void add_value(hc_h5 *h5, hid_t group, const hc_snapshot_param *value)
+static void add_value(hc_h5 *h5, hid_t group, const hc_named_value *value)
 {
     const int mark = h5->open_count;
     const hid_t type = value->text ? text_type(h5, value->text, H5T_CSET_UTF8) : H5T_NATIVE_DOUBLE;
@@ -124,10 +133,12 @@ static void add_checkpoint(hc_h5 *h5, hid_t file, const hc_snapshot *snapshot)
     add_attribute(h5, file, "time", H5T_NATIVE_DOUBLE, 0, &snapshot->time);
     add_attribute(h5, file, "dt", H5T_NATIVE_DOUBLE, 0, &snapshot->dt);
     const hid_t checkpoint = add_group(h5, file, CHECKPOINT_GROUP);
-    add_value(h5, checkpoint, &(hc_snapshot_param){"name", .text = snapshot->model_name});
-    add_value(h5, checkpoint, &(hc_snapshot_param){"model", .text = snapshot->model_text});
+    add_value(h5, checkpoint, &(hc_named_value){"name", .text = snapshot->model_name});
+    add_value(h5, checkpoint, &(hc_named_value){"model", .text = snapshot->model_text});
     const hid_t params = add_group(h5, checkpoint, "params");
     for (int p = 0; p < snapshot->param_count; p++) add_value(h5, params, &snapshot->params[p]);
+    const hid_t scalars = add_group(h5, checkpoint, "scalars");
+    for (int s = 0; s < snapshot->scalar_count; s++) add_value(h5, scalars, &snapshot->scalars[s]);
 }
 
 static hc_status outcome(const hc_h5 *h5, const char *path, hc_error *err)
@@ -158,13 +169,17 @@ static hc_status create_without_arrays(hc_h5 *h5, const char *path, const hc_sna
     return status;
 }
 
+static hid_t space_of(hc_h5 *h5, const hc_piece *piece)
+{
+    hsize_t shape[HC_AXES + 1];
+    for (int d = 0; d < piece->dim; d++) shape[d] = (hsize_t)piece->size[piece->dim - 1 - d];
+    shape[piece->dim] = (hsize_t)piece->components;
+    return hc_h5_keep(h5, H5Screate_simple(piece->dim + (piece->components > 0), shape, NULL));
+}
+
 static void place_arrays(hc_h5 *h5, const char *draft, const hc_grid_arrays *grid, int64_t *offsets)
 {
-    const hc_piece *piece = &grid->piece;
-    hsize_t shape[HC_AXES];
-    for (int d = 0; d < piece->dim; d++) shape[d] = (hsize_t)piece->size[piece->dim - 1 - d];
-    const hid_t space = hc_h5_keep(h5, H5Screate_simple(piece->dim, shape, NULL));
-    const hid_t type = piece->element_bytes == 4 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+    const hid_t type = grid->piece.element_bytes == 4 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
     const hid_t creation = timeless(h5, H5P_DATASET_CREATE);
     H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
     H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
@@ -172,12 +187,15 @@ static void place_arrays(hc_h5 *h5, const char *draft, const hc_grid_arrays *gri
     const hid_t file = hc_h5_keep(h5, H5Fopen(draft, H5F_ACC_RDWR, hc_h5_file_access(h5)));
     const hid_t cell_data = hc_h5_keep(h5, H5Gopen2(file, VTK_GROUP "/CellData", H5P_DEFAULT));
     for (int a = 0; a < grid->array_count; a++) {
-        const char *name = grid->names[a];
-        const hid_t dataset =
-            H5Dcreate2(cell_data, name, type, space, H5P_DEFAULT, creation, H5P_DEFAULT);
+        const int mark = h5->open_count;
+        const char *name = grid->arrays[a].name;
+        const hc_piece piece = hc_grid_piece(grid, a);
+        const hid_t space = space_of(h5, &piece);
+        const hid_t dataset = hc_h5_keep(
+            h5, H5Dcreate2(cell_data, name, type, space, H5P_DEFAULT, creation, H5P_DEFAULT));
         offsets[a] = (int64_t)H5Dget_offset(dataset);
-        H5Dclose(dataset);
         H5Lcreate_hard(cell_data, name, file, name, H5P_DEFAULT, H5P_DEFAULT);
+        hc_h5_close_to(h5, mark);
     }
     hc_h5_close_to(h5, 0);
 }

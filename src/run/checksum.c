@@ -3,10 +3,10 @@
 
 #include <string.h>
 
-enum { STRETCH_CELLS = 1 << 14 };
+enum { STRETCH_VALUES = 1 << 14 };
 
 // SplitMix64's output number `index`, seeded with `bits`. Any change of the bits changes it.
-static inline uint64_t hash_cell(uint64_t index, uint64_t bits)
+static inline uint64_t hash_value(uint64_t index, uint64_t bits)
 {
     uint64_t z = bits + (index + 1) * 0x9e3779b97f4a7c15;
     z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
@@ -26,7 +26,7 @@ static uint64_t hash_stretch(const char *values, int element_bytes, int64_t inde
         } else {
             memcpy(&bits, values, sizeof bits);
         }
-        sum += hash_cell((uint64_t)(index + c), bits);
+        sum += hash_value((uint64_t)(index + c), bits);
     }
     return sum;
 }
@@ -34,16 +34,18 @@ static uint64_t hash_stretch(const char *values, int element_bytes, int64_t inde
 // Rows are cut into stretches so that the threads can share even a single one.
 static uint64_t hash_box(const hc_piece *piece, const hc_box *box, const char *values, int threads)
 {
-    const int64_t width = hc_box_extent(box, 0), height = hc_box_extent(box, 1);
+    const int64_t per_cell = hc_values_per_cell(piece);
+    const int64_t width = hc_box_extent(box, 0) * per_cell, height = hc_box_extent(box, 1);
     const int64_t rows = height * hc_box_extent(box, 2);
     uint64_t sum = 0;
 #pragma omp parallel for collapse(2) reduction(+ : sum) num_threads(threads)
     for (int64_t row = 0; row < rows; row++)
-        for (int64_t i = 0; i < width; i += STRETCH_CELLS) {
+        for (int64_t i = 0; i < width; i += STRETCH_VALUES) {
             const int64_t j = box->lo[1] + row % height, k = box->lo[2] + row / height;
-            const int64_t index = box->lo[0] + i + piece->size[0] * (j + piece->size[1] * k);
+            const int64_t cell = box->lo[0] + piece->size[0] * (j + piece->size[1] * k);
             sum += hash_stretch(values + (row * width + i) * piece->element_bytes,
-                                piece->element_bytes, index, hc_lesser(STRETCH_CELLS, width - i));
+                                piece->element_bytes, cell * per_cell + i,
+                                hc_lesser(STRETCH_VALUES, width - i));
         }
     return sum;
 }
@@ -54,7 +56,7 @@ uint64_t hc_checksum(hc_comm *comm, const hc_piece *piece, const void *values, i
     const char *next = values;
     for (int b = 0; b < piece->box_count; b++) {
         sum += hash_box(piece, &piece->boxes[b], next, threads > 1 ? threads : 1);
-        next += hc_box_cells(&piece->boxes[b]) * piece->element_bytes;
+        next += hc_box_cells(&piece->boxes[b]) * hc_bytes_per_cell(piece);
     }
     // In halves, because MPI's signed sum need not wrap.
     int64_t halves[] = {(int64_t)(sum & UINT32_MAX), (int64_t)(sum >> 32)};

@@ -4,5 +4,6 @@
 #include "comm/comm.h"
 #include "io/piece.h"
 
-/// The sum modulo 2^64, over all cells, of a hash of global index and bits. Collective.
+/// The sum modulo 2^64, of a hash of each value's bits and its index in the whole array.
+/// Collective.
 uint64_t hc_checksum(hc_comm *comm, const hc_piece *piece, const void *values, int threads);

@@ -25,31 +25,31 @@ struct hc_output {
     hc_folder folder;
     hc_journal monitors;
     hc_series series;
-    hc_curve histories[HC_PICTURE_MONITORS];
-    hc_snapshot_param params[];
+    hc_history histories[HC_PICTURE_MONITORS];
 };
+
+hc_grid_arrays hc_output_grid(const hc_sim *sim)
+{
+    const hc_sim_info *info = hc_sim_get_info(sim);
+    hc_grid_arrays grid = {.piece = hc_sim_get_contents(sim)->piece,
+                           .arrays = info->arrays,
+                           .array_count = info->array_count};
+    memcpy(grid.origin, info->origin, sizeof info->origin);
+    memcpy(grid.spacing, info->spacing, sizeof info->spacing);
+    return grid;
+}
 
 static hc_output *create(hc_sim *sim, hc_run_result *result)
 {
-    const hc_sim_info *info = hc_sim_get_info(sim);
-    const hc_sim_contents *contents = hc_sim_get_contents(sim);
-    hc_output *output =
-        calloc(1, sizeof *output + (size_t)contents->param_count * sizeof *output->params);
+    hc_output *output = calloc(1, sizeof *output);
     if (!output) return NULL;
     output->sim = sim;
-    output->info = info;
+    output->info = hc_sim_get_info(sim);
     output->state = hc_sim_get_state(sim);
     output->comm = hc_sim_get_comm(sim);
-    output->leads = info->rank == 0;
+    output->leads = output->info->rank == 0;
     output->result = result;
-    output->grid = (hc_grid_arrays){
-        .piece = contents->piece, .names = info->array_names, .array_count = info->array_count};
-    memcpy(output->grid.origin, info->origin, sizeof info->origin);
-    memcpy(output->grid.spacing, info->spacing, sizeof info->spacing);
-    for (int p = 0; p < contents->param_count; p++) {
-        const hc_named_value *param = &contents->params[p];
-        output->params[p] = (hc_snapshot_param){param->name, param->number, param->text};
-    }
+    output->grid = hc_output_grid(sim);
     return output;
 }
 
@@ -60,15 +60,16 @@ static hc_status fetch(void *sim, int index, const void **values, hc_error *err)
 
 static hc_snapshot current_snapshot(const hc_output *output)
 {
-    const hc_sim_contents *contents = hc_sim_get_contents(output->sim);
     return (hc_snapshot){.grid = &output->grid,
                          .model_name = output->info->name,
-                         .model_text = contents->model_text,
-                         .params = output->params,
-                         .param_count = contents->param_count,
+                         .model_text = hc_sim_get_contents(output->sim)->model_text,
+                         .params = output->info->params,
+                         .param_count = output->info->param_count,
+                         .scalars = output->info->scalars,
+                         .scalar_count = output->info->scalar_count,
                          .step = output->state->step,
                          .time = output->state->time,
-                         .dt = output->info->dt,
+                         .dt = output->state->dt,
                          .fetch = fetch,
                          .source = output->sim};
 }
@@ -92,7 +93,7 @@ static hc_status claim_folder(hc_output *output, const hc_run_options *options,
     const hc_snapshot snapshot = current_snapshot(output);
     const int64_t bytes = hc_snapshot_bytes(&snapshot);
     HC_TRY(hc_snapshot_check_names(&output->grid, err));
-    HC_TRY(hc_monitors_check_names(info->monitor_names, info->monitor_count, err));
+    HC_TRY(hc_monitors_check_names(info->monitors, info->monitor_count, err));
     HC_TRY(hc_check_file_size("a snapshot", bytes, err));
     HC_TRY(hc_folder_claim(&output->folder, options->output, info->name, options->overwrite, err));
     return hc_folder_check_room(&output->folder, snapshot_count, bytes, err);
@@ -101,8 +102,8 @@ static hc_status claim_folder(hc_output *output, const hc_run_options *options,
 static hc_status start_afresh(hc_output *output, hc_error *err)
 {
     HC_TRY(hc_folder_clear(&output->folder, err));
-    return hc_monitors_create(&output->monitors, output->folder.path.text,
-                              output->info->monitor_names, output->info->monitor_count, err);
+    return hc_monitors_create(&output->monitors, output->folder.path.text, output->info->monitors,
+                              output->info->monitor_count, err);
 }
 
 hc_status hc_output_open(hc_sim *sim, const hc_run_options *options, int64_t snapshot_count,
@@ -130,17 +131,26 @@ hc_status hc_output_open(hc_sim *sim, const hc_run_options *options, int64_t sna
     return enter(output, HC_OK, "", &result->folder, err);
 }
 
-hc_status hc_output_report(hc_output *output, hc_error *err)
+static void extend_histories(hc_output *output)
 {
     const hc_sim_state *state = output->state;
-    const int count = output->info->monitor_count;
+    const double *values = state->monitors;
+    for (int m = 0; m < output->info->monitor_count && m < HC_PICTURE_MONITORS; m++) {
+        const int components = output->info->monitors[m].components;
+        for (int c = 0; state->monitor_known[m] && c < components && c < HC_PICTURE_COMPONENTS; c++)
+            hc_curve_add(&output->histories[m].curves[c], state->time, values[c]);
+        values += components;
+    }
+}
+
+hc_status hc_output_report(hc_output *output, hc_error *err)
+{
+    const hc_sim_info *info = output->info;
     hc_status status = HC_OK;
     if (output->leads) {
-        for (int m = 0; m < count && m < HC_PICTURE_MONITORS; m++)
-            if (state->monitor_known[m])
-                hc_curve_add(&output->histories[m], state->time, state->monitors[m]);
-        status = hc_monitors_add(&output->monitors, state->step, state->time, state->monitors,
-                                 state->monitor_known, count, err);
+        extend_histories(output);
+        status = hc_monitors_add(&output->monitors, info->monitors, info->monitor_count,
+                                 output->state, err);
     }
     return hc_comm_agree(output->comm, status, err);
 }
@@ -164,18 +174,19 @@ hc_status hc_output_snapshot(hc_output *output, hc_error *err)
 }
 
 #ifdef HC_HAVE_CAIRO
-static hc_status draw(const hc_output *output, const hc_thumbnail *thumbnail, hc_error *err)
+static hc_status draw(const hc_output *output, const hc_slices *slices, hc_error *err)
 {
     const hc_picture picture = {.title = output->info->name,
                                 .step = output->state->step,
                                 .time = output->state->time,
                                 .grid = &output->grid,
                                 .array = output->info->plotted,
-                                .thumbnail = thumbnail,
+                                .slices = slices,
                                 .monitor_count = output->info->monitor_count,
-                                .monitor_names = output->info->monitor_names,
+                                .monitors = output->info->monitors,
                                 .histories = output->histories,
-                                .has_time = output->info->dt != 1};
+                                .has_time = output->state->time != (double)output->state->step ||
+                                            output->state->dt != 1};
     hc_path path;
     HC_TRY(hc_path_join(output->folder.path.text, HC_PICTURE_NAME, &path, err));
     return hc_picture_write(path.text, &picture, err);
@@ -184,15 +195,16 @@ static hc_status draw(const hc_output *output, const hc_thumbnail *thumbnail, hc
 hc_status hc_output_picture(hc_output *output, hc_error *err)
 {
     const bool has_array = output->grid.array_count > 0;
-    hc_thumbnail thumbnail = {0};
+    hc_slices slices = {0};
     hc_status status = HC_OK;
     if (has_array) {
+        const hc_piece piece = hc_grid_piece(&output->grid, output->info->plotted);
         const void *values;
         HC_TRY(hc_sim_fetch(output->sim, output->info->plotted, &values, err));
-        status = hc_thumbnail_create(output->comm, &output->grid.piece, values, &thumbnail, err);
+        status = hc_slices_create(output->comm, &piece, values, &slices, err);
     }
-    if (output->leads && !status) status = draw(output, has_array ? &thumbnail : NULL, err);
-    hc_thumbnail_free(&thumbnail);
+    if (output->leads && !status) status = draw(output, has_array ? &slices : NULL, err);
+    hc_slices_free(&slices);
     return enter(output, status, HC_PICTURE_NAME, &output->result->picture, err);
 }
 #else

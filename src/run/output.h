@@ -2,8 +2,12 @@
 #pragma once
 
 #include "halocline/run.h"
+#include "io/grid.h"
 
 typedef struct hc_output hc_output;
+
+/// The simulation's arrays, as src/io knows them. Not collective.
+hc_grid_arrays hc_output_grid(const hc_sim *sim);
 
 /// Readies the folder, having checked all that can be known before stepping, such as the room for
 /// `snapshot_count` snapshots. Files are entered in `result`, which must outlive `*opened`, as they

@@ -1,6 +1,7 @@
 // The loop of a run: advance to the next report, snapshot or end, whichever comes first.
 #include "halocline/run.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
@@ -15,7 +16,7 @@ typedef struct {
     const hc_run_options *options;
     hc_run_result *result;
     hc_output *output; // NULL if nothing is written
-    int64_t last_step; // unless a stop comes first
+    int64_t last_step; // unless a stop or the time `until` comes first
 } hc_runner;
 
 static hc_status check_request(const hc_runner *run, hc_error *err)
@@ -28,7 +29,7 @@ static hc_status check_request(const hc_runner *run, hc_error *err)
                        options->output  ? "--output"
                        : options->every ? "--every"
                                         : "--overwrite");
-    if (contents->has_step && run->info->steps < 0 && !contents->has_stop)
+    if (contents->has_step && run->info->steps < 0 && run->info->until < 0 && !contents->has_stop)
         return hc_fail(err, HC_INVALID,
                        "nothing would end this run; give --steps or --until, or put `param steps` "
                        "or `stop when` in the model");
@@ -47,14 +48,25 @@ static int64_t steps_to_multiple(int64_t step, int64_t interval)
 
 static bool has_ended(const hc_runner *run)
 {
-    return run->state->stopped || run->state->step >= run->last_step;
+    return run->state->stopped || run->state->step >= run->last_step ||
+           (run->info->until >= 0 && hc_sim_has_reached(run->sim, run->info->until));
+}
+
+// A stop may end the run before its last step, and so may a step length that grows.
+static bool may_end_sooner(const hc_runner *run)
+{
+    const hc_sim_state *state = run->state;
+    const double steps_to_until = (run->info->until - state->time) / state->dt;
+    return hc_sim_get_contents(run->sim)->has_stop ||
+           (run->info->until >= 0 &&
+            fabs((double)(run->last_step - state->step) - steps_to_until) > 1);
 }
 
 // How many snapshots there will be at least.
 static int64_t count_snapshots(const hc_runner *run)
 {
     const int64_t every = run->options->every, first = run->state->step;
-    if (!every || has_ended(run) || hc_sim_get_contents(run->sim)->has_stop) return 1;
+    if (!every || has_ended(run) || may_end_sooner(run)) return 1;
     return (run->last_step - 1) / every - first / every + is_multiple(first, every) + 1;
 }
 
@@ -90,6 +102,12 @@ static hc_status save_if_due(const hc_runner *run, hc_error *err)
     return HC_OK;
 }
 
+static hc_status advance(const hc_runner *run, int64_t steps, hc_error *err)
+{
+    if (run->info->until < 0) return hc_sim_advance(run->sim, steps, err);
+    return hc_sim_advance_until(run->sim, steps, run->info->until, err);
+}
+
 static hc_status advance_to_end(const hc_runner *run, hc_error *err)
 {
     announce(run, HC_RUN_STARTED);
@@ -99,7 +117,7 @@ static hc_status advance_to_end(const hc_runner *run, hc_error *err)
         const int64_t step = run->state->step;
         const int64_t to_event = hc_lesser(steps_to_multiple(step, run->info->report),
                                            steps_to_multiple(step, run->options->every));
-        HC_TRY(hc_sim_advance(run->sim, hc_lesser(to_event, run->last_step - step), err));
+        HC_TRY(advance(run, hc_lesser(to_event, run->last_step - step), err));
         if (has_ended(run) || is_multiple(run->state->step, run->info->report)) {
             HC_TRY(write_output(run, hc_output_report, err));
             announce(run, HC_RUN_REPORTED);
@@ -121,13 +139,14 @@ static void measure_rates(const hc_runner *run)
 static hc_status take_checksums(const hc_runner *run, hc_error *err)
 {
     hc_comm *comm = hc_sim_get_comm(run->sim);
+    const hc_grid_arrays grid = hc_output_grid(run->sim);
     uint64_t *sums = calloc((size_t)run->info->field_count + 1, sizeof *sums);
     hc_status status = hc_comm_agree(comm, sums ? HC_OK : hc_fail_memory(err), err);
     for (int f = 0; sums && !status && f < run->info->field_count; f++) {
         const void *values;
         if ((status = hc_sim_fetch(run->sim, f, &values, err))) break;
-        sums[f] =
-            hc_checksum(comm, &hc_sim_get_contents(run->sim)->piece, values, run->info->threads);
+        const hc_piece piece = hc_grid_piece(&grid, f);
+        sums[f] = hc_checksum(comm, &piece, values, run->info->threads);
     }
     if (status)
         free(sums);
