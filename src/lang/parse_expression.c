@@ -1,4 +1,6 @@
 // Expressions, from the loosest binding to the tightest. The precedence is Python's.
+#include <string.h>
+
 #include "lang/parser.h"
 
 typedef const hc_expr *grammar_rule(hc_parser *parser);
@@ -68,7 +70,8 @@ static bool items(hc_parser *parser, hc_expr *expr, hc_token opening, const char
         has_comma = true;
     }
     if (hc_token_is(parser->token, "for"))
-        hc_raise_at(parser->arena, parser->token.place, "comprehensions are not supported yet");
+        hc_raise_at(parser->arena, parser->token.place,
+                    "a comprehension is one value in square brackets, as in '[e for q in 0..9]'");
     hc_parser_close(parser, opening, bracket);
     return has_comma;
 }
@@ -89,7 +92,44 @@ const hc_expr *hc_parse_name(hc_parser *parser)
     return new_expr(parser, HC_EXPR_NAME, hc_parser_take(parser));
 }
 
-// primary = number | string | name | "(" items ")"
+// names = name ("," name)*
+void hc_parse_names(hc_parser *parser, hc_exprs *list)
+{
+    const int first = list->count;
+    do {
+        const hc_expr *name = hc_parse_name(parser);
+        if (list->count - first == HC_MAX_LISTED_NAMES)
+            hc_raise_at(parser->arena, name->place, "a list may have at most %d names",
+                        HC_MAX_LISTED_NAMES);
+        for (int index = first; index < list->count; index++)
+            if (!strcmp(list->items[index]->text, name->text))
+                hc_raise_at(parser->arena, name->place, "'%s' is listed twice", name->text);
+        HC_PUSH(parser->arena, *list, name);
+    } while (hc_parser_accept(parser, ","));
+}
+
+// comprehension = "[" expression "for" names sequence "]"
+static const hc_expr *comprehension(hc_parser *parser)
+{
+    const hc_token opening = hc_parser_take(parser);
+    hc_expr *expr = new_expr(parser, HC_EXPR_COMPREHENSION, opening);
+    add_arg(parser, expr, hc_parse_expression(parser));
+    if (hc_token_among(parser->token, (const char *[]){",", "]", NULL}))
+        hc_raise_at(parser->arena, opening.place, "a tuple is written in round brackets");
+    hc_parser_expect(parser, "for");
+    hc_exprs names = {0};
+    hc_parse_names(parser, &names);
+    add_arg(parser, expr, hc_parse_sequence(parser));
+    for (int index = 0; index < names.count; index++) add_arg(parser, expr, names.items[index]);
+    if (hc_token_among(parser->token, (const char *[]){"for", "if", NULL}))
+        hc_raise_at(
+            parser->arena, parser->token.place,
+            "a comprehension has one 'for' and no filter; nest them, or put 'if' in its value");
+    hc_parser_close(parser, opening, "]");
+    return expr;
+}
+
+// primary = number | string | name | "(" items ")" | comprehension
 static const hc_expr *primary(hc_parser *parser)
 {
     const hc_token token = parser->token;
@@ -99,10 +139,7 @@ static const hc_expr *primary(hc_parser *parser)
         return new_expr(parser, HC_EXPR_STRING, hc_parser_take(parser));
     if (token.kind == HC_TOKEN_NAME) return hc_parse_name(parser);
     if (hc_token_is(token, "(")) return group(parser, ")");
-    if (hc_token_is(token, "[")) {
-        group(parser, "]"); // has its own message for a comprehension
-        hc_raise_at(parser->arena, token.place, "a tuple is written in round brackets");
-    }
+    if (hc_token_is(token, "[")) return comprehension(parser);
     if (hc_token_is(token, "if") || hc_token_is(token, "not"))
         hc_raise_at(parser->arena, token.place, "put this '%s' and its operands in brackets",
                     token.text);
@@ -113,18 +150,19 @@ static const hc_expr *primary(hc_parser *parser)
 static const hc_expr *component(hc_parser *parser)
 {
     const char *axis = hc_token_among(parser->token, (const char *[]){"x", "y", "z", NULL});
-    if (!axis) hc_parser_fail(parser, "'x' or 'y' after '.'");
+    if (!axis) hc_parser_fail(parser, "'x', 'y' or 'z' after '.'");
     hc_expr *index = new_expr(parser, HC_EXPR_NUMBER, hc_parser_take(parser));
     index->number = *axis - 'x';
     return index;
 }
 
-// postfix = primary ("(" items ")" | "[" items "]" | "." component)*
-static const hc_expr *postfix(hc_parser *parser)
+// suffixes = ("(" items ")" | "[" items "]" | "." component)*
+// Takes those that open with one of `openings`, after a `head`.
+static const hc_expr *suffixes(hc_parser *parser, grammar_rule *head, const char *const *openings)
 {
     const hc_token first = parser->token;
-    const hc_expr *operand = primary(parser);
-    while (hc_token_among(parser->token, (const char *[]){"(", "[", ".", NULL})) {
+    const hc_expr *operand = head(parser);
+    while (hc_token_among(parser->token, openings)) {
         const bool is_shift = hc_token_is(parser->token, "[");
         hc_expr *expr = new_expr(parser, is_shift ? HC_EXPR_SHIFT : HC_EXPR_CALL, first);
         operand = add_arg(parser, expr, operand);
@@ -136,6 +174,18 @@ static const hc_expr *postfix(hc_parser *parser)
             items(parser, expr, hc_parser_take(parser), ")");
     }
     return operand;
+}
+
+// postfix = primary suffixes
+static const hc_expr *postfix(hc_parser *parser)
+{
+    return suffixes(parser, primary, (const char *[]){"(", "[", ".", NULL});
+}
+
+// reference = name suffixes, without shifts
+const hc_expr *hc_parse_reference(hc_parser *parser)
+{
+    return suffixes(parser, hc_parse_name, (const char *[]){"(", ".", NULL});
 }
 
 // factor = ("-" | "+") factor | postfix ("^" factor)?
@@ -201,17 +251,34 @@ static const hc_expr *conditional(hc_parser *parser)
     return add_arg(parser, expr, hc_parse_expression(parser));
 }
 
-// expression = conditional | disjunction
+// formula = conditional | disjunction
+static const hc_expr *formula(hc_parser *parser)
+{
+    return hc_token_is(parser->token, "if") ? conditional(parser) : disjunction(parser);
+}
+
+// expression = formula
 const hc_expr *hc_parse_expression(hc_parser *parser)
 {
-    const hc_expr *expr =
-        nested(parser, hc_token_is(parser->token, "if") ? conditional : disjunction);
+    const hc_expr *expr = nested(parser, formula);
     if (hc_token_is(parser->token, "at"))
         hc_raise_at(parser->arena, parser->token.place,
                     "sampling a value 'at' a point is not supported yet");
     if (hc_token_is(parser->token, ".."))
-        hc_raise_at(parser->arena, parser->token.place, "ranges are not supported yet");
+        hc_raise_at(parser->arena, parser->token.place,
+                    "a range stands only right after 'in'; its tuple is '[q for q in a..b]'");
     return expr;
+}
+
+// sequence = "in" formula (".." formula)?
+const hc_expr *hc_parse_sequence(hc_parser *parser)
+{
+    hc_parser_expect(parser, "in");
+    const hc_expr *first = nested(parser, formula);
+    if (!hc_token_is(parser->token, "..")) return first;
+    hc_expr *range = new_expr(parser, HC_EXPR_RANGE, hc_parser_take(parser));
+    add_arg(parser, range, first);
+    return add_arg(parser, range, nested(parser, formula));
 }
 
 // tuple = expression ("," expression)*

@@ -32,7 +32,9 @@ static void check_structure(hc_arena *arena, const hc_source *source, hc_stmts s
     for (int index = 0; index < statements.count; index++) {
         const hc_stmt *stmt = statements.items[index];
         if (stmt->sides >> 2 * grid->value->args.count)
-            hc_raise_at(arena, stmt->place, "this rule is for a y side, but the grid has only x");
+            hc_raise_at(arena, stmt->place,
+                        "this rule names an axis that the grid lacks; it has only %s",
+                        grid->value->args.count == 1 ? "x" : "x and y");
     }
 }
 

@@ -1,12 +1,17 @@
 // Statements, and where each may stand.
 //
-// A word is a keyword only at the start of a statement that does not assign to it, so that
-// `source`, `step` and the like are free as names.
-#include <string.h>
-
+// A word is a keyword only at the start of a statement that does not assign to it or call it, so
+// that `source`, `step` and the like are free as names.
 #include "lang/parser.h"
 
-typedef enum { IN_MODEL = 1, IN_LIBRARY = 2, IN_STEP = 4, IN_FUNCTION = 8 } context;
+typedef enum {
+    IN_MODEL = 1,
+    IN_LIBRARY = 2,
+    IN_STEP = 4,
+    IN_FUNCTION = 8,
+    IN_BLOCK = 16, // of `for`, `repeat` or `if`
+    ANYWHERE = IN_MODEL | IN_STEP | IN_FUNCTION | IN_BLOCK,
+} context;
 
 // The file or pair of braces being parsed.
 typedef struct {
@@ -16,17 +21,13 @@ typedef struct {
     const hc_expr *result; // of a function, once `return` is seen
 } block;
 
-enum { MAX_NAMES = 256 };
+typedef void grammar_rule(hc_parser *parser, block *into);
 
 static void statements(hc_parser *parser, block *into);
 
-// Adds a statement that is placed at the token just taken.
 static hc_stmt *add(hc_parser *parser, block *into, hc_stmt_kind kind)
 {
-    hc_stmt *stmt = HC_NEW(parser->arena, hc_stmt, 1);
-    *stmt = (hc_stmt){.kind = kind, .place = parser->previous.place};
-    HC_PUSH(parser->arena, into->statements, stmt);
-    return stmt;
+    return hc_parser_add(parser, &into->statements, kind);
 }
 
 static hc_stmt *add_named(hc_parser *parser, block *into, hc_stmt_kind kind)
@@ -36,24 +37,14 @@ static hc_stmt *add_named(hc_parser *parser, block *into, hc_stmt_kind kind)
     return stmt;
 }
 
-_Noreturn static void unsupported(const hc_parser *parser, hc_place place, const char *subject)
+// Every cycle in the grammar of statements passes through here.
+static void descend(hc_parser *parser, block *into, grammar_rule *rule)
 {
-    hc_raise_at(parser->arena, place, "%s not supported yet", subject);
-}
-
-// names = name ("," name)*
-static void names(hc_parser *parser, hc_exprs *list)
-{
-    const int first = list->count;
-    do {
-        const hc_expr *name = hc_parse_name(parser);
-        if (list->count - first == MAX_NAMES)
-            hc_raise_at(parser->arena, name->place, "a list may have at most %d names", MAX_NAMES);
-        for (int index = first; index < list->count; index++)
-            if (!strcmp(list->items[index]->text, name->text))
-                hc_raise_at(parser->arena, name->place, "'%s' is listed twice", name->text);
-        HC_PUSH(parser->arena, *list, name);
-    } while (hc_parser_accept(parser, ","));
+    if (parser->open_braces++ == HC_MAX_BRACES)
+        hc_raise_at(parser->arena, parser->previous.place,
+                    "blocks are nested, or chained with 'else if', over %d deep", HC_MAX_BRACES);
+    rule(parser, into);
+    parser->open_braces--;
 }
 
 // braces = "{" statements "}"
@@ -63,18 +54,20 @@ static block braces(hc_parser *parser, context inside)
         hc_parser_fail(parser, inside == IN_FUNCTION ? "'=' or '{'" : "'{'");
     const hc_token opening = parser->previous;
     block body = {.context = inside};
-    statements(parser, &body);
+    descend(parser, &body, statements);
     hc_parser_close(parser, opening, "}");
     return body;
 }
 
 static const hc_expr *per_axis(hc_parser *parser, const char *word, int dim)
 {
+    static const char *const counts[] = {"one value", "two values with a comma between",
+                                         "three values with commas between"};
     if (!hc_parser_accept_continuation(parser, word)) return NULL;
     const hc_expr *tuple = hc_parse_tuple(parser);
     if (tuple->args.count != dim)
         hc_raise_at(parser->arena, tuple->place, "'%s' needs %s, like the grid's size", word,
-                    dim == 1 ? "one value" : "two values with a comma between");
+                    counts[dim - 1]);
     return tuple;
 }
 
@@ -84,8 +77,8 @@ static void grid(hc_parser *parser, block *into)
     hc_stmt *stmt = add(parser, into, HC_STMT_GRID);
     stmt->value = hc_parse_tuple(parser);
     const hc_exprs sizes = stmt->value->args;
-    if (sizes.count > 2)
-        unsupported(parser, sizes.items[2]->place, "3D grids, with more than two axes, are");
+    if (sizes.count > 3)
+        hc_raise_at(parser->arena, sizes.items[3]->place, "a grid has at most three axes");
     stmt->extent = per_axis(parser, "over", sizes.count);
     stmt->origin = per_axis(parser, "from", sizes.count);
 }
@@ -123,18 +116,28 @@ static void monitor(hc_parser *parser, block *into)
 static void field(hc_parser *parser, block *into)
 {
     hc_stmt *stmt = add_named(parser, into, HC_STMT_FIELD);
-    if (into->context != IN_MODEL) unsupported(parser, stmt->place, "a field inside braces is");
-    if (hc_parser_accept(parser, "at")) stmt->where = hc_parse_expression(parser);
+    if (hc_parser_accept(parser, "at")) {
+        if (into->context != IN_MODEL)
+            hc_raise_at(
+                parser->arena, parser->previous.place,
+                "a field in braces is a temporary, and cannot be staggered; leave out 'at'");
+        stmt->where = hc_parse_expression(parser);
+    }
     stmt->value = initialiser(parser);
-    if (stmt->value->kind == HC_EXPR_TUPLE)
-        unsupported(parser, stmt->value->place, "tuple fields are");
+}
+
+// scalar = "scalar" name initialiser
+static void scalar(hc_parser *parser, block *into)
+{
+    hc_stmt *stmt = add_named(parser, into, HC_STMT_SCALAR);
+    stmt->value = initialiser(parser);
 }
 
 // let = "let" names "=" values
 static void let(hc_parser *parser, block *into)
 {
     hc_stmt *stmt = add(parser, into, HC_STMT_LET);
-    names(parser, &stmt->names);
+    hc_parse_names(parser, &stmt->names);
     hc_parser_expect(parser, "=");
     stmt->value = hc_parse_values(parser);
 }
@@ -145,16 +148,13 @@ static void function(hc_parser *parser, block *into)
     hc_stmt *stmt = add_named(parser, into, HC_STMT_FUNCTION);
     const hc_token opening = parser->token;
     hc_parser_expect(parser, "(");
-    if (!hc_token_is(parser->token, ")")) names(parser, &stmt->names);
+    if (!hc_token_is(parser->token, ")")) hc_parse_names(parser, &stmt->names);
     hc_parser_close(parser, opening, ")");
     if (hc_parser_accept(parser, "=")) {
         stmt->value = hc_parse_values(parser);
         return;
     }
     const block body = braces(parser, IN_FUNCTION);
-    if (!body.result)
-        hc_raise_at(parser->arena, parser->previous.place, "function '%s' ends without 'return'",
-                    stmt->names.items[0]->text);
     stmt->body = body.statements;
     stmt->value = body.result;
 }
@@ -166,73 +166,9 @@ static void result(hc_parser *parser, block *into) { into->result = hc_parse_val
 static void use(hc_parser *parser, block *into)
 {
     hc_exprs libraries = {0};
-    names(parser, &libraries);
+    hc_parse_names(parser, &libraries);
     for (int index = 0; index < libraries.count; index++)
         HC_PUSH(parser->arena, into->uses, libraries.items[index]);
-}
-
-// sides = side ("," side)*
-// side  = ("x" | "y") ("-" | "+")?
-static unsigned sides(hc_parser *parser)
-{
-    unsigned chosen = 0;
-    do {
-        if (hc_token_is(parser->token, "z"))
-            unsupported(parser, parser->token.place, "3D grids are");
-        const char *axis = hc_token_among(parser->token, (const char *[]){"x", "y", NULL});
-        if (!axis) hc_parser_fail(parser, "a side: x, x-, x+, y, y- or y+");
-        hc_parser_take(parser);
-        const unsigned ends = hc_parser_accept(parser, "-")   ? 1
-                              : hc_parser_accept(parser, "+") ? 2
-                                                              : 3;
-        chosen |= ends << 2 * (*axis - 'x');
-    } while (hc_parser_accept(parser, ","));
-    return chosen;
-}
-
-// rule = "periodic" | name "=" expression | name ("dirichlet" | "neumann") "(" expression ")"
-static void rule(hc_parser *parser, block *into, unsigned on)
-{
-    if (hc_parser_accept(parser, "periodic")) {
-        hc_stmt *stmt = add(parser, into, HC_STMT_PERIODIC);
-        stmt->sides = on;
-        if ((on ^ on >> 1) & 0x15)
-            hc_raise_at(parser->arena, stmt->place,
-                        "'periodic' holds for a whole axis; leave out the '-' or '+'");
-        return;
-    }
-    if (parser->token.kind != HC_TOKEN_NAME) hc_parser_fail(parser, "'periodic' or a field's name");
-    const hc_expr *name = hc_parse_name(parser);
-    hc_stmt *stmt = add(parser, into, HC_STMT_RULE);
-    HC_PUSH(parser->arena, stmt->names, name);
-    stmt->sides = on;
-    if (hc_parser_accept(parser, "=")) {
-        stmt->value = hc_parse_expression(parser);
-        return;
-    }
-    if (hc_token_is(parser->token, "periodic"))
-        hc_raise_at(parser->arena, name->place, "'periodic' holds for all fields; leave out '%s'",
-                    name->text);
-    stmt->rule = hc_token_is(parser->token, "neumann") ? HC_RULE_NEUMANN : HC_RULE_DIRICHLET;
-    if (!hc_parser_accept(parser, "dirichlet") && !hc_parser_accept(parser, "neumann"))
-        hc_parser_fail(parser, "'=', 'dirichlet' or 'neumann' after the field's name");
-    const hc_token opening = parser->token;
-    hc_parser_expect(parser, "(");
-    stmt->value = hc_parse_expression(parser);
-    hc_parser_close(parser, opening, ")");
-}
-
-// boundary = "boundary" (sides? ":")? rule ("," rule)*
-static void boundary(hc_parser *parser, block *into)
-{
-    const bool has_sides =
-        hc_token_among(parser->token, (const char *[]){"x", "y", "z", NULL}) ||
-        (!hc_token_is(parser->token, "periodic") &&
-         hc_token_among(hc_parser_peek(parser), (const char *[]){":", ",", "-", "+", NULL}));
-    const unsigned on = has_sides ? sides(parser) : 0;
-    if (!hc_parser_accept(parser, ":") && has_sides) hc_parser_fail(parser, "':' after the sides");
-    do rule(parser, into, on);
-    while (hc_parser_accept(parser, ","));
 }
 
 // step = "step" braces
@@ -242,21 +178,55 @@ static void step(hc_parser *parser, block *into)
     stmt->body = braces(parser, IN_STEP).statements;
 }
 
-// The sign of "+=" or "-=", which it takes; or NULL.
-static const char *increment(hc_parser *parser)
+// for = "for" names sequence braces
+static void for_each(hc_parser *parser, block *into)
 {
-    return hc_parser_accept(parser, "+=") ? "+" : hc_parser_accept(parser, "-=") ? "-" : NULL;
+    hc_stmt *stmt = add(parser, into, HC_STMT_FOR);
+    hc_parse_names(parser, &stmt->names);
+    stmt->value = hc_parse_sequence(parser);
+    stmt->body = braces(parser, IN_BLOCK).statements;
 }
 
-// source = "source" name "at" expression ("+=" | "-=") expression
+// repeat = "repeat" "until" expression "max" expression braces
+static void repeat(hc_parser *parser, block *into)
+{
+    hc_stmt *stmt = add(parser, into, HC_STMT_REPEAT);
+    hc_parser_expect(parser, "until");
+    stmt->value = hc_parse_expression(parser);
+    if (!hc_parser_accept_continuation(parser, "max"))
+        hc_parser_fail(parser, "'max' and the most rounds to allow");
+    stmt->limit = hc_parse_expression(parser);
+    stmt->body = braces(parser, IN_BLOCK).statements;
+}
+
+// if = "if" expression braces ("else" (if | braces))?
+static void choice(hc_parser *parser, block *into)
+{
+    hc_stmt *stmt = add(parser, into, HC_STMT_IF);
+    stmt->value = hc_parse_expression(parser);
+    if (hc_token_is(parser->token, "then"))
+        hc_raise_at(
+            parser->arena, stmt->place,
+            "'if ... then' gives a value; write 'u = if c then a else b', or 'if c { ... }'");
+    if (hc_token_is(parser->token, "=")) hc_parser_fail(parser, "'==' to compare");
+    stmt->body = braces(parser, IN_BLOCK).statements;
+    if (!hc_parser_accept_continuation(parser, "else")) return;
+    if (!hc_parser_accept(parser, "if")) {
+        stmt->otherwise = braces(parser, IN_BLOCK).statements;
+        return;
+    }
+    block rest = {.context = IN_BLOCK};
+    descend(parser, &rest, choice);
+    stmt->otherwise = rest.statements;
+}
+
+static void boundary(hc_parser *parser, block *into)
+{
+    hc_parse_boundary(parser, &into->statements);
+}
 static void point_source(hc_parser *parser, block *into)
 {
-    hc_stmt *stmt = add_named(parser, into, HC_STMT_SOURCE);
-    hc_parser_expect(parser, "at");
-    stmt->where = hc_parse_expression(parser);
-    stmt->text = increment(parser);
-    if (!stmt->text) hc_parser_fail(parser, "'+=' or '-='");
-    stmt->value = hc_parse_expression(parser);
+    hc_parse_source(parser, &into->statements);
 }
 
 // stop = "stop" "when" expression ("every" expression)?
@@ -278,36 +248,12 @@ static void require(hc_parser *parser, block *into)
 // output = "output" names
 static void output(hc_parser *parser, block *into)
 {
-    names(parser, &add(parser, into, HC_STMT_OUTPUT)->names);
-}
-
-// assignment = names ("=" | "+=" | "-=") values
-static void assignment(hc_parser *parser, block *into)
-{
-    if (into->context == IN_FUNCTION)
-        unsupported(parser, parser->token.place, "functions that assign are");
-    hc_stmt *stmt = add(parser, into, HC_STMT_ASSIGN);
-    stmt->place = parser->token.place;
-    names(parser, &stmt->names);
-    for (int index = 0; index < stmt->names.count; index++) {
-        const hc_expr *name = stmt->names.items[index];
-        const bool is_dt = !strcmp(name->text, "dt");
-        if (is_dt && into->context == IN_STEP)
-            unsupported(parser, name->place, "assigning 'dt' in the step is");
-        if (!is_dt && into->context == IN_MODEL)
-            hc_raise_at(parser->arena, name->place,
-                        "assigning '%s' outside the step is not supported yet; to define it, start "
-                        "with 'param', 'let' or 'field'",
-                        name->text);
-    }
-    stmt->text = hc_parser_accept(parser, "=") ? "" : increment(parser);
-    if (!stmt->text) hc_parser_fail(parser, "'=', '+=' or '-='");
-    stmt->value = hc_parse_values(parser);
+    hc_parse_names(parser, &add(parser, into, HC_STMT_OUTPUT)->names);
 }
 
 typedef struct {
     const char *word;
-    void (*parse)(hc_parser *parser, block *into); // NULL if it is not in this version
+    grammar_rule *parse; // NULL if it is not in this version
     unsigned contexts;
     const char *home;
 } keyword;
@@ -316,22 +262,23 @@ static const keyword keywords[] = {
     {"grid", grid, IN_MODEL, "at the top level"},
     {"precision", precision, IN_MODEL, "at the top level"},
     {"param", param, IN_MODEL, "at the top level"},
-    {"field", field, IN_MODEL | IN_STEP | IN_FUNCTION, "at the top level"},
-    {"let", let, IN_MODEL | IN_STEP | IN_FUNCTION, "in a model or a function"},
     {"fn", function, IN_MODEL | IN_LIBRARY, "at the top level"},
-    {"return", result, IN_FUNCTION, "in a function"},
     {"use", use, IN_MODEL | IN_LIBRARY, "at the top level"},
     {"boundary", boundary, IN_MODEL, "at the top level"},
     {"step", step, IN_MODEL, "at the top level"},
-    {"source", point_source, IN_STEP, "in the step"},
-    {"monitor", monitor, IN_MODEL | IN_STEP, "in the step or at the top level"},
     {"stop", stop, IN_MODEL, "at the top level"},
-    {"require", require, IN_MODEL, "at the top level"},
     {"output", output, IN_MODEL, "at the top level"},
+    {"monitor", monitor, IN_MODEL | IN_STEP, "directly in the step, or at the top level"},
+    {"return", result, IN_FUNCTION, "at the end of a function, outside any inner braces"},
+    {"field", field, ANYWHERE, NULL},
+    {"scalar", scalar, ANYWHERE, NULL},
+    {"let", let, ANYWHERE, NULL},
+    {"source", point_source, ANYWHERE, NULL},
+    {"for", for_each, ANYWHERE, NULL},
+    {"repeat", repeat, ANYWHERE, NULL},
+    {"if", choice, ANYWHERE, NULL},
+    {"require", require, ANYWHERE, NULL},
     {.word = "mesh"},
-    {.word = "for"},
-    {.word = "scalar"},
-    {.word = "repeat"},
     {.word = "probe"},
     {0},
 };
@@ -339,24 +286,12 @@ static const keyword keywords[] = {
 _Noreturn static void refuse_statement(hc_parser *parser)
 {
     const hc_token first = parser->token;
-    if (hc_token_is(first, "if"))
-        hc_raise_at(parser->arena, first.place,
-                    "'if' gives a value and is not a statement; write 'u = if c then a else b'");
     if (hc_token_among(first, (const char *[]){"+", "-", "*", "/", "^", "and", "or", NULL}))
         hc_raise_at(
             parser->arena, first.place,
             "a statement cannot start with '%s'; to continue a line, end it in the operator",
             first.text);
     if (first.kind != HC_TOKEN_NAME) hc_parser_fail(parser, "a statement");
-
-    const hc_token second = hc_parser_peek(parser);
-    if (hc_token_is(second, "["))
-        hc_raise_at(parser->arena, second.place,
-                    "a field is assigned as a whole; write '%s = if ...' to change a part of it",
-                    first.text);
-    if (hc_token_is(second, "("))
-        unsupported(parser, first.place, "a call as a statement, or assigning to a component, is");
-    if (hc_token_is(second, ".")) unsupported(parser, first.place, "assigning to a component is");
     hc_suggestion suggestion = {.wanted = first.text};
     for (const keyword *known = keywords; known->word; known++)
         if (known->parse) hc_suggestion_offer(&suggestion, known->word);
@@ -364,27 +299,37 @@ _Noreturn static void refuse_statement(hc_parser *parser)
                 first.text, hc_suggestion_text(parser->arena, &suggestion));
 }
 
-// statement = assignment | one of those in `keywords`
+// Whether the next word is a name that is assigned to or called, even if it is also a keyword.
+static bool starts_action(const hc_parser *parser)
+{
+    static const char *const may_take_brackets[] = {"grid", "require", "return",
+                                                    "let",  "for",     NULL};
+    if (parser->token.kind != HC_TOKEN_NAME) return false;
+    const hc_token second = hc_parser_peek(parser);
+    if (hc_token_among(second, (const char *[]){"(", "[", NULL}))
+        return !hc_token_among(parser->token, may_take_brackets);
+    return hc_token_among(second, (const char *[]){"=", "+=", "-=", ",", ".", NULL}) != NULL;
+}
+
+// statement = action | one of those in `keywords`
 static void statement(hc_parser *parser, block *into)
 {
     const hc_token first = parser->token;
-    const bool assigns =
-        first.kind == HC_TOKEN_NAME &&
-        hc_token_among(hc_parser_peek(parser), (const char *[]){"=", "+=", "-=", ",", NULL});
+    const bool acts = starts_action(parser);
     const keyword *known = keywords;
     while (known->word && !hc_token_is(first, known->word)) known++;
-    if (!assigns && !known->word) refuse_statement(parser);
+    if (!acts && !known->word) refuse_statement(parser);
 
-    if (into->context == IN_LIBRARY && (assigns || !(known->contexts & IN_LIBRARY)))
+    if (into->context == IN_LIBRARY && (acts || !(known->contexts & IN_LIBRARY)))
         hc_raise_at(parser->arena, first.place,
                     "a file that 'use' brings may hold only 'fn' and 'use'");
     if (into->result) hc_raise_at(parser->arena, first.place, "nothing may follow 'return'");
-    if (assigns) {
-        assignment(parser, into);
+    if (acts) {
+        hc_parse_action(parser, &into->statements);
         return;
     }
     if (!known->parse)
-        unsupported(parser, first.place, hc_arena_format(parser->arena, "'%s' is", known->word));
+        hc_raise_at(parser->arena, first.place, "'%s' is not supported yet", known->word);
     if (!(known->contexts & into->context))
         hc_raise_at(parser->arena, first.place, "'%s' belongs %s", known->word, known->home);
     hc_parser_take(parser);

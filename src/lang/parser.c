@@ -67,12 +67,21 @@ void hc_parser_close(hc_parser *parser, hc_token opening, const char *bracket)
                                            bracket, opening.text, hc_place_line(opening.place)));
 }
 
+hc_stmt *hc_parser_add(hc_parser *parser, hc_stmts *into, hc_stmt_kind kind)
+{
+    hc_stmt *stmt = HC_NEW(parser->arena, hc_stmt, 1);
+    *stmt = (hc_stmt){.kind = kind, .place = parser->previous.place};
+    HC_PUSH(parser->arena, *into, stmt);
+    return stmt;
+}
+
 // The keyword that `token` would be in lower case, or NULL.
 static const char *miscased_keyword(hc_token token)
 {
     static const char *const keywords[] = {
-        "if",   "then",  "else",     "and",       "or",      "not", "over", "from", "at",
-        "when", "every", "periodic", "dirichlet", "neumann", "f32", "f64",  NULL};
+        "if",   "then", "else", "and",   "or",       "not",       "over",
+        "from", "at",   "when", "every", "periodic", "dirichlet", "neumann",
+        "f32",  "f64",  "for",  "in",    "until",    "max",       NULL};
     if (token.kind != HC_TOKEN_NAME || hc_token_among(token, keywords)) return NULL;
     hc_suggestion suggestion = {.wanted = token.text};
     for (const char *const *keyword = keywords; *keyword; keyword++)

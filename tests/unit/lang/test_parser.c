@@ -32,11 +32,12 @@ static const char *show_expr(const hc_expr *expr)
     if (expr->kind == HC_EXPR_NUMBER) return hc_arena_format(&arena, "%g", expr->number);
     if (expr->kind == HC_EXPR_STRING) return hc_arena_format(&arena, "\"%s\"", expr->text);
     if (expr->kind == HC_EXPR_NAME) return expr->text;
-    const char *text = expr->kind == HC_EXPR_TUPLE   ? "tuple"
-                       : expr->kind == HC_EXPR_IF    ? "if"
-                       : expr->kind == HC_EXPR_CALL  ? "call"
-                       : expr->kind == HC_EXPR_SHIFT ? "shift"
-                                                     : expr->text;
+    const char *text = expr->kind == HC_EXPR_TUPLE           ? "tuple"
+                       : expr->kind == HC_EXPR_IF            ? "if"
+                       : expr->kind == HC_EXPR_COMPREHENSION ? "each"
+                       : expr->kind == HC_EXPR_CALL          ? "call"
+                       : expr->kind == HC_EXPR_SHIFT         ? "shift"
+                                                             : expr->text;
     for (int index = 0; index < expr->args.count; index++)
         text = join(join(text, " "), show_expr(expr->args.items[index]));
     return join(join("(", text), ")");
@@ -46,19 +47,23 @@ static const char *show_statements(hc_stmts statements);
 
 static const char *show_statement(const hc_stmt *stmt)
 {
-    static const char *const kinds[] = {"grid",   "precision", "param", "field",   "let",
-                                        "fn",     "periodic",  "rule",  "step",    "assign",
-                                        "source", "monitor",   "stop",  "require", "output"};
+    static const char *const kinds[] = {"grid",   "precision", "param",    "field",   "scalar",
+                                        "let",    "fn",        "periodic", "rule",    "step",
+                                        "assign", "source",    "do",       "for",     "repeat",
+                                        "if",     "monitor",   "stop",     "require", "output"};
     static const char *const rules[] = {"", " dirichlet", " neumann"};
     const char *text =
         join(join(kinds[stmt->kind], stmt->text ? stmt->text : ""), rules[stmt->rule]);
     if (stmt->sides) text = hc_arena_format(&arena, "%s on %u", text, stmt->sides);
     for (int index = 0; index < stmt->names.count; index++)
-        text = join(join(text, " "), stmt->names.items[index]->text);
+        text = join(join(text, " "), show_expr(stmt->names.items[index]));
     if (stmt->body.count)
         text = hc_arena_format(&arena, "%s {%s}", text, show_statements(stmt->body));
-    const hc_expr *parts[] = {stmt->value, stmt->where, stmt->extent, stmt->origin, stmt->period};
-    static const char *const labels[] = {" = ", " at ", " over ", " from ", " every "};
+    if (stmt->otherwise.count)
+        text = hc_arena_format(&arena, "%s else {%s}", text, show_statements(stmt->otherwise));
+    const hc_expr *parts[] = {stmt->value,  stmt->where,  stmt->extent,
+                              stmt->origin, stmt->period, stmt->limit};
+    static const char *const labels[] = {" = ", " at ", " over ", " from ", " every ", " max "};
     for (size_t index = 0; index < COUNT(labels); index++)
         if (parts[index]) text = join(join(text, labels[index]), show_expr(parts[index]));
     return text;
@@ -123,6 +128,9 @@ static void operators_bind_as_in_python(void **state)
         {"-u[X]^2", "(- (^ (shift u X) 2))"},
         {"f(a, b,)[1, -1].y", "(call (shift (call f a b) (tuple 1 (- 1))) 1)"},
         {"((a)), (b,), g()", "(tuple a (tuple b) (call g))"},
+        {"[a * b for a, b in v].z", "(call (each (* a b) v a b) 2)"},
+        {"[[a for a in -1..b + 1] for b in\n 0..dim]",
+         "(each (each a (.. (- 1) (+ b 1)) a) (.. 0 dim) b)"},
         {"1., .5, 2.5e-3, 1E+2, \"a # b\"", "(tuple 1 0.5 0.0025 100 \"a # b\")"},
     };
     for (size_t index = 0; index < COUNT(cases); index++)
@@ -148,6 +156,22 @@ static void statements_give_their_trees(void **state)
          "stop = a every 5; require = b; output u v"},
         {"field source = step\nstep { source += output; step, fn = over, at }",
          "field source = step; step {assign+ source = output; assign step fn = (tuple over at)}"},
+        {"scalar s = (1, 2); u.x, m(a)(b) += s; f(u, 1)",
+         "scalar s = (tuple 1 2); assign+ (call u 0) (call (call m a) b) = s; do = (call f u 1)"},
+        {"boundary y+: u.y dirichlet(0), u(0) = 1; source u.x at p -= 1",
+         "rule dirichlet on 8 (call u 1) = 0; rule on 8 (call u 0) = 1; source- (call u 0) = 1 at "
+         "p"},
+        {"fn f(u) {\n field w = u\n u = w\n require (a)\n}",
+         "fn f u {field w = u; assign u = w; require = a}"},
+        {"for a, b in v {\n for q in 0..b { u += q }\n g()\n}",
+         "for a b {for q {assign+ u = q} = (.. 0 b); do = (call g)} = v"},
+        {"repeat until max(u) < a max (9) { u -= 1 }",
+         "repeat {assign- u = 1} = (< (call max u) a) max 9"},
+        {"if a { u = 1 }\nelse if b { u = 2 } else { u = 3 }\nif c {}\nu = 4",
+         "if {assign u = 1} else {if {assign u = 2} else {assign u = 3} = b} = a; if = c; assign u "
+         "= 4"},
+        {"step(u); source.x, repeat(1) = 0",
+         "do = (call step u); assign (call source 0) (call repeat 1) = 0"},
         {"let a = 1 + # why\n\n 2,\n (3\n - 4)", "let a = (tuple (+ 1 2) (- 3 4))"},
         {"let a =\n if b\n then c\n # why\n else\n d and\n e\nlet f = 1",
          "let a = (if b c (and d e)); let f = 1"},
@@ -155,6 +179,8 @@ static void statements_give_their_trees(void **state)
     for (size_t index = 0; index < COUNT(cases); index++)
         assert_string_equal(parse(join("grid 4, 5\n", cases[index][0])),
                             join("grid = (tuple 4 5); ", cases[index][1]));
+    assert_string_equal(parse("grid 4, 5, 6; boundary x-, z: u = 0"),
+                        "grid = (tuple 4 5 6); rule on 49 u = 0");
     assert_string_equal(parse("grid 4\n  over 2\n\n  from -1"),
                         "grid = (tuple 4) over (tuple 2) from (tuple (- 1))");
 }
@@ -191,10 +217,23 @@ static void mistakes_are_placed_and_explained(void **state)
         {"boundary left: u = 0", "2:10: expected a side"},
         {"boundary x u = 0", "2:12: expected ':' after the sides"},
         {"step { u[X] = 0 }", "2:9: a field is assigned as a whole"},
-        {"step { u, u = 0, 1 }", "2:11: 'u' is listed twice"},
+        {"u.x[X] = 0", "2:4: a field is assigned as a whole"},
+        {"f(a, b) = a", "2:1: a component of 'f' has one index"},
+        {"u.x", "2:4: expected '=', '+=' or '-='"},
+        {"f(u) + 1", "2:6: expected the end of the statement"},
+        {"let u, u = 0, 1", "2:8: 'u' is listed twice"},
+        {"let a = [1, 2]", "2:9: a tuple is written in round brackets"},
+        {"let a = total(q for q in v)", "2:17: a comprehension is one value in square brackets"},
+        {"let a = [q for q in v if q]", "2:23: a comprehension has one 'for' and no filter"},
+        {"let a = 0..9", "2:10: a range stands only right after 'in'"},
+        {"for q 0..9 {}", "2:7: expected 'in'"},
+        {"repeat until a { }", "2:16: expected 'max' and the most rounds"},
+        {"if a then u = 1", "2:1: 'if ... then' gives a value"},
+        {"step { field w at (0.5, 0) = 0 }", "2:16: a field in braces is a temporary"},
+        {"boundary z: periodic", "2:13: this rule names an axis that the grid lacks"},
         {"step { stop when 1 }", "2:8: 'stop' belongs at the top level"},
-        {"source u at (0, 0) += 1", "2:1: 'source' belongs in the step"},
-        {"fn f(a) { let b = a }", "2:21: function 'f' ends without 'return'"},
+        {"step { if a { monitor m = 1 } }", "2:15: 'monitor' belongs directly in the step"},
+        {"fn f(a) { if a { return 1 } }", "2:18: 'return' belongs at the end of a function"},
         {"fn f(a) { return a; let b = a }", "2:21: nothing may follow 'return'"},
         {"grid 2", "2:1: a model has only one 'grid', and line 1 has another"},
         {"step {}\nstep {}", "3:1: a model has only one 'step'"},
@@ -204,19 +243,17 @@ static void mistakes_are_placed_and_explained(void **state)
         assert_contains(parse(join("grid 4, 5\n", cases[index][0])), cases[index][1]);
     assert_contains(parse(""), "1:1: the model has no grid");
     assert_contains(parse("grid 4, 5 over 1"), "1:16: 'over' needs two values");
-    assert_contains(parse("grid 4; boundary y: u = 0"), "the grid has only x");
+    assert_contains(parse("grid 4; boundary y: u = 0"), "it has only x");
+    assert_contains(parse("grid 1, 2, 3, 4"), "1:15: a grid has at most three axes");
 }
 
 static void later_constructs_are_not_supported_yet(void **state)
 {
     (void)state;
     static const char *const cases[] = {
-        "grid 4, 4, 4",           "mesh \"a.msh\"",         "boundary z: periodic",
-        "scalar s = 0",           "field u = (0, 0)",       "u = 0",
-        "let a = [q for q in b]", "let a = 0..9",           "monitor m = u at (0, 0)",
-        "fn f(u) { u = 0 }",      "step { for a in b {} }", "step { repeat until a max 9 {} }",
-        "step { probe p = u }",   "step { field w = 0 }",   "step { dt = 1 }",
-        "step { f(u) }",          "step { u.x = 0 }",
+        "mesh \"a.msh\"",
+        "monitor m = u at (0, 0)",
+        "step { probe p = u }",
     };
     for (size_t index = 0; index < COUNT(cases); index++)
         assert_contains(parse(cases[index]), "not supported yet");
@@ -241,9 +278,17 @@ static void nesting_is_limited(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {"(", ")"},   {"f(", ")"},  {"-", ""},
-        {"+", ""},    {"not ", ""}, {"2 ^ ", ""},
-        {"", " + 1"}, {"", "[X]"},  {"if a then b else ", ""},
+        {"(", ")"},
+        {"f(", ")"},
+        {"-", ""},
+        {"+", ""},
+        {"not ", ""},
+        {"2 ^ ", ""},
+        {"", " + 1"},
+        {"", "[X]"},
+        {"if a then b else ", ""},
+        {"[", " for a in b]"},
+        {"[a for a in ", "]"},
     };
     for (size_t index = 0; index < COUNT(cases); index++)
         for (size_t depth = HC_MAX_NESTING - 5; depth < 100000; depth *= 100) {
@@ -252,6 +297,8 @@ static void nesting_is_limited(void **state)
                                                        repeat(cases[index][1], depth)));
             assert_contains(result, depth < HC_MAX_NESTING ? "grid = " : "over 500 deep");
         }
+    assert_contains(parse(repeat("for a in b {", 10000)), "over 50 deep");
+    assert_contains(parse(repeat("if a {} else ", 10000)), "over 50 deep");
     assert_contains(parse(repeat("a", 65)), "at most 64 characters");
 }
 
@@ -259,13 +306,13 @@ static void files_are_read_as_editors_save_them(void **state)
 {
     (void)state;
     static const char *const forms[] = {
-        "grid 4 # a\nlet a = 1 +\n2\nlet = 3",
-        "\xEF\xBB\xBFgrid 4 # a\r\nlet a = 1 +\r\n2\r\nlet = 3\r\n",
-        "grid 4 # a\rlet a = 1 +\r2\rlet = 3\r",
+        "grid 4 # a\nlet a = 1 +\n2\nlet 3",
+        "\xEF\xBB\xBFgrid 4 # a\r\nlet a = 1 +\r\n2\r\nlet 3\r\n",
+        "grid 4 # a\rlet a = 1 +\r2\rlet 3\r",
     };
     for (size_t index = 0; index < COUNT(forms); index++) {
         write_file("a.halo", forms[index]);
-        assert_contains(parse_file("a.halo"), "a.halo:4:1: assigning 'let'");
+        assert_contains(parse_file("a.halo"), "a.halo:4:5: expected a name");
     }
     write_bytes("a.halo", "\xFF\xFEg\0r\0", 6);
     assert_contains(parse_file("a.halo"), "UTF-16");
