@@ -27,7 +27,8 @@ static void info_is_filled(void **state)
     if (backend == HC_CPU)
         assert_true(info->units == 3 && info->vector_bytes >= 16);
     else
-        assert_true(info->bandwidth > 1e10 && info->clock > 1e8 && info->f64_ratio >= 1);
+        assert_true(info->bandwidth > 1e10 && info->clock > 1e8 && info->f64_ratio >= 1 &&
+                    info->shared_bytes >= 48 << 10);
 }
 
 static void memory_is_aligned_and_zeroed(void **state)
@@ -91,6 +92,36 @@ static void copies_take_any_shape(void **state)
     round_trip(*state, WIDE, 3, (size_t[]){WIDE, WIDE + 3, WIDE + 251, WIDE + 1});
 }
 
+/// Takes a box from one array of 7 x 5 x 6 bytes on the host to the same place in one on the
+/// device, and brings it back packed.
+static void move_box(hc_device *device, size_t nx, size_t ny, size_t nz)
+{
+    enum { NX = 7, NY = 5, NZ = 6, PLANE = NX * NY, ALL = PLANE * NZ };
+    unsigned char start[ALL], whole[ALL], packed[ALL] = {0};
+    for (size_t i = 0; i < ALL; i++) start[i] = (unsigned char)(i + 1);
+    void *memory = allocate(device, ALL);
+    hc_device_copy(device, HC_QUEUE_MAIN,
+                   (hc_copy){memory, start, nx, ny, NX, NX, nz, PLANE, PLANE});
+    hc_device_copy(device, HC_QUEUE_MAIN,
+                   (hc_copy){packed, memory, nx, ny, nx, NX, nz, nx * ny, PLANE});
+    copy_and_wait(device, whole, memory, ALL);
+    size_t cells = 0;
+    for (size_t i = 0; i < ALL; i++) {
+        const bool inside = i % NX < nx && i / NX % NY < ny && i / PLANE < nz;
+        assert_int_equal(whole[i], inside ? start[i] : 0);
+        if (inside) assert_int_equal(packed[cells++], start[i]);
+    }
+    while (cells < ALL) assert_int_equal(packed[cells++], 0);
+    hc_device_free(device, memory);
+}
+
+static void boxes_are_copied_exactly(void **state)
+{
+    for (size_t nx = 1; nx <= 7; nx += 3)
+        for (size_t ny = 1; ny <= 5; ny += 2)
+            for (size_t nz = 1; nz <= 6; nz++) move_box(*state, nx, ny, nz);
+}
+
 static void rows_may_lie_past_the_pitch_limit(void **state)
 {
     hc_device *device = *state;
@@ -149,6 +180,37 @@ static void a_source_has_one_kernel(void **state)
     assert_ptr_equal(compile(*state, "long long", count_up), first);
 }
 
+static void sources_compile_together(void **state)
+{
+    enum { COUNT = 5 };
+    hc_device *device = *state;
+    const test_source texts[] = {source_of("int", "*data = 1;"), source_of("int", "*data = 20;"),
+                                 source_of("int", "*data = 300;")};
+    const char *sources[COUNT] = {texts[0].text, texts[1].text, texts[2].text, texts[0].text,
+                                  texts[1].text};
+    const hc_kernel *known = compile(device, "int", "*data = 20;");
+    hc_kernel *kernels[COUNT];
+    assert_ok(hc_device_compile_all(device, 0, NULL, NULL, &err), err);
+    assert_ok(hc_device_compile_all(device, COUNT, sources, kernels, &err), err);
+    assert_true(kernels[1] == known && kernels[4] == known && kernels[3] == kernels[0]);
+    int found;
+    const test_args args = {allocate(device, sizeof found)};
+    for (int i = 0; i < 3; i++) {
+        hc_device_launch(device, HC_QUEUE_MAIN, launch_of(kernels[i], &args, 1));
+        copy_and_wait(device, &found, args.data, sizeof found);
+        assert_int_equal(found, ((int[]){1, 20, 300})[i]);
+    }
+    hc_device_free(device, args.data);
+
+    const test_source wrong[] = {source_of("int", "*data = first;"),
+                                 source_of("int", "*data = second_and_longer;")};
+    sources[1] = wrong[0].text;
+    sources[2] = wrong[1].text;
+    assert_int_equal(hc_device_compile_all(device, COUNT, sources, kernels, &err), HC_FAILED);
+    assert_contains(err.message, "first");
+    for (int i = 0; i < COUNT; i++) assert_null(kernels[i]);
+}
+
 /// Each launch is slow, and loses counts if it overlaps the one before.
 static void queues_wait_for_each_other(void **state)
 {
@@ -186,6 +248,34 @@ static void threads_have_their_own_scratch(void **state)
         hc_device_launch(*state, HC_QUEUE_MAIN, launch);
         for (int group = 0; group < GROUPS; group++) assert_true(intact[group]);
     }
+}
+
+static void blocks_may_take_all_the_shared_memory(void **state)
+{
+    hc_device *device = *state;
+    const char *source = "struct Args { int *data; long long number; };\n"
+                         "extern \"C\" __global__ void kernel(const Args args) {\n"
+                         "extern __shared__ int words[];\n"
+                         "for (int i = threadIdx.x; i < args.number; i += 1024) words[i] = i;\n"
+                         "__syncthreads();\n"
+                         "if (threadIdx.x == 1023) *args.data = words[args.number - 1];\n}\n";
+    hc_kernel *kernel;
+    assert_ok(hc_device_compile(device, source, &kernel, &err), err);
+    const int most = hc_device_get_info(device)->shared_bytes;
+    const int sizes[] = {1024, most, 2048, most + 4};
+    int last;
+    test_args args = {allocate(device, sizeof last)};
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+        args.number = sizes[i] / 4;
+        hc_device_launch(device, HC_QUEUE_MAIN,
+                         (hc_launch){kernel, &args, sizeof args, 1, 1024, (size_t)sizes[i]});
+        if (sizes[i] > most) break;
+        copy_and_wait(device, &last, args.data, sizeof last);
+        assert_int_equal(last, args.number - 1);
+    }
+    assert_int_equal(hc_device_finish(device, &err), HC_FAILED);
+    assert_contains(err.message, "shared memory");
+    hc_device_free(device, args.data);
 }
 
 static void kernels_round_alike_in_any_caller(void **state)
@@ -329,9 +419,11 @@ int main(int argc, char **argv)
         TEST(info_is_filled),
         TEST(memory_is_aligned_and_zeroed),
         TEST(copies_take_any_shape),
+        TEST(boxes_are_copied_exactly),
         TEST(zeroing_keeps_to_its_range),
         TEST(each_group_runs_once),
         TEST(a_source_has_one_kernel),
+        TEST(sources_compile_together),
         TEST(queues_wait_for_each_other),
         TEST(kernels_round_alike_in_any_caller),
         TEST(the_first_failure_sticks),
@@ -346,7 +438,10 @@ int main(int argc, char **argv)
         TEST(equal_arrays_do_not_alias),
         TEST(threads_have_their_own_scratch),
     };
-    const struct CMUnitTest gpu_tests[] = {TEST(rows_may_lie_past_the_pitch_limit)};
+    const struct CMUnitTest gpu_tests[] = {
+        TEST(rows_may_lie_past_the_pitch_limit),
+        TEST(blocks_may_take_all_the_shared_memory),
+    };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     if (backend == HC_CUDA) failures += cmocka_run_group_tests(gpu_tests, NULL, NULL);
     if (backend == HC_CPU) failures += cmocka_run_group_tests(cpu_tests, NULL, NULL);
