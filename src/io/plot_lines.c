@@ -34,14 +34,18 @@ static void draw_lone_values(cairo_t *cairo, hc_rect frame, const hc_line_plot *
     hc_add_rect(cairo, frame);
     hc_stroke_outline(cairo);
     hc_draw_heading(cairo, frame, frame.width, plot->name, "");
-    const double width = frame.width / plot->line_count;
+    const int columns = plot->line_count > 3 ? 2 : 1,
+              rows = (plot->line_count + columns - 1) / columns;
+    const double width = frame.width / columns, height = frame.height / rows;
+    const double size = plot->line_count == 1 ? 48 : fmin(0.6 * height, width / 6);
     const hc_point *point = plot->points;
     for (int l = 0; l < plot->line_count; point += plot->lines[l++].point_count) {
         const hc_line *line = &plot->lines[l];
         const hc_short_text value =
             line->point_count ? hc_formula_of(point->y) : (hc_short_text){"no value"};
-        hc_draw_text(cairo, (hc_font){48, line->color, false}, frame.x + (l + 0.5) * width,
-                     frame.y + frame.height / 2, 0.5, 0.85 * width, "", value.text);
+        const int column = l % columns, row = l / columns;
+        hc_draw_text(cairo, (hc_font){size, line->color, false}, frame.x + (column + 0.5) * width,
+                     frame.y + (row + 0.5) * height, 0.5, 0.9 * width, "", value.text);
     }
 }
 

@@ -1,18 +1,20 @@
 // Three slices lie in a row, or else folded out like the sides of a box:
 //
-//     xy  xz  yz        xy
-//                       xz  yz
+//     xy  xz  yz        xy  zy
+//                       xz
 #include "io/plot_maps.h"
 
 #ifdef HC_HAVE_CAIRO
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "io/plot_colors.h"
 
 enum { BAR_GAP = 28, BAR_WIDTH = 28, BAR_MIN_HEIGHT = 200, BAR_TIP = 22, BAR_ROOM = 160 };
-enum { GAP = 24, FOLD_GAP = 44, TICK_PITCH = 115, BAR_TICK_PITCH = 70, NOT_FINITE = 0x9a9a9a };
+enum { GAP = 24, FOLD_GAP = 44, NAME_GAP = 42, DIGIT_WIDTH = 13 };
+enum { TICK_PITCH = 100, BAR_TICK_PITCH = 70, NOT_FINITE = 0x9a9a9a };
 
 // A map more slender than this could not be read, and is stretched.
 static const double most_slender = 12, stretched_aspect = 5;
@@ -36,22 +38,25 @@ static bool drawn_lengths(const hc_grid_arrays *grid, double lengths[HC_AXES])
     return is_to_scale;
 }
 
-// Puts the frames at `scale` with their top left corner at (x, y). Returns the rectangle around
-// them.
+// Folding turns the last slice over, so that it shares y with the first.
+static bool is_turned(const hc_map_layout *layout, int p) { return layout->is_folded && p == 2; }
+
+// Puts the frames at `scale`, from the top left corner (x, y). Returns the rectangle around them.
 static hc_rect arrange(hc_map_layout *layout, const hc_slices *slices, const double *lengths,
                        double scale, double x, double y)
 {
     hc_rect *frames = layout->frames, all = {x, y, 0, 0};
     for (int p = 0; p < slices->count; p++) {
-        const int *axes = slices->planes[p].axes;
-        frames[p] =
-            (hc_rect){x, y, round(scale * lengths[axes[0]]), round(scale * lengths[axes[1]])};
-        all.width = fmax(all.width, x + frames[p].width - all.x);
-        all.height = fmax(all.height, y + frames[p].height - all.y);
-        if (layout->is_folded && p == 0)
-            y += frames[p].height + HC_ROOM_ABOVE + GAP;
-        else
-            x += frames[p].width + (layout->is_folded ? FOLD_GAP : HC_ROOM_LEFT + GAP);
+        const int *axes = slices->planes[p].axes, turned = is_turned(layout, p);
+        hc_rect frame = {x, y, round(scale * lengths[axes[turned]]),
+                         round(scale * lengths[axes[!turned]])};
+        if (layout->is_folded && p == 1)
+            frame.y += all.height + HC_ROOM_ABOVE + GAP;
+        else if (p > 0)
+            frame.x += all.width + (layout->is_folded ? FOLD_GAP : HC_ROOM_LEFT + GAP);
+        all.width = fmax(all.width, frame.x + frame.width - x);
+        all.height = fmax(all.height, frame.y + frame.height - y);
+        frames[p] = frame;
     }
     // A row stands on one line.
     for (int p = 0; !layout->is_folded && p < slices->count; p++)
@@ -109,17 +114,20 @@ static cairo_surface_t *shade(const hc_thumbnail *thumbnail, const hc_color_scal
     return image;
 }
 
-static void paint_image(cairo_t *cairo, hc_rect frame, cairo_surface_t *image,
+static void paint_image(cairo_t *cairo, hc_rect frame, bool turned, cairo_surface_t *image,
                         const hc_thumbnail *thumbnail, const int64_t *size)
 {
+    const int *axes = thumbnail->axes;
     const double across =
-        frame.width * (double)thumbnail->cells[0] / (double)size[thumbnail->axes[0]];
-    const double up = frame.height * (double)thumbnail->cells[1] / (double)size[thumbnail->axes[1]];
+        frame.width * (double)thumbnail->cells[turned] / (double)size[axes[turned]];
+    const double up =
+        frame.height * (double)thumbnail->cells[!turned] / (double)size[axes[!turned]];
     cairo_save(cairo);
     hc_add_rect(cairo, frame);
     cairo_clip(cairo);
     cairo_translate(cairo, frame.x, frame.y + frame.height);
     cairo_scale(cairo, across, -up);
+    if (turned) cairo_transform(cairo, &(cairo_matrix_t){.xy = 1, .yx = 1});
     cairo_set_source_surface(cairo, image, 0, 0);
     cairo_pattern_set_extend(cairo_get_source(cairo), CAIRO_EXTEND_PAD);
     // Cells large enough to see are shown as they are, and not smoothed.
@@ -166,11 +174,14 @@ static hc_axis grid_axis(const hc_grid_arrays *grid, int axis, double pixels)
 static void draw_upward_axis(cairo_t *cairo, hc_rect frame, const hc_axis *axis, const char *name)
 {
     hc_draw_ticks(cairo, axis, frame, HC_LEFT);
+    double digits = 0;
+    for (int t = 0; t < axis->tick_count; t++)
+        digits = fmax(digits, (double)strlen(axis->ticks[t].label.text));
     cairo_save(cairo);
-    cairo_translate(cairo, frame.x - HC_ROOM_LEFT + 8, frame.y + frame.height / 2);
+    cairo_translate(cairo, frame.x - fmin(NAME_GAP + DIGIT_WIDTH * digits, HC_ROOM_LEFT - 4),
+                    frame.y + frame.height / 2);
     if (*axis->suffix) cairo_rotate(cairo, -M_PI / 2);
-    hc_draw_text(cairo, hc_label_font, 0, 0, *axis->suffix ? 0.5 : 0, frame.height + HC_ROOM_BELOW,
-                 name, axis->suffix);
+    hc_draw_text(cairo, hc_label_font, 0, 0, 0.5, frame.height + HC_ROOM_BELOW, name, axis->suffix);
     cairo_restore(cairo);
 }
 
@@ -178,12 +189,14 @@ static void draw_grid_axes(cairo_t *cairo, const hc_map_layout *layout, int p,
                            const hc_grid_arrays *grid, const int *axes)
 {
     const hc_rect frame = layout->frames[p];
-    const hc_axis across = grid_axis(grid, axes[0], frame.width),
-                  up = grid_axis(grid, axes[1], frame.height);
+    const bool turned = is_turned(layout, p);
+    const hc_axis across = grid_axis(grid, axes[turned], frame.width),
+                  up = grid_axis(grid, axes[!turned], frame.height);
     hc_add_rect(cairo, frame);
     hc_stroke_outline(cairo);
-    if (!layout->is_folded || p != 0) hc_draw_x_axis(cairo, frame, &across, hc_axis_names[axes[0]]);
-    if (!layout->is_folded || p != 2) draw_upward_axis(cairo, frame, &up, hc_axis_names[axes[1]]);
+    if (!layout->is_folded || p != 0)
+        hc_draw_x_axis(cairo, frame, &across, hc_axis_names[axes[turned]]);
+    if (!turned) draw_upward_axis(cairo, frame, &up, hc_axis_names[axes[1]]);
 }
 
 // The first heading says what the colours stand for, and each says where its slice lies.
@@ -204,9 +217,9 @@ static void draw_caption(cairo_t *cairo, const hc_map_layout *layout, int p,
     if (p == 0 && !layout->is_to_scale) hc_text_add(&formula, "  (not to scale)");
 
     const hc_rect frame = layout->frames[p];
-    const bool has_neighbour = p + 1 < slices->count && !(layout->is_folded && p == 0);
+    const int next = layout->is_folded ? p + 2 : p + 1; // the slice to the right
     const double end =
-        has_neighbour ? layout->frames[p + 1].x - GAP : layout->bar.x + BAR_ROOM - BAR_GAP;
+        next < slices->count ? layout->frames[next].x - GAP : layout->bar.x + BAR_ROOM - BAR_GAP;
     hc_draw_heading(cairo, frame, end - frame.x, p ? "" : name,
                     formula.failed ? "" : formula.bytes);
     free(formula.bytes);
@@ -222,7 +235,9 @@ bool hc_draw_maps(cairo_t *cairo, const hc_map_layout *layout, const hc_grid_arr
         const hc_thumbnail *plane = &slices->planes[p];
         cairo_surface_t *image = shade(plane, &scale, &values);
         const bool shaded = cairo_surface_status(image) == CAIRO_STATUS_SUCCESS;
-        if (shaded) paint_image(cairo, layout->frames[p], image, plane, grid->piece.size);
+        if (shaded)
+            paint_image(cairo, layout->frames[p], is_turned(layout, p), image, plane,
+                        grid->piece.size);
         cairo_surface_destroy(image);
         if (!shaded) return false;
         draw_grid_axes(cairo, layout, p, grid, plane->axes);

@@ -31,9 +31,8 @@ static void add_attribute(hc_text *entry, const char *file, const hc_grid_arrays
                           const hc_quantity *array)
 {
     const int64_t *size = grid->piece.size;
-    const char *type = array->components == 1   ? "Scalar"
-                       : array->components == 3 ? "Vector"
-                                                : "Matrix";
+    // VTK's reader takes a vector of any length, whereas it scrambles a "Matrix".
+    const char *type = array->components > 1 ? "Vector" : "Scalar";
     hc_text_add(entry,
                 "    <Attribute Name=\"%s\" AttributeType=\"%s\" Center=\"Cell\">\n"
                 "      <DataItem Dimensions=\"%" PRId64 " %" PRId64 " %" PRId64,

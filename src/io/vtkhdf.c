@@ -151,7 +151,9 @@ static hc_status create_without_arrays(hc_h5 *h5, const char *path, const hc_sna
 {
     const hid_t access = hc_h5_file_access(h5), creation = timeless(h5, H5P_FILE_CREATE);
     H5Pset_fapl_core(access, FILE_OVERHEAD, false);
-    const hid_t file = hc_h5_keep(h5, H5Fcreate(path, H5F_ACC_TRUNC, creation, access));
+    // A name that no file can have: HDF5 would first read one that had it into memory.
+    const hid_t file =
+        hc_h5_keep(h5, H5Fcreate("/dev/null/snapshot", H5F_ACC_TRUNC, creation, access));
     add_geometry(h5, file, snapshot->grid);
     add_checkpoint(h5, file, snapshot);
     H5Fflush(file, H5F_SCOPE_LOCAL);

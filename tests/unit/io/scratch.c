@@ -91,24 +91,25 @@ hc_piece deal_boxes(int dim, const int64_t size[HC_AXES], int element_bytes,
 {
     hc_piece piece = {dim, {size[0], size[1], size[2]}, element_bytes, boxes, 0};
     const int64_t x[] = {0, size[0] / 5, size[0] / 2, size[0]}, y[] = {0, size[1] / 3, size[1]};
+    const int64_t z[] = {0, size[2] / 2, size[2]};
     for (int b = MAX_BOXES - 1; b >= 0; b--) {
-        const int owner = b % hc_comm_size(comm) == 1 ? 0 : b % hc_comm_size(comm);
-        if (owner == hc_comm_rank(comm))
-            boxes[piece.box_count++] =
-                (hc_box){{x[b % 3], y[b / 3], 0}, {x[b % 3 + 1], y[b / 3 + 1], size[2]}};
+        const int owner = b % 5 % hc_comm_size(comm), i = b % 3, j = b / 3 % 2, k = b / 6;
+        if ((owner == 1 ? 0 : owner) == hc_comm_rank(comm))
+            boxes[piece.box_count++] = (hc_box){{x[i], y[j], z[k]}, {x[i + 1], y[j + 1], z[k + 1]}};
     }
     return piece;
 }
 
 void *numbered_values(const hc_piece *piece, double scale)
 {
-    void *values = calloc((size_t)hc_piece_cells(piece) + 1, sizeof(double));
+    const int per_cell = hc_values_per_cell(piece);
+    void *values = calloc((size_t)(hc_piece_cells(piece) * per_cell) + 1, sizeof(double));
     int64_t next = 0;
     for (const hc_box *box = piece->boxes; box < piece->boxes + piece->box_count; box++)
         for (int64_t k = box->lo[2]; k < box->hi[2]; k++)
             for (int64_t j = box->lo[1]; j < box->hi[1]; j++)
-                for (int64_t i = box->lo[0]; i < box->hi[0]; i++) {
-                    const int64_t index = i + piece->size[0] * (j + piece->size[1] * k);
+                for (int64_t i = box->lo[0] * per_cell; i < box->hi[0] * per_cell; i++) {
+                    const int64_t index = i + per_cell * piece->size[0] * (j + piece->size[1] * k);
                     if (piece->element_bytes == 4)
                         ((float *)values)[next++] = (float)(scale * (double)index);
                     else
@@ -123,7 +124,7 @@ void assert_reads_numbered(const char *path, const char *dataset, const hc_piece
     void *expected = numbered_values(piece, scale), *read = numbered_values(piece, -7);
     hc_error err;
     assert_ok(hc_array_read(path, dataset, "u", piece, read, &err), err);
-    assert_memory_equal(read, expected, (size_t)(hc_piece_cells(piece) * piece->element_bytes));
+    assert_memory_equal(read, expected, (size_t)(hc_piece_cells(piece) * hc_bytes_per_cell(piece)));
     free(expected);
     free(read);
 }

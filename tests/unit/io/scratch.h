@@ -32,13 +32,13 @@ char *read_file(const char *path);
 /// Lets files grow to only `bytes`; a negative number lifts the limit.
 void limit_file_size(int64_t bytes);
 
-enum { MAX_BOXES = 6 };
+enum { MAX_BOXES = 12 };
 
 /// This rank's share of an array cut into uneven boxes. Rank 1 gets none.
 hc_piece deal_boxes(int dim, const int64_t size[HC_AXES], int element_bytes,
                     hc_box boxes[MAX_BOXES]);
 
-/// The piece's values, with `scale` times its global index in each cell. The caller frees them.
+/// The piece's values, each `scale` times its index in the whole array. The caller frees them.
 void *numbered_values(const hc_piece *piece, double scale);
 
 /// Fails unless hc_array_read() gives the piece those values.

@@ -44,18 +44,23 @@ static FILE *start_npy(const char *path, int version, const char *header)
     return file;
 }
 
-// Big-endian 32-bit integers that hold each cell's global index.
-static void write_numbered(const char *path, int dim, const int64_t size[HC_AXES], bool fortran)
+// The piece's whole array, as big-endian 32-bit integers that hold each value's index.
+static void write_numbered(const char *path, const hc_piece *piece, bool fortran)
 {
+    const int64_t *size = piece->size, cells = size[0] * size[1] * size[2];
     hc_text header = {0};
     hc_text_add(&header, "{\"shape\":(");
-    for (int axis = dim - 1; axis >= 0; axis--) hc_text_add(&header, "%dL, ", (int)size[axis]);
+    for (int axis = piece->dim - 1; axis >= 0; axis--)
+        hc_text_add(&header, "%dL, ", (int)size[axis]);
+    if (piece->components) hc_text_add(&header, "%d", piece->components);
     hc_text_add(&header, "),'fortran_order' : %s, 'descr': '>i4'}\n", fortran ? "True" : "False");
-    FILE *file = start_npy(path, dim, header.bytes);
+    FILE *file = start_npy(path, piece->dim, header.bytes);
     free(header.bytes);
-    for (int64_t n = 0; n < size[0] * size[1] * size[2]; n++) {
-        const int64_t k = n % size[2], j = n / size[2] % size[1], i = n / size[2] / size[1];
-        const int64_t index = fortran ? i + size[0] * (j + size[1] * k) : n;
+    for (int64_t n = 0; n < cells * hc_values_per_cell(piece); n++) {
+        const int64_t k = n % size[2], j = n / size[2] % size[1],
+                      i = n / size[2] / size[1] % size[0];
+        const int64_t cell = i + size[0] * (j + size[1] * k);
+        const int64_t index = fortran ? cell * hc_values_per_cell(piece) + n / cells : n;
         for (int shift = 24; shift >= 0; shift -= 8)
             putc_unlocked((int)(index >> shift & 255), file);
     }
@@ -68,27 +73,31 @@ static void every_rank_gets_its_boxes(void **state)
     static const struct {
         int dim;
         int64_t size[HC_AXES];
-    } grids[] = {{1, {37, 1, 1}}, {2, {11, 13, 1}}, {2, {1, 5, 1}}, {3, {7, 6, 5}}};
+        int components;
+    } grids[] = {{1, {37, 1, 1}},   {2, {11, 13, 1}},    {2, {1, 5, 1}},    {3, {7, 6, 5}},
+                 {1, {9, 1, 1}, 1}, {2, {11, 13, 1}, 9}, {3, {7, 6, 5}, 3}, {3, {1, 1, 4}, 2}};
     const hc_path path = own_path("numbered");
     for (size_t g = 0; g < sizeof grids / sizeof *grids; g++)
-        for (int fortran = 0; fortran < 2; fortran++) {
-            write_numbered(path.text, grids[g].dim, grids[g].size, fortran);
+        for (int fortran = 0; fortran < 2; fortran++)
             for (int bytes = 4; bytes <= 8; bytes += 4) {
                 hc_box boxes[MAX_BOXES];
-                const hc_piece piece = deal_boxes(grids[g].dim, grids[g].size, bytes, boxes);
+                hc_piece piece = deal_boxes(grids[g].dim, grids[g].size, bytes, boxes);
+                piece.components = grids[g].components;
+                write_numbered(path.text, &piece, fortran);
                 assert_reads_numbered(path.text, NULL, &piece, 1);
             }
-        }
 }
 
 static void a_box_may_take_several_slabs(void **state)
 {
     (void)state;
-    const hc_box box = {{1, 2, 0}, {1500, 1450, 1}};
-    const hc_piece piece = {2, {1501, 1450, 1}, 4, &box, 1};
+    const hc_box box = {{1, 2, 3}, {90, 80, 70}};
+    const hc_piece piece = {3, {91, 80, 71}, 4, &box, 1, 3};
     const hc_path path = own_path("large");
-    write_numbered(path.text, 2, piece.size, hc_comm_rank(comm) % 2);
-    assert_reads_numbered(path.text, NULL, &piece, 1);
+    for (int fortran = 0; fortran < 2; fortran++) {
+        write_numbered(path.text, &piece, fortran);
+        assert_reads_numbered(path.text, NULL, &piece, 1);
+    }
 }
 
 static void assert_refused(const char *path, const char *reason)

@@ -42,16 +42,22 @@ static void the_footer_stays_last(void **state)
 static void monitors_keep_every_digit(void **state)
 {
     (void)state;
-    const char *const names[] = {"a", "b"};
-    const double values[] = {0.1 + 0.2, -1e-300};
+    const hc_quantity monitors[] = {{"a", 1}, {"v", 2, true}, {"f", 4, true}, {"b", 1}};
+    const double values[] = {0.1 + 0.2, 1, 2, 3, 4, 5, 6, -1e-300};
+    const hc_sim_state first = {.monitors = values,
+                                .monitor_known = (bool[]){false, false, true, true}};
+    const hc_sim_state late = {.step = 1LL << 40,
+                               .time = 0.5,
+                               .monitors = values,
+                               .monitor_known = (bool[]){true, true, true, true}};
     hc_journal table;
     hc_error err;
-    assert_ok(hc_monitors_create(&table, scratch_folder(), names, 2, &err), err);
-    assert_ok(hc_monitors_add(&table, 0, 0, values, (bool[]){false, true}, 2, &err), err);
-    assert_ok(hc_monitors_add(&table, 1LL << 40, 0.5, values, (bool[]){true, true}, 2, &err), err);
-    assert_holds(HC_MONITORS_NAME, "step,time,a,b\n"
-                                   "0,0,,-1e-300\n"
-                                   "1099511627776,0.5,0.30000000000000004,-1e-300\n");
+    assert_ok(hc_monitors_create(&table, scratch_folder(), monitors, 4, &err), err);
+    assert_ok(hc_monitors_add(&table, monitors, 4, &first, &err), err);
+    assert_ok(hc_monitors_add(&table, monitors, 4, &late, &err), err);
+    assert_holds(HC_MONITORS_NAME, "step,time,a,v.x,v.y,f(0),f(1),f(2),f(3),b\n"
+                                   "0,0,,,,3,4,5,6,-1e-300\n"
+                                   "1099511627776,0.5,0.30000000000000004,1,2,3,4,5,6,-1e-300\n");
     assert_ok(hc_journal_close(&table, &err), err);
 }
 

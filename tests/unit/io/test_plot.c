@@ -15,9 +15,11 @@ static void a_thumbnail_averages_the_cells_of_each_pixel(void **state)
     hc_box boxes[MAX_BOXES];
     const hc_piece piece = deal_boxes(2, (int64_t[]){nx + 1, ny, 1}, 4, boxes);
     void *values = numbered_values(&piece, 1);
-    hc_thumbnail thumbnail;
+    hc_slices slices;
     hc_error err;
-    assert_ok(hc_thumbnail_create(comm, &piece, values, &thumbnail, &err), err);
+    assert_ok(hc_slices_create(comm, &piece, values, &slices, &err), err);
+    assert_int_equal(slices.count, 1);
+    const hc_thumbnail thumbnail = slices.planes[0];
     const int64_t columns = nx / 3 + 1; // the last has one cell, and the others three
     assert_int_equal(thumbnail.pixels[0], columns);
     assert_int_equal(thumbnail.pixels[1], ny);
@@ -28,8 +30,50 @@ static void a_thumbnail_averages_the_cells_of_each_pixel(void **state)
         }
     assert_true(thumbnail.lowest[1] == 3 && thumbnail.highest[1] == 5 + (ny - 1) * (nx + 1));
     assert_true(thumbnail.min == 0 && thumbnail.max == (nx + 1) * ny - 1);
-    hc_thumbnail_free(&thumbnail);
+    hc_slices_free(&slices);
     free(values);
+}
+
+static void assert_shows_lengths(const hc_thumbnail *plane, const int64_t *size)
+{
+    int64_t at[HC_AXES];
+    at[plane->normal] = size[plane->normal] / 2;
+    for (int64_t p = 0; p < size[plane->axes[0]] * size[plane->axes[1]]; p++) {
+        at[plane->axes[0]] = p % size[plane->axes[0]];
+        at[plane->axes[1]] = p / size[plane->axes[0]];
+        const double first = 2 * (double)(at[0] + size[0] * (at[1] + size[1] * at[2]));
+        assert_true(fabs(plane->mean[p] - hypot(first, first + 1)) < 1e-9);
+    }
+}
+
+static void slices_go_through_the_middle_and_skip_flat_axes(void **state)
+{
+    (void)state;
+    static const struct {
+        int64_t size[HC_AXES];
+        const char *shown;
+    } grids[] = {{{7, 6, 5}, "xy xz yz "}, {{7, 6, 1}, "xy "}, {{7, 1, 5}, "xz "},
+                 {{1, 6, 5}, "yz "},       {{7, 1, 1}, "x "},  {{1, 6, 1}, "y "},
+                 {{1, 1, 5}, "z "},        {{1, 1, 1}, "x "}};
+    for (size_t g = 0; g < sizeof grids / sizeof *grids; g++) {
+        hc_box boxes[MAX_BOXES];
+        hc_piece piece = deal_boxes(3, grids[g].size, 8, boxes);
+        piece.components = 2;
+        void *values = numbered_values(&piece, 1);
+        hc_slices slices;
+        hc_error err;
+        assert_ok(hc_slices_create(comm, &piece, values, &slices, &err), err);
+        hc_text shown = {0};
+        for (int p = 0; p < slices.count; p++) {
+            const int *axes = slices.planes[p].axes;
+            hc_text_add(&shown, slices.is_line ? "%c " : "%c%c ", "xyz"[axes[0]], "xyz"[axes[1]]);
+            assert_shows_lengths(&slices.planes[p], piece.size);
+        }
+        assert_string_equal(shown.bytes, grids[g].shown);
+        free(shown.bytes);
+        hc_slices_free(&slices);
+        free(values);
+    }
 }
 
 static void a_long_curve_keeps_its_ends_and_spikes(void **state)
@@ -116,7 +160,7 @@ static hc_color_scale scale_for(double (*value)(int i, int j))
         thumbnail.min = fmin(thumbnail.min, mean[p]);
         thumbnail.max = fmax(thumbnail.max, mean[p]);
     }
-    return hc_color_scale_for(&thumbnail);
+    return hc_color_scale_for(&(hc_slices){{thumbnail}, 1});
 }
 
 static double spiked_wave(int i, int j) { return i == 9 && j == 9 ? 1000 : sin(0.1 * i); }
@@ -135,6 +179,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_thumbnail_averages_the_cells_of_each_pixel),
+        cmocka_unit_test(slices_go_through_the_middle_and_skip_flat_axes),
         cmocka_unit_test(a_long_curve_keeps_its_ends_and_spikes),
         cmocka_unit_test(ticks_are_round_and_labels_short),
         cmocka_unit_test(only_curves_that_need_it_get_a_logarithmic_axis),

@@ -25,17 +25,18 @@ static hc_status fetch(void *source, int index, const void **values, hc_error *e
     if (index == s->failing_array && hc_comm_rank(comm) == hc_comm_size(comm) - 1)
         return hc_fail(err, HC_FAILED, "the device is gone");
     free(s->values);
-    *values = s->values = numbered_values(&s->grid.piece, index + 1);
+    const hc_piece piece = hc_grid_piece(&s->grid, index);
+    *values = s->values = numbered_values(&piece, index + 1);
     return HC_OK;
 }
 
 static void make_sample(sample *s, int dim, const int64_t size[HC_AXES], int element_bytes)
 {
-    static const char *const names[] = {"u", "CellData"};
+    static const hc_quantity arrays[] = {{"u", 1}, {"CellData", 3, true}};
     *s = (sample){.failing_array = -1};
     s->grid = (hc_grid_arrays){.piece = deal_boxes(dim, size, element_bytes, s->boxes),
                                .spacing = {1, 1, 1},
-                               .names = names,
+                               .arrays = arrays,
                                .array_count = 2};
     s->snapshot = (hc_snapshot){
         .grid = &s->grid, .model_name = "", .model_text = "grid 1", .fetch = fetch, .source = s};
@@ -63,8 +64,9 @@ static void arrays_come_back_whatever_the_boxes(void **state)
             whole.boxes = &(hc_box){.hi = {whole.size[0], whole.size[1], whole.size[2]}};
             whole.box_count = 1;
             assert_reads_numbered(shared_path("at 12:30").text, NULL, &whole, 1);
+            const hc_piece vectors = hc_grid_piece(&s.grid, 1);
             assert_reads_numbered(shared_path("at 12:30").text, "VTKHDF/CellData/CellData",
-                                  &s.grid.piece, 2);
+                                  &vectors, 2);
             assert_int_equal(count_files("at 12:30"), 1);
         }
 }
@@ -75,20 +77,20 @@ static void the_reserved_room_is_enough_for_long_texts_and_many_names(void **sta
     enum { COUNT = 25, LONG = 200000 };
     static char text[LONG], names[COUNT][300];
     memset(text, '#', LONG - 1);
-    const char *array_names[COUNT];
-    hc_snapshot_param params[COUNT];
+    hc_quantity arrays[COUNT];
+    hc_named_value params[COUNT];
     for (int n = 0; n < COUNT; n++) {
         snprintf(names[n], sizeof names[n], "a%0*d", 11 * n, n);
-        array_names[n] = names[n];
-        params[n] = (hc_snapshot_param){names[n], n, n == 7 ? text : NULL};
+        arrays[n] = (hc_quantity){names[n], n + 1, n > 0};
+        params[n] = (hc_named_value){names[n], n, n == 7 ? text : NULL};
     }
     for (int count = 0; count <= COUNT; count += COUNT) {
         sample s;
         make_sample(&s, 1, (int64_t[]){9, 1, 1}, 8);
-        s.grid.names = array_names;
-        s.grid.array_count = s.snapshot.param_count = count;
+        s.grid.arrays = arrays;
+        s.grid.array_count = s.snapshot.param_count = s.snapshot.scalar_count = count;
         s.snapshot.model_text = text;
-        s.snapshot.params = params;
+        s.snapshot.params = s.snapshot.scalars = params;
         hc_error err;
         assert_ok(write_sample(&s, "wordy", &err), err);
         struct stat about;
@@ -124,7 +126,7 @@ static void a_failure_reaches_all_ranks_and_leaves_nothing(void **state)
 static void a_box_may_lie_beyond_32_bits(void **state)
 {
     (void)state;
-    const hc_file_array array = {.offset = 100, .size = {70000, 70000, 1}, .element_bytes = 4};
+    const hc_file_array array = {.offset = 100, .size = {70000, 70000, 1}, .cell_bytes = 4};
     const int64_t i = array.size[0] - 1 - hc_comm_rank(comm), j = array.size[1] - 2;
     const hc_path path = shared_path("sparse");
     const int descriptor = open(path.text, O_RDWR | O_CREAT, 0600);
