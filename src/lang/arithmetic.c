@@ -6,18 +6,9 @@
 
 enum { MAX_UNROLLED_POWER = 64 };
 
-void hc_refuse_feedback(hc_graph *graph, hc_edge value)
-{
-    if (hc_node_of(graph, value)->traits & HC_REDUCED)
-        hc_raise_at(graph->arena, graph->place,
-                    "using a reduction's result here is not supported yet: only monitors and "
-                    "'stop when' can");
-}
-
 hc_edge hc_narrowed(hc_graph *graph, hc_edge value)
 {
     if (!value.node || hc_node_of(graph, value)->real) return value;
-    hc_refuse_feedback(graph, value);
     // The shift stays outside, so that one table serves every shift of a coordinate expression.
     return hc_shifted(graph, HC_MAKE(graph, HC_OP_NARROW, hc_edge_to(value.node)), value.shift);
 }
@@ -29,9 +20,7 @@ hc_edge hc_apply(hc_graph *graph, hc_op op, const hc_edge args[HC_MAX_OPERANDS])
     hc_node node = {.op = op};
     for (int k = 0; k < HC_MAX_OPERANDS; k++)
         node.args[k] = real ? hc_narrowed(graph, args[k]) : args[k];
-    const hc_edge result = hc_make(graph, node);
-    if (hc_node_of(graph, result)->axes) hc_refuse_feedback(graph, result);
-    return result;
+    return hc_make(graph, node);
 }
 
 hc_edge hc_truth(hc_graph *graph, hc_edge value)

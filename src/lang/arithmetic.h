@@ -26,6 +26,3 @@ typedef struct {
 } hc_term;
 
 hc_edge hc_add(hc_graph *graph, hc_term a, hc_term b, bool subtract);
-
-/// Raises if the value comes from a reduction.
-void hc_refuse_feedback(hc_graph *graph, hc_edge value);

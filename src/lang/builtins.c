@@ -6,7 +6,9 @@
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 
-typedef enum { NO_REDUCTION, SUM, MEAN, RMS, LEAST, GREATEST, TOTAL } reduction;
+enum { MAX_RANDOM_ARGUMENTS = 8 };
+
+typedef enum { NO_REDUCTION, SUM, MEAN, RMS, LEAST, GREATEST, TOTAL, LENGTH } reduction;
 
 struct hc_builtin {
     const char *name;
@@ -26,14 +28,15 @@ static const hc_builtin functions[] = {
     {"mean", .reduction = MEAN},
     {"rms", .reduction = RMS},
     {"total", .reduction = TOTAL},
+    {"len", .reduction = LENGTH},
+    {"random", .op = HC_OP_HASH},
 };
 
-static hc_edge reduce(hc_lowering *l, const hc_edge *args, const void *how)
+static hc_edge reduce(hc_lowering *l, const hc_edge *args, void *how)
 {
     hc_graph *graph = l->graph;
     const reduction kind = *(const reduction *)how;
     hc_edge term = args[0];
-    hc_refuse_feedback(graph, term);
     if (kind == GREATEST) return HC_MAKE(graph, HC_OP_GREATEST, term);
     if (kind == LEAST)
         return HC_MAKE(graph, HC_OP_NEGATE,
@@ -49,25 +52,67 @@ static hc_edge reduce(hc_lowering *l, const hc_edge *args, const void *how)
     return kind == MEAN ? mean : HC_MAKE(graph, HC_OP_SQRT, mean);
 }
 
-static hc_value total(hc_lowering *l, hc_value tuple)
+// Whether the call is written so that the components are the products of a written sum.
+static bool totals_products(const hc_expr *call)
+{
+    const hc_expr *callee = call->args.items[0], *arg = call->args.items[1];
+    if (callee->kind != HC_EXPR_NAME || strcmp(callee->text, "total") != 0) return false;
+    return hc_written_as_product(arg->kind == HC_EXPR_COMPREHENSION ? arg->args.items[0] : arg);
+}
+
+static hc_value total(hc_lowering *l, hc_value tuple, bool products)
 {
     if (tuple.kind != HC_TUPLE)
         HC_ERROR(l, l->graph->place,
                  "'total' adds the components of a tuple; 'sum' adds over cells");
+    if (!tuple.count) return hc_number(hc_constant(l->graph, 0));
+    hc_spend(l, tuple.count);
     hc_value sum = tuple.items[0];
     for (int k = 1; k < tuple.count; k++)
-        sum =
-            hc_broadcast(l, (hc_value[]){sum, tuple.items[k]}, 2, hc_apply_op, &(hc_op){HC_OP_ADD});
+        sum = hc_lower_sum(l, sum, tuple.items[k],
+                           (hc_sum_shape){.products = {products && k == 1, products}});
     return sum;
 }
 
-hc_value hc_call_builtin(hc_lowering *l, const hc_builtin *builtin, const hc_value *args, int count)
+static hc_value length(hc_lowering *l, hc_value tuple)
 {
-    if (count == 1 && builtin->reduction == TOTAL) return total(l, args[0]);
-    if (count == 1 && builtin->reduction)
-        return hc_broadcast(l, args, 1, reduce, &builtin->reduction);
+    if (tuple.kind != HC_TUPLE)
+        HC_ERROR(l, l->graph->place, "'len' counts the components of a tuple, but this is %s",
+                 hc_describe(l, &tuple));
+    return hc_number(hc_constant(l->graph, tuple.count));
+}
+
+static hc_edge hash(hc_lowering *l, const hc_edge *args, void *how)
+{
+    (void)how;
+    if (hc_node_of(l->graph, args[1])->real)
+        HC_ERROR(l, l->graph->place,
+                 "the arguments of 'random' cannot read a field; give it indices, 'n' or a seed");
+    return HC_MAKE(l->graph, HC_OP_HASH, args[0], args[1]);
+}
+
+static hc_value random_number(hc_lowering *l, const hc_value *args, int count)
+{
+    if (count < 1 || count > MAX_RANDOM_ARGUMENTS)
+        HC_ERROR(l, l->graph->place, "'random' takes 1 to %d arguments, not %d",
+                 MAX_RANDOM_ARGUMENTS, count);
+    hc_value seed = hc_number(hc_constant(l->graph, 0));
+    for (int k = 0; k < count; k++)
+        seed = hc_broadcast(l, (hc_value[]){seed, args[k]}, 2, hash, NULL);
+    return seed;
+}
+
+hc_value hc_call_builtin(hc_lowering *l, const hc_builtin *builtin, const hc_expr *call,
+                         const hc_value *args)
+{
+    const int count = call->args.count - 1;
+    reduction kind = count == 1 ? builtin->reduction : NO_REDUCTION;
+    if (builtin->op == HC_OP_HASH) return random_number(l, args, count);
+    if (kind == TOTAL) return total(l, args[0], totals_products(call));
+    if (kind == LENGTH) return length(l, args[0]);
+    if (kind) return hc_broadcast(l, args, 1, reduce, &kind);
     if (count && count == builtin->arity)
-        return hc_broadcast(l, args, count, hc_apply_op, &builtin->op);
+        return hc_broadcast(l, args, count, hc_apply_op, &(hc_op){builtin->op});
     const char *two = builtin->reduction ? "1 or 2 arguments" : "2 arguments";
     HC_ERROR(l, l->graph->place, "'%s' takes %s, not %d", builtin->name,
              builtin->arity == 2 ? two : "1 argument", count);
@@ -131,7 +176,7 @@ static hc_value other_value(hc_lowering *l, int which)
     switch (which) {
     case TIME: return hc_number(hc_make(graph, (hc_node){HC_OP_TIME, .traits = ticking}));
     case STEP: return hc_number(hc_make(graph, (hc_node){HC_OP_STEP, .traits = ticking}));
-    case DT: return hc_number(hc_make(graph, (hc_node){HC_OP_DT, .traits = HC_LATE}));
+    case DT: return l->dt;
     case PI: return hc_number(hc_constant(graph, M_PI));
     case DIM: return hc_number(hc_constant(graph, l->model->dim));
     default: break;
@@ -145,8 +190,7 @@ static hc_value other_value(hc_lowering *l, int which)
 
 bool hc_builtin_value(hc_lowering *l, const char *name, hc_value *value)
 {
-    if (!strcmp(name, "read") || !strcmp(name, "random"))
-        HC_ERROR(l, l->graph->place, "'%s' is not supported yet", name);
+    if (!strcmp(name, "read")) HC_ERROR(l, l->graph->place, "'%s' is not supported yet", name);
     for (int k = 0; k < COUNT(functions); k++)
         if (!strcmp(name, functions[k].name)) {
             *value = (hc_value){HC_FUNCTION, .builtin = &functions[k]};

@@ -22,6 +22,10 @@ static void derive(const hc_graph *graph, hc_node *node)
         node->real |= arg->real;
         values[k] = arg->value;
     }
+    if (node->op == HC_OP_VERSION) {
+        node->axes = graph->axes;
+        node->real = true;
+    }
     if (hc_is_sink(node->op)) {
         node->axes = 0;
         node->real = false;
@@ -47,11 +51,12 @@ hc_edge hc_make(hc_graph *graph, hc_node node)
     hc_id id = hc_map_get(&graph->known, key, sizeof key);
     if (id) return hc_edge_to(id);
     if (graph->nodes.count > graph->node_limit)
-        hc_raise_at(graph->arena, graph->place, "the model expands to more than %d operations",
-                    graph->node_limit);
+        hc_refuse(graph, graph->place, "the model expands to more than %d operations",
+                  graph->node_limit);
     if (!node.place.source) node.place = graph->caller.source ? graph->caller : graph->place;
     id = HC_PUSH(graph->arena, graph->nodes, node);
     hc_map_put(graph->arena, &graph->known, key, sizeof key, id);
+    if (hc_is_known(&node) && node.traits & HC_TUNABLE) HC_PUSH(graph->arena, graph->tunable, id);
     return hc_edge_to(id);
 }
 

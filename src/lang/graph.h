@@ -44,9 +44,9 @@ typedef enum {
     HC_OP_QUICK_SUM, // rounds in any order. slot: 1 to sum the squares
 
     HC_OP_VERSION, // what an assignment gave a field: its operand, wanted only inside the walls
-    HC_OP_NARROW, // from f64 to the fields' precision
-    HC_OP_NEGATE, //
-    HC_OP_FMA,    // slot: HC_MINUS_PRODUCT and HC_MINUS_ADDEND
+    HC_OP_NARROW,  // from f64 to the fields' precision
+    HC_OP_NEGATE,  //
+    HC_OP_FMA,     // slot: HC_MINUS_PRODUCT and HC_MINUS_ADDEND
     HC_OP_SELECT,
 #define HC_ENUMERATE(NAME, text) HC_OP_##NAME,
     HC_OPERATORS(HC_ENUMERATE) HC_UNARY_FUNCTIONS(HC_ENUMERATE) HC_BINARY_FUNCTIONS(HC_ENUMERATE)
@@ -97,12 +97,18 @@ typedef struct {
     hc_arena *arena;
     HC_LIST(hc_node) nodes;
     hc_map known;
+    HC_LIST(hc_id) tunable; ///< the known nodes that are not constants, in order
+    unsigned axes;          ///< a bit for each of the grid's
     int node_limit;
     hc_place place;  ///< given to new nodes, and to errors in making them
     hc_place caller; ///< inside a library, the model's call; new nodes get this instead
 } hc_graph;
 
 void hc_graph_init(hc_graph *graph, hc_arena *arena);
+
+/// Raises as hc_raise_at(), and from inside a library also shows the model's call.
+_Noreturn void hc_refuse(const hc_graph *graph, hc_place place, const char *format, ...)
+    HC_PRINTF(3, 4);
 
 /// Valid until the next node is made.
 static inline const hc_node *hc_node_of(const hc_graph *graph, hc_edge edge)

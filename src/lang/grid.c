@@ -5,6 +5,9 @@
 #include "base/text.h"
 #include "lang/lower.h"
 
+// Counts of cells fit in 64 bits.
+static const double max_cells = 4e18;
+
 // The grid's parts may refer to one another, as in `over 7.5 * nx`, so each is lowered on demand.
 static hc_value lower_part(hc_lowering *l, const hc_expr *tuple, int axis, bool *in_progress)
 {
@@ -15,7 +18,7 @@ static hc_value lower_part(hc_lowering *l, const hc_expr *tuple, int axis, bool 
     if (in_progress[axis])
         HC_ERROR(l, part->place, "this part of the grid is defined in terms of itself");
     in_progress[axis] = true;
-    const hc_value value = hc_lower(l, part);
+    const hc_value value = hc_lower_definition(l, part, "the grid");
     in_progress[axis] = false;
     return value;
 }
@@ -77,18 +80,17 @@ static void take_given_size(hc_lowering *l)
     }
 }
 
-static void lower_staggering(hc_lowering *l, const hc_stmt *stmt)
+void hc_lower_staggering(hc_lowering *l, const hc_expr *position, bool staggered[HC_AXES])
 {
-    hc_field *field = &l->model->fields.items[hc_expect_field(l, stmt->names.items[0])];
-    const hc_place place = stmt->where->place;
-    const hc_value where = hc_lower(l, stmt->where);
+    const hc_place place = position->place;
+    const hc_value where = hc_lower_definition(l, position, "a field's position");
     const hc_value *parts = hc_unpack(l, &where, l->model->dim, place, "a position on this grid");
     for (int axis = 0; axis < l->model->dim; axis++) {
         const double offset = hc_expect_known(l, parts[axis], place, "a field's position");
         if (offset != 0 && offset != 0.5)
             HC_ERROR(l, place,
                      "a field lies at 0 (cell centres) or 0.5 (high faces) along each axis");
-        field->staggered[axis] = offset != 0;
+        staggered[axis] = offset != 0;
     }
 }
 
@@ -101,8 +103,8 @@ static unsigned named_sides(const hc_lowering *l, const hc_stmt *stmt, int axis)
 
 void hc_lower_grid(hc_lowering *l)
 {
-    l->graph->place = l->grid->place;
     l->model->dim = l->grid->value->args.count;
+    l->graph->axes = (1U << l->model->dim) - 1;
     take_given_size(l);
     for (int axis = l->model->dim; axis < HC_AXES; axis++) {
         l->model->size[axis] = 1;
@@ -114,24 +116,29 @@ void hc_lower_grid(hc_lowering *l)
         hc_grid_spacing(l, axis);
         hc_grid_origin(l, axis);
     }
+    const int64_t *size = l->model->size;
+    if ((double)size[0] * (double)size[1] * (double)size[2] > max_cells)
+        HC_ERROR(l, l->grid->place, "a grid can have at most 4e18 cells");
     for (int k = 0; k < l->syntax.statements.count; k++) {
         const hc_stmt *stmt = l->syntax.statements.items[k];
-        if (stmt->kind == HC_STMT_FIELD && stmt->where) lower_staggering(l, stmt);
         for (int axis = 0; stmt->kind == HC_STMT_PERIODIC && axis < HC_AXES; axis++)
             l->model->periodic[axis] |= named_sides(l, stmt, axis) != 0;
     }
 }
 
-static void lower_rule(hc_lowering *l, const hc_stmt *stmt)
+static hc_field *subject_of_rule(hc_lowering *l, hc_edge reference, hc_place place)
 {
-    hc_field *field = &l->model->fields.items[hc_expect_field(l, stmt->names.items[0])];
-    l->owner = field;
-    l->graph->place = stmt->value->place;
-    const hc_edge value =
-        hc_expect_number(l, hc_lower(l, stmt->value), stmt->value->place, "a rule's value");
-    hc_refuse_feedback(l->graph, value);
-    l->owner = NULL;
+    const hc_variable *variable = hc_variable_of(l, reference);
+    if (!variable->is_field)
+        HC_ERROR(l, place, "'%s' is a scalar, and only a field has boundary rules", variable->name);
+    return &l->model->fields.items[variable->slot];
+}
 
+static void set_rule(hc_lowering *l, const hc_stmt *stmt, hc_field *field, hc_edge value)
+{
+    if (hc_node_of(l->graph, value)->traits & HC_REDUCED)
+        HC_ERROR(l, stmt->value->place,
+                 "a boundary rule cannot hold a reduction; keep its result in a 'scalar'");
     for (int axis = 0; axis < HC_AXES; axis++) {
         const unsigned sides = named_sides(l, stmt, axis);
         if (sides && stmt->sides && l->model->periodic[axis])
@@ -143,8 +150,25 @@ static void lower_rule(hc_lowering *l, const hc_stmt *stmt)
     }
 }
 
+static void lower_rule(hc_lowering *l, const hc_stmt *stmt)
+{
+    const hc_place place = stmt->names.items[0]->place;
+    l->graph->place = stmt->value->place;
+    const hc_value subject = hc_lower_target(l, stmt->names.items[0]);
+    l->owner = subject_of_rule(l, hc_components(l, subject, "a rule's subject").items[0], place);
+    const hc_value value = hc_lower_sealed(l, stmt->value, "a boundary rule");
+    l->owner = NULL;
+
+    hc_updates pairs = {0};
+    hc_pair_up(l, subject, value, "this rule", &pairs);
+    for (int k = 0; k < pairs.count; k++)
+        set_rule(l, stmt, subject_of_rule(l, pairs.items[k].variable, place), pairs.items[k].value);
+}
+
 void hc_lower_rules(hc_lowering *l)
 {
+    l->phase = HC_IN_RULE;
+    l->epoch++;
     for (int k = 0; k < l->syntax.statements.count; k++)
         if (l->syntax.statements.items[k]->kind == HC_STMT_RULE)
             lower_rule(l, l->syntax.statements.items[k]);

@@ -4,11 +4,17 @@
 #include "lang/arithmetic.h"
 #include "lang/walls.h"
 
+enum { HC_MAX_ITEMS = 4096 }; ///< of a tuple or a range
+
+/// Whole numbers up to this are exact as doubles.
+#define HC_MAX_WHOLE INT64_C(9000000000000000)
+
 typedef struct hc_builtin hc_builtin;
 
 /// What an expression stands for while compiling. Tuples and functions leave no trace in the graph.
 typedef struct hc_value {
     enum { HC_NUMBER, HC_TUPLE, HC_TEXT, HC_FUNCTION } kind;
+    bool is_reference; ///< its numbers are views whose slots name variables, to read or to assign
     int count;
     hc_edge edge;
     const struct hc_value *items;
@@ -17,22 +23,29 @@ typedef struct hc_value {
     const hc_builtin *builtin;
 } hc_value;
 
-/// The names of one pair of braces, or of one call.
-typedef struct {
-    hc_map positions; ///< in `values`, plus one
-    HC_LIST(hc_value) values;
-    HC_LIST(const char *) names;
-} hc_scope;
+/// A name in braces, and through it all those that were visible at its line.
+typedef struct hc_local {
+    const char *name;
+    hc_value value;
+    const struct hc_local *earlier;
+} hc_local;
 
-/// A top-level name. It is worked out when first used, so the order of the file does not matter.
+/// A top-level name. A field, a scalar or a step's monitor has its value from its line on. The
+/// others are worked out when first used, so their order in the file does not matter.
 typedef struct {
     const char *name;
     const hc_stmt *definition;
-    int slot; ///< of a field, a parameter, a step's monitor, or among the names of a `let`
+    int slot; ///< of a parameter, or among the names of a `let`
     bool in_step, in_progress;
     int epoch; ///< in which `value` holds; 0 if it has none yet
     hc_value value;
 } hc_global;
+
+/// A place whose value is all that counts, so that calls from it may assign only what they declare.
+typedef struct {
+    const char *where; ///< for messages; NULL if there is no such restriction
+    int first_variable;
+} hc_seal;
 
 typedef struct {
     hc_arena *arena;
@@ -40,89 +53,188 @@ typedef struct {
     hc_graph *graph;
     const hc_options *options;
     hc_syntax syntax;
+    const hc_model *survey; ///< a first lowering, which found what the step assigns; NULL in that
     const hc_stmt *grid, *step;
     bool sizing[HC_AXES], spacing[HC_AXES], placing[HC_AXES]; ///< the grid's parts in progress
 
     hc_map positions; ///< in `globals`, plus one
     HC_LIST(hc_global) globals;
-    hc_states states;
+    hc_variables variables;
+    HC_LIST(int) assigned; ///< the variable of each assignment so far
+    hc_value dt;           ///< a reference
+    hc_place dt_place;     ///< where the top level last assigned it
 
     // Where the expression being lowered stands.
-    hc_scope *scope;
-    int state;
-    int epoch;       ///< changes whenever a top-level `let` may have come to mean something else
-    bool after_step; ///< the step's monitors are those of the step just taken
-    const hc_field *owner;  ///< whose initial value or rule this is
-    int depth, calls, work; ///< against the limits
+    hc_routine *routine;
+    const hc_local *locals;
+    enum { HC_IN_START, HC_IN_RULE, HC_IN_STEP, HC_AFTER_STEP } phase;
+    int state; ///< goes up with each statement that assigns
+    int epoch; ///< changes whenever a top-level `let` may have come to mean something else
+    hc_seal seal;
+    const hc_field *owner;         ///< whose initial value or rule this is
+    int depth, calls, loops, work; ///< against the limits
 } hc_lowering;
 
-#define HC_ERROR(l, place, ...) hc_raise_at((l)->arena, place, __VA_ARGS__)
+#define HC_ERROR(l, place, ...) hc_refuse((l)->graph, place, __VA_ARGS__)
 
 static inline hc_value hc_number(hc_edge edge)
 {
     return (hc_value){.kind = HC_NUMBER, .edge = edge};
 }
 
+static inline hc_value hc_item(const hc_value *tuple, int position)
+{
+    hc_value item = tuple->items[position];
+    item.is_reference = tuple->is_reference;
+    return item;
+}
+
 // values.c
 
-typedef hc_edge hc_componentwise(hc_lowering *l, const hc_edge *args, const void *how);
+typedef hc_edge hc_componentwise(hc_lowering *l, const hc_edge *args, void *how);
 
 /// Applies `operation` to each component of up to three values, spreading numbers over tuples.
 hc_value hc_broadcast(hc_lowering *l, const hc_value *args, int count, hc_componentwise *operation,
-                      const void *how);
+                      void *how);
 
 /// An hc_componentwise whose `how` points to an hc_op.
-hc_edge hc_apply_op(hc_lowering *l, const hc_edge *args, const void *how);
+hc_edge hc_apply_op(hc_lowering *l, const hc_edge *args, void *how);
 
 hc_value hc_tuple(hc_lowering *l, int count, hc_value **items);
+
+/// The numbers in a value, outermost first. There must be at least one.
+hc_edges hc_components(hc_lowering *l, hc_value value, const char *what);
 
 /// The `count` parts of a value: itself if that is 1 and it is no tuple.
 const hc_value *hc_unpack(hc_lowering *l, const hc_value *value, int count, hc_place place,
                           const char *what);
 
-hc_edge hc_expect_number(hc_lowering *l, hc_value value, hc_place place, const char *what);
+/// As in "a tuple of 3".
+const char *hc_describe(hc_lowering *l, const hc_value *value);
 
-/// The value of a number that parameters and constants decide.
+hc_edge hc_expect_number(hc_lowering *l, hc_value value, hc_place place, const char *what);
+hc_edge hc_expect_uniform(hc_lowering *l, hc_edge edge, hc_place place, const char *what);
+
+/// The value of a number that parameters and constants decide. It becomes a premise.
 double hc_expect_known(hc_lowering *l, hc_value value, hc_place place, const char *what);
 int64_t hc_expect_whole(hc_lowering *l, hc_value value, hc_place place, const char *what,
                         int64_t least, int64_t most);
 
-/// Counts a unit of work against the limit that stops runaway expansion.
-void hc_spend(hc_lowering *l);
+/// 1 or 0 for a condition that parameters decide, whose truth becomes a premise; else -1.
+int hc_decide(hc_lowering *l, hc_value condition);
+
+/// Counts work against the limit that stops runaway expansion.
+void hc_spend(hc_lowering *l, int units);
+
+/// Counts a level of recursion, which the caller takes off `l->depth` again.
+void hc_descend(hc_lowering *l);
 
 // expression.c
 
+/// Never a reference.
 hc_value hc_lower(hc_lowering *l, const hc_expr *expr);
 
 /// Lowers an expression that must be the same in every cell.
 hc_edge hc_lower_uniform(hc_lowering *l, const hc_expr *expr, const char *what);
 
-/// `a + b` or `a - b`, where `b` is written as `right`.
-hc_value hc_lower_update(hc_lowering *l, hc_value a, hc_value b, const hc_expr *right,
-                         bool subtract);
+/// Lowers an expression under a seal.
+hc_value hc_lower_sealed(hc_lowering *l, const hc_expr *expr, const char *where);
 
-/// Binds the names of a `let` in the current scope.
-void hc_lower_let(hc_lowering *l, const hc_stmt *let);
+/// The same for one that sees the top level alone, wherever it is used.
+hc_value hc_lower_definition(hc_lowering *l, const hc_expr *expr, const char *where);
+
+bool hc_written_as_product(const hc_expr *expr);
+
+typedef struct {
+    bool products[2]; ///< which operands are written as such
+    bool subtract;
+} hc_sum_shape;
+
+hc_value hc_lower_sum(hc_lowering *l, hc_value a, hc_value b, hc_sum_shape shape);
+
+// calls.c
+
+/// A reference if `expr` is written as a variable, a component of one, or a tuple of such.
+/// Otherwise its value.
+hc_value hc_lower_argument(hc_lowering *l, const hc_expr *expr);
+
+/// A call, or the choice of a component. Only as a statement may it give no value.
+hc_value hc_lower_call(hc_lowering *l, const hc_expr *expr, bool as_statement);
+
+/// The tuple of what a `for` runs over.
+hc_value hc_lower_sequence(hc_lowering *l, const hc_expr *expr);
 
 // names.c
 
 void hc_declare_globals(hc_lowering *l);
 hc_global *hc_find_global(hc_lowering *l, const char *name);
 hc_value hc_global_value(hc_lowering *l, hc_global *global, hc_place use);
-hc_value hc_look_up(hc_lowering *l, const hc_expr *name);
-void hc_bind(hc_lowering *l, hc_scope *scope, const char *name, hc_value value);
 
-/// The position of the field that a statement names.
-int hc_expect_field(hc_lowering *l, const hc_expr *name);
-hc_edge hc_view(hc_lowering *l, int field);
+/// A reference if hc_names_variable().
+hc_value hc_look_up(hc_lowering *l, const hc_expr *name);
+bool hc_names_variable(hc_lowering *l, const char *name);
+
+/// Gives one local name the value, or several its items.
+void hc_bind(hc_lowering *l, const hc_expr *const *names, int count, hc_value value,
+             hc_place place);
+
+/// The reference that an assignment, a source or a rule names.
+hc_value hc_lower_target(hc_lowering *l, const hc_expr *target);
+
+// variables.c
+
+/// The variable that a number of a reference names. Valid until the next is declared.
+hc_variable *hc_variable_of(hc_lowering *l, hc_edge reference);
+
+/// The leaf that reads an array, or else a register.
+hc_edge hc_leaf(hc_lowering *l, bool is_field, int slot, unsigned traits, const char *name);
+
+/// The leaf of a top-level variable.
+hc_edge hc_stored(const hc_model *model, const hc_variable *variable);
+
+void hc_declare_dt(hc_lowering *l);
+
+/// Lowers a `field` or `scalar`, which is a temporary unless it stands `at_top`.
+void hc_lower_declaration(hc_lowering *l, const hc_stmt *stmt, bool at_top);
+
+/// What a reference holds at this line. Any other value stays as it is.
+hc_value hc_read(hc_lowering *l, hc_value value);
+
+/// Adds to `pairs` each component of `target`, with the part of `value` that belongs to it.
+void hc_pair_up(hc_lowering *l, hc_value target, hc_value value, const char *what,
+                hc_updates *pairs);
+
+/// Assigns all of them at once.
+void hc_assign(hc_lowering *l, const hc_updates *pairs);
+
+/// Lowers the two sides of an assignment statement, and assigns.
+void hc_lower_assignment(hc_lowering *l, const hc_stmt *stmt);
+
+/// A reference to a new temporary scalar.
+hc_value hc_temporary_scalar(hc_lowering *l, const char *name, hc_edge value);
+
+/// Makes each top-level variable read as it is stored.
+void hc_read_stored(hc_lowering *l);
+
+// statements.c
+
+/// Any statement that may stand in braces.
+void hc_lower_statement(hc_lowering *l, const hc_stmt *stmt);
+
+/// Statements in a scope of their own.
+void hc_lower_block(hc_lowering *l, const hc_stmts *block);
+
+// point_source.c
+
+void hc_lower_source(hc_lowering *l, const hc_stmt *stmt);
 
 // builtins.c
 
 /// False if `name` is not built in.
 bool hc_builtin_value(hc_lowering *l, const char *name, hc_value *value);
 void hc_suggest_builtins(hc_suggestion *suggestion);
-hc_value hc_call_builtin(hc_lowering *l, const hc_builtin *builtin, const hc_value *args,
-                         int count);
+hc_value hc_call_builtin(hc_lowering *l, const hc_builtin *builtin, const hc_expr *call,
+                         const hc_value *args);
 
 // grid.c
 
@@ -130,23 +242,31 @@ hc_edge hc_grid_size(hc_lowering *l, int axis);
 hc_edge hc_grid_spacing(hc_lowering *l, int axis);
 hc_edge hc_grid_origin(hc_lowering *l, int axis);
 
-/// Settles the grid, each field's staggering, and which axes are periodic.
+/// Settles the grid, and which axes are periodic.
 void hc_lower_grid(hc_lowering *l);
+void hc_lower_staggering(hc_lowering *l, const hc_expr *where, bool staggered[HC_AXES]);
 void hc_lower_rules(hc_lowering *l);
 
-// step.c
+// observers.c
 
-/// Adds a state for each assignment, and gives the step's monitors their values.
-void hc_lower_step(hc_lowering *l);
+/// Takes a monitor at its line in the step.
+void hc_lower_step_monitor(hc_lowering *l, const hc_stmt *stmt);
+
+/// Gives the step's monitors their registers, which their names mean from then on.
+void hc_keep_step_monitors(hc_lowering *l);
+
+/// Lowers what looks at the stored state between steps: outputs, monitors and stops.
+void hc_lower_observers(hc_lowering *l);
 
 // settings.c
 
 /// The text that the options give `name`, or NULL.
 const char *hc_find_setting(const hc_lowering *l, const char *name);
 double hc_setting_number(hc_lowering *l, const char *name, const char *text);
+bool hc_is_loaded(const hc_lowering *l, const char *field);
 
-/// Refuses settings that name nothing.
-void hc_check_settings(hc_lowering *l);
+/// Refuses settings and loads that name nothing, and settles the model's `dt`.
+void hc_check_options(hc_lowering *l);
 
-/// Settles `steps` and `report`, once `dt` is known.
+/// Settles `steps`, `until` and `report`.
 void hc_settle_length(hc_lowering *l);

@@ -1,207 +1,44 @@
-// Compiling a model: the order in which its parts are lowered, and its top-level statements.
+// Compiling a model: the order in which its parts are lowered.
 #include <math.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "lang/lower.h"
 
-int hc_model_find_field(const hc_model *model, const char *name)
+// Ends the start or the step: it leaves each top-level variable as last assigned.
+static void update_variables(hc_lowering *l)
 {
-    for (int f = 0; f < model->fields.count; f++)
-        if (!strcmp(model->fields.items[f].name, name)) return f;
-    return -1;
-}
-
-static void enter(hc_lowering *l, int state)
-{
-    l->state = state;
-    l->epoch++;
-}
-
-// Rounding depends on which fields change, so that is settled before any expression is lowered.
-static void mark_changing_fields(hc_lowering *l)
-{
-    for (int k = 0; l->step && k < l->step->body.count; k++) {
-        const hc_stmt *stmt = l->step->body.items[k];
-        if (stmt->kind != HC_STMT_ASSIGN && stmt->kind != HC_STMT_SOURCE) continue;
-        for (int n = 0; n < stmt->names.count; n++)
-            l->model->fields.items[hc_expect_field(l, stmt->names.items[n])].changes = true;
+    for (int v = 0; v < l->variables.count; v++) {
+        const hc_variable *variable = &l->variables.items[v];
+        if (variable->slot == HC_TEMPORARY) continue;
+        const hc_update update = {hc_stored(l->model, variable), hc_latest_version(variable).value};
+        HC_PUSH(l->arena, l->routine->updates, update);
     }
 }
 
-// State 0 is the fields as they are stored.
-static void add_stored_state(hc_lowering *l)
-{
-    hc_edge *versions = HC_NEW(l->arena, hc_edge, l->model->fields.count);
-    for (int f = 0; f < l->model->fields.count; f++) {
-        hc_node load = *hc_node_of(l->graph, hc_view(l, f));
-        load.op = HC_OP_LOAD;
-        load.name = l->model->fields.items[f].name;
-        versions[f] =
-            hc_make(l->graph, (hc_node){HC_OP_STORE, f, .args = {hc_make(l->graph, load)}});
-    }
-    HC_PUSH(l->arena, l->states, versions);
-}
-
-static hc_edge wanted_on_cells(hc_lowering *l, int field, hc_value value, const char *what)
-{
-    const hc_edge narrowed =
-        hc_narrowed(l->graph, hc_expect_number(l, value, l->graph->place, what));
-    return hc_make(l->graph, (hc_node){HC_OP_STORE, field, .args = {narrowed}});
-}
-
-static double value_at_start(hc_lowering *l, const hc_expr *expr, const char *what)
-{
-    const hc_edge edge = hc_lower_uniform(l, expr, what);
-    hc_refuse_feedback(l->graph, edge);
-    const hc_cone cone = hc_cone_of(l->graph, &edge, 1);
-    double *values = HC_NEW(l->arena, double, cone.count);
-    hc_evaluate(l->graph, &cone, (hc_moment){.dt = l->model->dt}, values);
-    return values[cone.count - 1];
-}
-
-static void assign_dt(hc_lowering *l, const hc_stmt *stmt)
-{
-    if (stmt->names.count != 1 || strcmp(stmt->names.items[0]->text, "dt") != 0)
-        HC_ERROR(l, stmt->place,
-                 "outside the step, assigning anything but 'dt' is not supported yet; "
-                 "'let', 'param' and 'field' introduce names");
-    const double value = value_at_start(l, stmt->value, "'dt'");
-    if (hc_find_setting(l, "dt")) return;
-    double *dt = &l->model->dt;
-    *dt = !stmt->text[0] ? value : *dt + (stmt->text[0] == '-' ? -value : value);
-    if (!(*dt > 0 && isfinite(*dt)))
-        HC_ERROR(l, stmt->value->place, "'dt' must be positive, but it is %s",
-                 hc_format_number(*dt).text);
-}
-
-static void check_requirement(hc_lowering *l, const hc_stmt *stmt)
-{
-    if (hc_node_of(l->graph, hc_lower_uniform(l, stmt->value, "a requirement"))->traits &
-        HC_CHANGING)
-        HC_ERROR(l, stmt->place,
-                 "a requirement that changes from step to step is not supported yet");
-    if (value_at_start(l, stmt->value, "a requirement") == 0)
-        HC_ERROR(l, stmt->place, "this requirement does not hold");
-}
-
-// The statements that act once, in order, before the first step.
 static void lower_start(hc_lowering *l)
 {
-    const char *dt = hc_find_setting(l, "dt");
-    l->model->dt = dt ? hc_setting_number(l, "dt", dt) : 1;
-    if (l->model->dt <= 0)
-        hc_raise(l->arena, HC_INVALID, "'dt' must be positive, but it is set to %s", dt);
-
+    l->routine = &l->model->start;
     for (int k = 0; k < l->syntax.statements.count; k++) {
         const hc_stmt *stmt = l->syntax.statements.items[k];
-        if (!stmt->value) continue;
-        l->graph->place = stmt->value->place;
-        if (stmt->kind == HC_STMT_ASSIGN) assign_dt(l, stmt);
-        if (stmt->kind == HC_STMT_REQUIRE) check_requirement(l, stmt);
-        if (stmt->kind != HC_STMT_FIELD) continue;
-        const int f = hc_expect_field(l, stmt->names.items[0]);
-        hc_field *field = &l->model->fields.items[f];
-        l->owner = field;
-        field->initial = wanted_on_cells(l, f, hc_lower(l, stmt->value), "a field's value");
-        field->initial_dt = l->model->dt;
-        l->owner = NULL;
+        l->graph->place = stmt->value ? stmt->value->place : stmt->place;
+        if (stmt->kind == HC_STMT_FIELD || stmt->kind == HC_STMT_SCALAR)
+            hc_lower_declaration(l, stmt, true);
+        else if (stmt->kind != HC_STMT_LET && stmt->kind != HC_STMT_MONITOR)
+            hc_lower_statement(l, stmt);
     }
+    if (!l->model->fields.count) HC_ERROR(l, l->grid->place, "the model has a grid but no field");
+    update_variables(l);
 }
 
-static int add_output(hc_lowering *l, const char *name, hc_value value)
+static void lower_step(hc_lowering *l)
 {
-    hc_model *model = l->model;
-    for (int k = 0; k < model->outputs.count; k++)
-        if (!strcmp(model->outputs.items[k].name, name)) return k;
-    if (model->outputs.count == 2 * HC_MAX_FIELDS)
-        HC_ERROR(l, l->graph->place, "a snapshot can hold at most %d arrays", 2 * HC_MAX_FIELDS);
-    const hc_output output = {name, wanted_on_cells(l, HC_NO_FIELD, value, "an output")};
-    return HC_PUSH(l->arena, model->outputs, output);
-}
-
-static void lower_outputs(hc_lowering *l, const hc_stmt *stmt)
-{
-    for (int k = 0; k < stmt->names.count; k++) {
-        const hc_expr *name = stmt->names.items[k];
-        l->graph->place = name->place;
-        const int output = add_output(l, name->text, hc_lower(l, name));
-        if (l->model->plotted < 0) l->model->plotted = output;
-    }
-}
-
-static void lower_stop(hc_lowering *l, const hc_stmt *stmt)
-{
-    hc_stop stop = {hc_lower_uniform(l, stmt->value, "the condition"), 1};
-    if (stmt->period)
-        stop.period = hc_expect_whole(l, hc_lower(l, stmt->period), stmt->period->place,
-                                      "the interval", 1, INT32_MAX);
-    const hc_node *condition = hc_node_of(l->graph, stop.condition);
-    if (!hc_is_known(condition) || condition->value != 0) HC_PUSH(l->arena, l->model->stops, stop);
-}
-
-// What looks at the stored fields between steps.
-static void lower_observers(hc_lowering *l)
-{
-    hc_model *model = l->model;
-    l->after_step = true;
-    model->plotted = -1;
-    for (int f = 0; f < model->fields.count; f++)
-        add_output(l, model->fields.items[f].name, hc_number(hc_view(l, f)));
-    for (int k = 0; k < l->syntax.statements.count; k++) {
-        const hc_stmt *stmt = l->syntax.statements.items[k];
-        if (stmt->kind == HC_STMT_OUTPUT) lower_outputs(l, stmt);
-        if (stmt->kind == HC_STMT_STOP) lower_stop(l, stmt);
-        if (stmt->kind == HC_STMT_MONITOR)
-            model->monitors.items[hc_find_global(l, stmt->names.items[0]->text)->slot].value =
-                hc_lower_uniform(l, stmt->value, "a monitor");
-    }
-    for (int f = 0; f < model->fields.count && model->plotted < 0; f++)
-        if (model->fields.items[f].changes) model->plotted = f;
-    if (model->plotted < 0) model->plotted = 0;
-
-    // A definition that nothing uses must still be right.
-    for (int k = 0; k < l->globals.count; k++)
-        hc_global_value(l, &l->globals.items[k], l->globals.items[k].definition->place);
-}
-
-static void resolve_walls(hc_lowering *l)
-{
-    hc_model *model = l->model;
-    HC_LIST(hc_edge *) places = {0};
-    for (int f = 0; f < model->fields.count; f++) {
-        hc_field *field = &model->fields.items[f];
-        field->next = l->states.items[l->states.count - 1][f];
-        HC_PUSH(l->arena, places, &field->initial);
-        HC_PUSH(l->arena, places, &field->next);
-    }
-    for (int k = 0; k < model->outputs.count; k++)
-        HC_PUSH(l->arena, places, &model->outputs.items[k].value);
-    for (int k = 0; k < model->monitors.count; k++)
-        HC_PUSH(l->arena, places, &model->monitors.items[k].value);
-    for (int k = 0; k < model->stops.count; k++)
-        HC_PUSH(l->arena, places, &model->stops.items[k].condition);
-
-    hc_edge *roots = HC_NEW(l->arena, hc_edge, places.count);
-    for (int k = 0; k < places.count; k++) roots[k] = *places.items[k];
-    hc_resolve_walls(model, &l->states, roots, places.count);
-    for (int k = 0; k < places.count; k++) *places.items[k] = roots[k];
-}
-
-static void check_initial_order(hc_lowering *l)
-{
-    const hc_model *model = l->model;
-    for (int f = 0; f < model->fields.count; f++) {
-        const hc_field *field = &model->fields.items[f];
-        const hc_cone cone = hc_cone_of(l->graph, &field->initial, 1);
-        for (int m = 0; m < cone.count; m++) {
-            const hc_node *node = hc_cone_node(l->graph, &cone, m);
-            if (node->op == HC_OP_LOAD && node->slot >= f)
-                HC_ERROR(l, hc_find_global(l, field->name)->definition->value->place,
-                         "this reads '%s', which has no value until after its own line",
-                         model->fields.items[node->slot].name);
-        }
-    }
+    l->phase = HC_IN_STEP;
+    l->routine = &l->model->step;
+    hc_read_stored(l);
+    hc_lower_block(l, &l->step->body);
+    update_variables(l);
+    hc_keep_step_monitors(l);
 }
 
 static const char *bare_name(hc_arena *arena, const char *path)
@@ -212,38 +49,111 @@ static const char *bare_name(hc_arena *arena, const char *path)
                            (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name)), name);
 }
 
+// Makes the model, and lowers all that acts on its state.
+static void lower_routines(hc_lowering *l, const char *name, const hc_source *source)
+{
+    hc_model *model = l->model = HC_NEW(l->arena, hc_model, 1);
+    *model = (hc_model){name, source, .precision = HC_F64};
+    l->graph = &model->graph;
+    hc_graph_init(l->graph, l->arena);
+    if (l->survey) {
+        model->arrays = l->survey->fields.count;
+        model->registers = l->survey->scalars.count;
+    }
+    hc_declare_globals(l);
+    if (l->options->precision) model->precision = l->options->precision;
+    model->has_step = l->step != NULL;
+    hc_check_options(l);
+
+    l->graph->place = l->grid->place;
+    hc_declare_dt(l);
+    hc_lower_grid(l);
+    lower_start(l);
+    hc_lower_rules(l);
+    if (l->step) lower_step(l);
+}
+
+typedef HC_LIST(hc_edge *) root_list;
+
+static void gather_values(hc_arena *arena, hc_updates *updates, root_list *roots)
+{
+    for (int k = 0; k < updates->count; k++) HC_PUSH(arena, *roots, &updates->items[k].value);
+}
+
+static void gather_routine(hc_arena *arena, hc_routine *routine, root_list *roots)
+{
+    for (int k = 0; k < routine->events.count; k++) {
+        hc_event *event = &routine->events.items[k];
+        HC_PUSH(arena, *roots, &event->condition);
+        gather_values(arena, &event->entry, roots);
+        gather_routine(arena, &event->body, roots);
+    }
+    gather_values(arena, &routine->updates, roots);
+}
+
+static void drop_idle_updates(hc_updates *updates)
+{
+    int kept = 0;
+    for (int k = 0; k < updates->count; k++)
+        if (updates->items[k].value.node != updates->items[k].variable.node)
+            updates->items[kept++] = updates->items[k];
+    updates->count = kept;
+}
+
+static void resolve(hc_lowering *l)
+{
+    hc_model *model = l->model;
+    root_list roots = {0};
+    gather_routine(l->arena, &model->start, &roots);
+    gather_routine(l->arena, &model->step, &roots);
+    for (int k = 0; k < model->outputs.count; k++)
+        HC_PUSH(l->arena, roots, &model->outputs.items[k]);
+    for (int k = 0; k < model->monitors.count; k++)
+        HC_PUSH(l->arena, roots, &model->monitors.items[k]);
+    for (int k = 0; k < model->stops.count; k++)
+        HC_PUSH(l->arena, roots, &model->stops.items[k].condition);
+    hc_resolve_walls(model, &l->variables, roots.items, roots.count);
+    drop_idle_updates(&model->start.updates);
+    drop_idle_updates(&model->step.updates);
+}
+
+static void check_first_dt(hc_lowering *l)
+{
+    hc_graph *graph = l->graph;
+    const hc_updates *updates = &l->model->start.updates;
+    for (int k = 0; k < updates->count; k++) {
+        const hc_edge dt = updates->items[k].value;
+        if (updates->items[k].variable.node != l->model->scalars.items[HC_DT].stored.node) continue;
+        if (!hc_is_known(hc_node_of(graph, dt))) return;
+        const hc_edge positive = HC_MAKE(graph, HC_OP_LESS, hc_constant(graph, 0), dt);
+        const hc_edge finite = HC_MAKE(graph, HC_OP_LESS, dt, hc_constant(graph, INFINITY));
+        if (!hc_decide(l, hc_number(positive)) || !hc_decide(l, hc_number(finite)))
+            HC_ERROR(l, l->dt_place, "'dt' must be positive, but it is %s",
+                     hc_format_number(hc_node_of(graph, dt)->value).text);
+    }
+}
+
 hc_model *hc_model_compile(hc_arena *arena, const hc_options *options)
 {
     if (!options->model && !options->model_text) hc_raise(arena, HC_INVALID, "no model is named");
     const char *path = hc_arena_format(arena, "%s", options->model ? options->model : "model");
-    hc_model *model = HC_NEW(arena, hc_model, 1);
-    model->name = bare_name(arena, path);
-    model->source = options->model_text ? hc_source_from_text(arena, path, options->model_text)
-                                        : hc_source_open_model(arena, path);
-    model->precision = HC_F64;
-    hc_graph_init(&model->graph, arena);
+    const char *name = bare_name(arena, path);
+    const hc_source *source = options->model_text
+                                  ? hc_source_from_text(arena, path, options->model_text)
+                                  : hc_source_open_model(arena, path);
 
-    hc_lowering lowering = {
-        arena, model, &model->graph, options, hc_parse(arena, model->source), .epoch = 1};
-    hc_lowering *l = &lowering;
-    hc_declare_globals(l);
-    if (!model->fields.count) HC_ERROR(l, l->grid->place, "the model has a grid but no field");
-    if (options->precision) model->precision = options->precision;
-    model->has_step = l->step != NULL;
-    hc_check_settings(l);
-    mark_changing_fields(l);
-    hc_lower_grid(l);
-    add_stored_state(l);
+    // Rounding depends on what the step assigns, which only lowering can tell. So it runs twice.
+    hc_lowering survey = {arena, .options = options, .syntax = hc_parse(arena, source), .epoch = 1};
+    hc_lowering lowering = survey, *l = &lowering;
+    lower_routines(&survey, name, source);
+    l->survey = survey.model;
+    lower_routines(l, name, source);
 
-    enter(l, HC_STATE_OF_READER);
-    hc_lower_rules(l);
-    enter(l, 0);
-    lower_start(l);
-    if (l->step) hc_lower_step(l);
-    enter(l, 0);
-    lower_observers(l);
+    l->phase = HC_AFTER_STEP;
+    hc_read_stored(l);
+    hc_lower_observers(l);
     hc_settle_length(l);
-    resolve_walls(l);
-    check_initial_order(l);
-    return model;
+    resolve(l);
+    check_first_dt(l);
+    return l->model;
 }

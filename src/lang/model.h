@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     const char *name; ///< as in "r" or "r.x"
     bool is_monitor;
+    bool changes;   ///< the step assigns it
     hc_edge stored; ///< the HC_OP_SCALAR of it
 } hc_scalar;
 
@@ -58,8 +59,8 @@ typedef struct {
 
 typedef HC_LIST(hc_update) hc_updates;
 
-/// Straight-line code, in single-assignment form: its events in order, then all its updates at once.
-/// Any value may use the variables of the loops before it and around it.
+/// Straight-line code, in single-assignment form: its events in order, then all its updates at
+/// once. Any value may use the variables of the loops before it and around it.
 typedef struct {
     HC_LIST(struct hc_event) events;
     hc_updates updates;
@@ -73,6 +74,7 @@ typedef struct {
 /// ones, and they keep their last after the loop.
 typedef struct hc_event {
     hc_place place;
+    hc_place caller; ///< if `place` is in a library, the model's call; see hc_mention_caller()
     hc_edge condition;
     bool is_loop;
     hc_edge max_rounds; ///< a whole number that parameters decide
@@ -104,17 +106,20 @@ typedef struct {
     hc_edge origin[HC_AXES], spacing[HC_AXES];
     hc_precision precision;
 
+    double dt;     ///< what the register HC_DT holds before the start
     int64_t steps; ///< the run ends after this many, if it is not -1
     double until;  ///< or at this time, if it is not -1
     int64_t report;
 
     HC_LIST(hc_param) params;
     HC_LIST(hc_premise) premises;
+    hc_map assumed; ///< which premises there are
     HC_LIST(hc_field) fields;
     HC_LIST(hc_scalar) scalars;
     int arrays, registers; ///< those of fields and scalars, and of all loops
 
-    /// The top-level statements. Updates every field and scalar, but for monitors and what is given.
+    /// The top-level statements. Updates every field and scalar, but for monitors and what is
+    /// given.
     hc_routine start;
     /// Updates the fields and scalars that it assigns, and the registers of its monitors.
     hc_routine step;
@@ -132,6 +137,23 @@ typedef struct {
 
 /// Compiles the model that `options` name, with their size, precision, settings and loads. Raises.
 hc_model *hc_model_compile(hc_arena *arena, const hc_options *options);
+
+/// Makes the present value of a known node, or its truth, a premise.
+void hc_assume(hc_model *model, hc_edge edge, bool as_truth);
+
+/// Works out every known node again, and each parameter that still has its fallback. To set a
+/// parameter, first change the `value` of its leaf and clear its fallback.
+void hc_model_retune(hc_model *model);
+
+/// Whether the graphs are still those that compiling with the present parameters would give.
+bool hc_model_premises_hold(const hc_model *model);
+
+/// Fills `err` as hc_raise_at() would, and returns `status`.
+hc_status hc_fail_at(hc_error *err, hc_status status, hc_place place, const char *format, ...)
+    HC_PRINTF(4, 5);
+
+/// Adds the line of a call to the message in `err`, unless `caller` has no source.
+void hc_mention_caller(hc_error *err, hc_place caller);
 
 /// The position of the group so named, or -1.
 int hc_find_group(const hc_groups *groups, const char *name);

@@ -9,6 +9,9 @@ hc_global *hc_find_global(hc_lowering *l, const char *name)
     return position ? &l->globals.items[position - 1] : NULL;
 }
 
+// Passing this many local names counts as a unit of work.
+enum { LOCALS_PER_UNIT = 64 };
+
 static void declare(hc_lowering *l, const hc_stmt *definition, int which, int slot, bool in_step)
 {
     const hc_expr *name = definition->names.items[which];
@@ -19,12 +22,6 @@ static void declare(hc_lowering *l, const hc_stmt *definition, int which, int sl
     hc_map_put(l->arena, &l->positions, name->text, strlen(name->text), position + 1);
 }
 
-static void declare_monitor(hc_lowering *l, const hc_stmt *stmt, bool in_step)
-{
-    const hc_monitor monitor = {stmt->names.items[0]->text, .in_step = in_step};
-    declare(l, stmt, 0, HC_PUSH(l->arena, l->model->monitors, monitor), in_step);
-}
-
 static void declare_statement(hc_lowering *l, const hc_stmt *stmt)
 {
     hc_model *model = l->model;
@@ -32,18 +29,15 @@ static void declare_statement(hc_lowering *l, const hc_stmt *stmt)
     switch (stmt->kind) {
     case HC_STMT_GRID: l->grid = stmt; break;
     case HC_STMT_PRECISION: model->precision = strcmp(name, "f32") ? HC_F64 : HC_F32; break;
-    case HC_STMT_FUNCTION: declare(l, stmt, 0, 0, false); break;
-    case HC_STMT_MONITOR: declare_monitor(l, stmt, false); break;
+    case HC_STMT_FUNCTION:
+    case HC_STMT_FIELD:
+    case HC_STMT_SCALAR:
+    case HC_STMT_MONITOR: declare(l, stmt, 0, 0, false); break;
     case HC_STMT_PARAM:
         if (!strcmp(name, "dt"))
             HC_ERROR(l, stmt->place,
                      "write 'dt = ...' without 'param'; --set dt=... still replaces it");
         declare(l, stmt, 0, HC_PUSH(l->arena, model->params, (hc_param){.name = name}), false);
-        break;
-    case HC_STMT_FIELD:
-        if (model->fields.count == HC_MAX_FIELDS)
-            HC_ERROR(l, stmt->place, "a model can have at most %d fields", HC_MAX_FIELDS);
-        declare(l, stmt, 0, HC_PUSH(l->arena, model->fields, (hc_field){.name = name}), false);
         break;
     case HC_STMT_LET:
         for (int k = 0; k < stmt->names.count; k++) declare(l, stmt, k, k, false);
@@ -52,7 +46,7 @@ static void declare_statement(hc_lowering *l, const hc_stmt *stmt)
         l->step = stmt;
         for (int k = 0; k < stmt->body.count; k++)
             if (stmt->body.items[k]->kind == HC_STMT_MONITOR)
-                declare_monitor(l, stmt->body.items[k], true);
+                declare(l, stmt->body.items[k], 0, 0, true);
         break;
     default: break;
     }
@@ -68,27 +62,21 @@ void hc_declare_globals(hc_lowering *l)
     }
     // Such a name would look like the step length without setting it.
     const hc_global *dt = hc_find_global(l, "dt");
-    if (dt && dt->definition->kind == HC_STMT_LET)
-        HC_ERROR(l, dt->definition->place, "write 'dt = ...' without 'let' to set the step length");
+    if (dt && (dt->definition->kind == HC_STMT_LET || dt->definition->kind == HC_STMT_SCALAR))
+        HC_ERROR(l, dt->definition->place, "write 'dt = ...' without '%s' to set the step length",
+                 dt->definition->kind == HC_STMT_LET ? "let" : "scalar");
 }
 
-void hc_bind(hc_lowering *l, hc_scope *scope, const char *name, hc_value value)
+void hc_bind(hc_lowering *l, const hc_expr *const *names, int count, hc_value value, hc_place place)
 {
-    if (value.kind == HC_NUMBER) hc_name(l->graph, value.edge, name);
-    HC_PUSH(l->arena, scope->names, name);
-    hc_map_put(l->arena, &scope->positions, name, strlen(name),
-               HC_PUSH(l->arena, scope->values, value) + 1);
-}
-
-hc_edge hc_view(hc_lowering *l, int field)
-{
-    const unsigned changing = l->model->fields.items[field].changes ? HC_CHANGING : 0;
-    return hc_make(l->graph, (hc_node){.op = HC_OP_VIEW,
-                                       .slot = field,
-                                       .state = l->state,
-                                       .axes = (1U << l->model->dim) - 1,
-                                       .traits = HC_READS_FIELD | HC_LATE | changing,
-                                       .real = true});
+    hc_spend(l, count);
+    if (count > 1) hc_unpack(l, &value, count, place, "this list of names");
+    for (int k = 0; k < count; k++) {
+        hc_local *local = HC_NEW(l->arena, hc_local, 1);
+        *local = (hc_local){names[k]->text, count > 1 ? hc_item(&value, k) : value, l->locals};
+        if (local->value.kind == HC_NUMBER) hc_name(l->graph, local->value.edge, local->name);
+        l->locals = local;
+    }
 }
 
 static hc_value define_param(hc_lowering *l, const hc_global *global, hc_value fallback)
@@ -100,50 +88,48 @@ static hc_value define_param(hc_lowering *l, const hc_global *global, hc_value f
             setting ? hc_arena_format(l->arena, "%s", setting) : fallback.text;
         return fallback;
     }
-    param->number = hc_expect_known(l, fallback, global->definition->value->place, "a parameter");
-    if (setting) param->number = hc_setting_number(l, param->name, setting);
-    const hc_node leaf = {HC_OP_PARAM, global->slot, .traits = HC_TUNABLE, .value = param->number};
-    return hc_number(hc_make(l->graph, leaf));
+    const hc_place place = global->definition->value->place;
+    const hc_node *known =
+        hc_node_of(l->graph, hc_expect_number(l, fallback, place, "a parameter"));
+    if (!hc_is_known(known))
+        HC_ERROR(l, place, "a parameter can depend on parameters and constants only");
+    const double value = setting ? hc_setting_number(l, param->name, setting) : known->value;
+    if (!setting) param->fallback = fallback.edge;
+    param->leaf = hc_make(
+        l->graph, (hc_node){HC_OP_PARAM, global->slot, .traits = HC_TUNABLE, .value = value});
+    return hc_number(param->leaf);
 }
 
-// A definition sees the top level alone, wherever it is used.
 static hc_value define(hc_lowering *l, const hc_global *global)
 {
     const hc_stmt *definition = global->definition;
-    hc_scope *scope = l->scope;
-    const hc_field *owner = l->owner;
-    l->scope = NULL;
-    l->owner = NULL;
-    const hc_value value = hc_lower(l, definition->value);
-    l->scope = scope;
-    l->owner = owner;
-
-    if (definition->kind == HC_STMT_PARAM) return define_param(l, global, value);
+    if (definition->kind == HC_STMT_PARAM)
+        return define_param(l, global, hc_lower_definition(l, definition->value, "a param"));
+    const hc_value value = hc_lower_definition(
+        l, definition->value,
+        definition->kind == HC_STMT_LET ? "a top-level 'let'" : "a top-level monitor");
     if (definition->names.count == 1) return value;
     return hc_unpack(l, &value, definition->names.count, definition->value->place,
                      "this 'let'")[global->slot];
 }
 
-static hc_value step_monitor(hc_lowering *l, const hc_global *global, hc_place use)
+static bool is_variable(const hc_global *global)
 {
-    const unsigned traits = HC_LATE | HC_CHANGING | HC_REDUCED | HC_STEP_MONITOR;
-    if (l->after_step)
-        return hc_number(
-            hc_make(l->graph, (hc_node){HC_OP_MONITOR, global->slot, .traits = traits}));
-    const hc_edge value = l->model->monitors.items[global->slot].value;
-    if (!value.node)
-        HC_ERROR(l, use, "the monitor '%s' is used before the step takes it", global->name);
-    return hc_number(value);
+    return global->definition->kind == HC_STMT_FIELD || global->definition->kind == HC_STMT_SCALAR;
 }
 
 hc_value hc_global_value(hc_lowering *l, hc_global *global, hc_place use)
 {
     const hc_stmt *definition = global->definition;
-    if (definition->kind == HC_STMT_FIELD) return hc_number(hc_view(l, global->slot));
     if (definition->kind == HC_STMT_FUNCTION)
         return (hc_value){HC_FUNCTION, .function = definition};
-    if (global->in_step) return step_monitor(l, global, use);
-    if (global->epoch == l->epoch) return global->value;
+    if (is_variable(global) && !global->epoch)
+        HC_ERROR(l, use, "this uses '%s', which has no value until after its own line",
+                 global->name);
+    if (global->in_step && !global->epoch)
+        HC_ERROR(l, use, "the monitor '%s' is used before the step takes it", global->name);
+    const bool lasts = is_variable(global) || global->in_step || definition->kind == HC_STMT_PARAM;
+    if (lasts ? global->epoch != 0 : global->epoch == l->epoch) return global->value;
 
     if (global->in_progress) HC_ERROR(l, use, "'%s' is defined in terms of itself", global->name);
     global->in_progress = true;
@@ -154,19 +140,25 @@ hc_value hc_global_value(hc_lowering *l, hc_global *global, hc_place use)
     return global->value;
 }
 
+static hc_edge gather_traits(hc_lowering *l, const hc_edge *args, void *how)
+{
+    *(unsigned *)how |= hc_node_of(l->graph, args[0])->traits;
+    return args[0];
+}
+
 static bool holds_coordinates(hc_lowering *l, const hc_value *value)
 {
-    hc_spend(l);
-    for (int k = 0; k < value->count; k++)
-        if (holds_coordinates(l, &value->items[k])) return true;
-    return hc_node_of(l->graph, value->edge)->traits & HC_COORDINATES;
+    unsigned traits = 0;
+    if (value->kind == HC_NUMBER || value->kind == HC_TUPLE)
+        hc_broadcast(l, value, 1, gather_traits, &traits);
+    return traits & HC_COORDINATES;
 }
 
 static _Noreturn void refuse_unknown(hc_lowering *l, const hc_expr *name)
 {
     hc_suggestion suggestion = {.wanted = name->text};
-    for (int k = 0; l->scope && k < l->scope->names.count; k++)
-        hc_suggestion_offer(&suggestion, l->scope->names.items[k]);
+    for (const hc_local *local = l->locals; local; local = local->earlier)
+        hc_suggestion_offer(&suggestion, local->name);
     for (int k = 0; k < l->globals.count; k++)
         hc_suggestion_offer(&suggestion, l->globals.items[k].name);
     hc_suggest_builtins(&suggestion);
@@ -174,15 +166,27 @@ static _Noreturn void refuse_unknown(hc_lowering *l, const hc_expr *name)
              hc_suggestion_text(l->arena, &suggestion));
 }
 
-static int find_local(const hc_lowering *l, const char *name)
+static const hc_local *find_local(hc_lowering *l, const char *name)
 {
-    return l->scope ? hc_map_get(&l->scope->positions, name, strlen(name)) - 1 : -1;
+    const hc_local *local = l->locals;
+    int passed = 0;
+    for (; local && strcmp(local->name, name) != 0; local = local->earlier) passed++;
+    hc_spend(l, passed / LOCALS_PER_UNIT);
+    return local;
+}
+
+bool hc_names_variable(hc_lowering *l, const char *name)
+{
+    const hc_local *local = find_local(l, name);
+    if (local) return local->value.is_reference;
+    const hc_global *global = hc_find_global(l, name);
+    return global ? is_variable(global) : !strcmp(name, "dt");
 }
 
 hc_value hc_look_up(hc_lowering *l, const hc_expr *name)
 {
-    const int local = find_local(l, name->text);
-    if (local >= 0) return l->scope->values.items[local];
+    const hc_local *local = find_local(l, name->text);
+    if (local) return local->value;
 
     hc_value value;
     hc_global *global = hc_find_global(l, name->text);
@@ -200,19 +204,24 @@ hc_value hc_look_up(hc_lowering *l, const hc_expr *name)
     return value;
 }
 
-int hc_expect_field(hc_lowering *l, const hc_expr *name)
+hc_value hc_lower_target(hc_lowering *l, const hc_expr *target)
 {
-    const int field = hc_model_find_field(l->model, name->text);
-    if (find_local(l, name->text) >= 0)
-        HC_ERROR(l, name->place, "'%s' is a 'let' here, and only a field can be assigned",
-                 name->text);
-    if (field >= 0) return field;
-    if (!strcmp(name->text, "dt"))
+    const hc_expr *name = target;
+    while (name->kind == HC_EXPR_CALL) name = name->args.items[0];
+    if (hc_names_variable(l, name->text)) return hc_lower_argument(l, target);
+    if (find_local(l, name->text))
         HC_ERROR(l, name->place,
-                 "assigning 'dt' anywhere but at the top level is not supported yet");
+                 "'%s' stands for a value here, and only a field or a scalar can be assigned",
+                 name->text);
+
     hc_suggestion suggestion = {.wanted = name->text};
-    for (int f = 0; f < l->model->fields.count; f++)
-        hc_suggestion_offer(&suggestion, l->model->fields.items[f].name);
-    HC_ERROR(l, name->place, "'%s' is not a field%s", name->text,
-             hc_suggestion_text(l->arena, &suggestion));
+    for (const hc_local *local = l->locals; local; local = local->earlier)
+        if (local->value.is_reference) hc_suggestion_offer(&suggestion, local->name);
+    for (int k = 0; k < l->globals.count; k++)
+        if (is_variable(&l->globals.items[k]))
+            hc_suggestion_offer(&suggestion, l->globals.items[k].name);
+    const char *hint = hc_suggestion_text(l->arena, &suggestion);
+    if (!hint[0] && !hc_find_global(l, name->text))
+        hint = "; 'field', 'scalar', 'let' and 'param' introduce names";
+    HC_ERROR(l, name->place, "'%s' is not a field or a scalar%s", name->text, hint);
 }

@@ -7,9 +7,6 @@
 
 enum { DEFAULT_REPORT = 100 };
 
-// Step counts stay exact as doubles.
-static const double max_steps = 9e15;
-
 static const char *const always_settable[] = {"steps", "until", "report", "dt"};
 
 const char *hc_find_setting(const hc_lowering *l, const char *name)
@@ -29,7 +26,33 @@ double hc_setting_number(hc_lowering *l, const char *name, const char *text)
     return value;
 }
 
-void hc_check_settings(hc_lowering *l)
+bool hc_is_loaded(const hc_lowering *l, const char *field)
+{
+    for (int k = 0; k < l->options->load_count; k++)
+        if (!strcmp(l->options->loads[k].field, field)) return true;
+    return false;
+}
+
+static void check_loads(hc_lowering *l)
+{
+    for (int k = 0; k < l->options->load_count; k++) {
+        const char *name = l->options->loads[k].field;
+        for (int earlier = 0; earlier < k; earlier++)
+            if (!strcmp(name, l->options->loads[earlier].field))
+                hc_raise(l->arena, HC_INVALID, "the field '%s' is loaded twice", name);
+        const hc_global *global = hc_find_global(l, name);
+        if (global && global->definition->kind == HC_STMT_FIELD) continue;
+
+        hc_suggestion suggestion = {.wanted = name};
+        for (int g = 0; g < l->globals.count; g++)
+            if (l->globals.items[g].definition->kind == HC_STMT_FIELD)
+                hc_suggestion_offer(&suggestion, l->globals.items[g].name);
+        hc_raise(l->arena, HC_INVALID, "%s has no field '%s' to load%s", l->model->name, name,
+                 hc_suggestion_text(l->arena, &suggestion));
+    }
+}
+
+static void check_settings(hc_lowering *l)
 {
     for (int k = 0; k < l->options->setting_count; k++) {
         hc_suggestion suggestion = {.wanted = l->options->settings[k].name};
@@ -45,6 +68,16 @@ void hc_check_settings(hc_lowering *l)
     }
 }
 
+void hc_check_options(hc_lowering *l)
+{
+    check_settings(l);
+    check_loads(l);
+    const char *dt = hc_find_setting(l, "dt");
+    l->model->dt = dt ? hc_setting_number(l, "dt", dt) : 1;
+    if (l->model->dt <= 0)
+        hc_raise(l->arena, HC_INVALID, "'dt' must be positive, but it is set to %s", dt);
+}
+
 // The setting or else the model's parameter, which is checked; -1 if there is neither.
 static double run_option(hc_lowering *l, const char *name, double least, bool whole)
 {
@@ -56,25 +89,13 @@ static double run_option(hc_lowering *l, const char *name, double least, bool wh
     const double value = setting
                              ? hc_setting_number(l, name, setting)
                              : hc_expect_known(l, hc_global_value(l, global, place), place, name);
-    if (value >= least && (!whole || (value == floor(value) && value <= max_steps))) return value;
+    if (value >= least && (!whole || (value == floor(value) && value <= HC_MAX_WHOLE)))
+        return value;
     const char *problem = hc_arena_format(l->arena, "'%s' must be a %s from %d%s, but it is %s",
                                           name, whole ? "whole number" : "time", (int)least,
                                           whole ? " to 9e15" : " on", hc_format_number(value).text);
     if (setting) hc_raise(l->arena, HC_INVALID, "%s", problem);
     HC_ERROR(l, place, "%s", problem);
-}
-
-// The first n for which n dt >= until - 1e-9 dt.
-static int64_t steps_until(hc_lowering *l, double until)
-{
-    const hc_moment start = {.dt = l->model->dt};
-    const double goal = until - 1e-9 * start.dt;
-    if (!(goal / start.dt <= max_steps))
-        hc_raise(l->arena, HC_INVALID, "reaching t = %s would take more than 9e15 steps",
-                 hc_format_number(until).text);
-    int64_t steps = hc_greater((int64_t)(goal / start.dt) - 2, 0);
-    while (hc_time_at(start, steps) < goal) steps++;
-    return steps;
 }
 
 void hc_settle_length(hc_lowering *l)
@@ -86,11 +107,9 @@ void hc_settle_length(hc_lowering *l)
     const double report = run_option(l, "report", 1, true);
 
     model->report = report < 0 ? DEFAULT_REPORT : (int64_t)report;
-    model->steps = until < 0 ? (int64_t)steps : steps_until(l, until);
-    if (steps >= 0) model->steps = hc_lesser(model->steps, (int64_t)steps);
-    if (model->has_step) return;
-    if ((steps_given || until_given) && model->steps)
+    model->steps = model->has_step ? (int64_t)steps : 0;
+    model->until = model->has_step ? until : -1;
+    if (!model->has_step && (steps_given || until_given) && steps != 0 && until != 0)
         hc_raise(l->arena, HC_INVALID, "%s has no step, so it cannot be given a length",
                  model->name);
-    model->steps = 0;
 }

@@ -5,15 +5,24 @@
 #include "base/text.h"
 #include "lang/lower.h"
 
-enum { MAX_WORK = 10 * HC_MAX_NODES };
+enum { MAX_WORK = 20 * HC_MAX_NODES, MAX_DEPTH = 4 * HC_MAX_NESTING };
 
-void hc_spend(hc_lowering *l)
+void hc_spend(hc_lowering *l, int units)
 {
-    if (++l->work > MAX_WORK)
+    l->work += units;
+    if (l->work > MAX_WORK)
         HC_ERROR(l, l->graph->place, "the model expands to more than %d operations", HC_MAX_NODES);
 }
 
-static const char *describe(hc_lowering *l, const hc_value *value)
+void hc_descend(hc_lowering *l)
+{
+    hc_spend(l, 1);
+    if (++l->depth > MAX_DEPTH)
+        HC_ERROR(l, l->graph->place, "definitions or tuples are nested more than %d deep",
+                 MAX_DEPTH);
+}
+
+const char *hc_describe(hc_lowering *l, const hc_value *value)
 {
     switch (value->kind) {
     case HC_NUMBER: return "one number";
@@ -25,29 +34,30 @@ static const char *describe(hc_lowering *l, const hc_value *value)
 
 hc_value hc_tuple(hc_lowering *l, int count, hc_value **items)
 {
+    if (count > HC_MAX_ITEMS)
+        HC_ERROR(l, l->graph->place, "a tuple can have at most %d items", HC_MAX_ITEMS);
+    hc_spend(l, count);
     *items = HC_NEW(l->arena, hc_value, count);
     return (hc_value){.kind = HC_TUPLE, .count = count, .items = *items};
 }
 
 hc_value hc_broadcast(hc_lowering *l, const hc_value *args, int count, hc_componentwise *operation,
-                      const void *how)
+                      void *how)
 {
-    hc_spend(l);
     const hc_value *tuple = NULL;
     hc_edge edges[HC_MAX_OPERANDS] = {0};
     for (int k = 0; k < count; k++) {
         if (args[k].kind != HC_TUPLE)
             edges[k] = hc_expect_number(l, args[k], l->graph->place, "an operand");
         else if (tuple && tuple->count != args[k].count)
-            HC_ERROR(l, l->graph->place, "this pairs %s with %s", describe(l, tuple),
-                     describe(l, &args[k]));
+            HC_ERROR(l, l->graph->place, "this pairs %s with %s", hc_describe(l, tuple),
+                     hc_describe(l, &args[k]));
         else
             tuple = &args[k];
     }
     if (!tuple) return hc_number(operation(l, edges, how));
 
-    if (++l->depth > 4 * HC_MAX_NESTING)
-        HC_ERROR(l, l->graph->place, "tuples are nested too deeply");
+    hc_descend(l);
     hc_value *items, parts[HC_MAX_OPERANDS];
     const hc_value result = hc_tuple(l, tuple->count, &items);
     for (int item = 0; item < result.count; item++) {
@@ -59,9 +69,25 @@ hc_value hc_broadcast(hc_lowering *l, const hc_value *args, int count, hc_compon
     return result;
 }
 
-hc_edge hc_apply_op(hc_lowering *l, const hc_edge *args, const void *how)
+hc_edge hc_apply_op(hc_lowering *l, const hc_edge *args, void *how)
 {
     return hc_apply(l->graph, *(const hc_op *)how, args);
+}
+
+static hc_edge collect(hc_lowering *l, const hc_edge *args, void *how)
+{
+    hc_edges *components = how;
+    HC_PUSH(l->arena, *components, args[0]);
+    return args[0];
+}
+
+hc_edges hc_components(hc_lowering *l, hc_value value, const char *what)
+{
+    if (value.kind != HC_TUPLE) hc_expect_number(l, value, l->graph->place, what);
+    hc_edges components = {0};
+    hc_broadcast(l, &value, 1, collect, &components);
+    if (!components.count) HC_ERROR(l, l->graph->place, "%s cannot be an empty tuple", what);
+    return components;
 }
 
 const hc_value *hc_unpack(hc_lowering *l, const hc_value *value, int count, hc_place place,
@@ -70,14 +96,32 @@ const hc_value *hc_unpack(hc_lowering *l, const hc_value *value, int count, hc_p
     if (value->kind == HC_TUPLE && value->count == count) return value->items;
     if (value->kind != HC_TUPLE && count == 1) return value;
     HC_ERROR(l, place, "%s needs %d value%s, but this is %s", what, count, count == 1 ? "" : "s",
-             describe(l, value));
+             hc_describe(l, value));
 }
 
 hc_edge hc_expect_number(hc_lowering *l, hc_value value, hc_place place, const char *what)
 {
     if (value.kind != HC_NUMBER)
-        HC_ERROR(l, place, "%s must be one number, but this is %s", what, describe(l, &value));
+        HC_ERROR(l, place, "%s must be one number, but this is %s", what, hc_describe(l, &value));
     return value.edge;
+}
+
+hc_edge hc_expect_uniform(hc_lowering *l, hc_edge edge, hc_place place, const char *what)
+{
+    if (hc_node_of(l->graph, edge)->axes)
+        HC_ERROR(l, place,
+                 "%s must be one number for the whole grid, but this varies from cell to cell; "
+                 "sum, mean, rms, min and max reduce it",
+                 what);
+    return edge;
+}
+
+int hc_decide(hc_lowering *l, hc_value condition)
+{
+    const hc_node *node = hc_node_of(l->graph, condition.edge);
+    if (condition.kind != HC_NUMBER || !hc_is_known(node)) return -1;
+    hc_assume(l->model, condition.edge, true);
+    return node->value != 0;
 }
 
 double hc_expect_known(hc_lowering *l, hc_value value, hc_place place, const char *what)
@@ -85,6 +129,7 @@ double hc_expect_known(hc_lowering *l, hc_value value, hc_place place, const cha
     const hc_node *node = hc_node_of(l->graph, hc_expect_number(l, value, place, what));
     if (!hc_is_known(node))
         HC_ERROR(l, place, "%s can depend on parameters and constants only", what);
+    hc_assume(l->model, value.edge, false);
     return node->value;
 }
 

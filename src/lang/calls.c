@@ -1,0 +1,125 @@
+// Passing things on: references, the inlining of functions, and the sequences that `for` runs over.
+#include <inttypes.h>
+
+#include "lang/lower.h"
+
+enum { MAX_CALL_DEPTH = 100 };
+
+static bool is_reference(hc_lowering *l, const hc_expr *expr)
+{
+    hc_spend(l, 1);
+    if (expr->kind == HC_EXPR_NAME) return hc_names_variable(l, expr->text);
+    if (expr->kind == HC_EXPR_CALL) return is_reference(l, expr->args.items[0]);
+    if (expr->kind != HC_EXPR_TUPLE) return false;
+    for (int k = 0; k < expr->args.count; k++)
+        if (!is_reference(l, expr->args.items[k])) return false;
+    return true;
+}
+
+static hc_value pick(hc_lowering *l, hc_value tuple, const hc_expr *expr)
+{
+    if (tuple.kind != HC_TUPLE)
+        HC_ERROR(l, expr->place,
+                 "this is neither a function nor a tuple; a shift takes square brackets");
+    if (expr->args.count != 2)
+        HC_ERROR(l, expr->place, "picking a component needs 1 value, not %d", expr->args.count - 1);
+    if (!tuple.count) HC_ERROR(l, expr->place, "this tuple is empty");
+    const hc_value index = hc_lower(l, expr->args.items[1]);
+    return hc_item(
+        &tuple, (int)hc_expect_whole(l, index, expr->place, "the component", 0, tuple.count - 1));
+}
+
+static hc_value lower_reference(hc_lowering *l, const hc_expr *expr)
+{
+    if (expr->kind == HC_EXPR_NAME) return hc_look_up(l, expr);
+    hc_descend(l);
+    hc_value reference;
+    if (expr->kind == HC_EXPR_CALL) {
+        reference = pick(l, lower_reference(l, expr->args.items[0]), expr);
+    } else {
+        hc_value *items;
+        reference = hc_tuple(l, expr->args.count, &items);
+        reference.is_reference = true;
+        for (int k = 0; k < reference.count; k++)
+            items[k] = lower_reference(l, expr->args.items[k]);
+    }
+    l->depth--;
+    return reference;
+}
+
+hc_value hc_lower_argument(hc_lowering *l, const hc_expr *expr)
+{
+    return is_reference(l, expr) ? lower_reference(l, expr) : hc_lower(l, expr);
+}
+
+static hc_value inline_call(hc_lowering *l, const hc_stmt *function, hc_value args, hc_place place)
+{
+    const char *name = function->names.items[0]->text;
+    const int count = function->names.count - 1;
+    if (args.count != count)
+        HC_ERROR(l, place, "'%s' takes %d argument%s, not %d", name, count, count == 1 ? "" : "s",
+                 args.count);
+    if (++l->calls > MAX_CALL_DEPTH)
+        HC_ERROR(l, place, "calls are nested more than %d deep; is '%s' endlessly recursive?",
+                 MAX_CALL_DEPTH, name);
+
+    const hc_place outer_call = l->graph->caller;
+    if (function->place.source == l->model->source)
+        l->graph->caller = (hc_place){0};
+    else if (!outer_call.source)
+        l->graph->caller = place;
+    const hc_local *outer = l->locals;
+    l->locals = NULL;
+    for (int k = 0; k < count; k++)
+        hc_bind(l, &function->names.items[k + 1], 1, args.items[k], place);
+    for (int k = 0; k < function->body.count; k++) hc_lower_statement(l, function->body.items[k]);
+    const hc_value result = function->value ? hc_lower(l, function->value) : (hc_value){0};
+    l->locals = outer;
+    l->graph->caller = outer_call;
+    l->calls--;
+    return result;
+}
+
+hc_value hc_lower_call(hc_lowering *l, const hc_expr *expr, bool as_statement)
+{
+    const hc_value callee = hc_lower_argument(l, expr->args.items[0]);
+    if (as_statement && !callee.function)
+        HC_ERROR(l, expr->place, "this value is not used; assign it, or name it with 'let'");
+    if (callee.kind != HC_FUNCTION) return hc_read(l, pick(l, callee, expr));
+
+    hc_value *items;
+    const hc_value args = hc_tuple(l, expr->args.count - 1, &items);
+    for (int k = 0; k < args.count; k++)
+        items[k] = (callee.function ? hc_lower_argument : hc_lower)(l, expr->args.items[k + 1]);
+    if (!callee.function) return hc_call_builtin(l, callee.builtin, expr, items);
+    if (!as_statement && !callee.function->value)
+        HC_ERROR(l, expr->place, "'%s' returns nothing", callee.function->names.items[0]->text);
+    return inline_call(l, callee.function, args, expr->place);
+}
+
+static hc_value lower_range(hc_lowering *l, const hc_expr *expr)
+{
+    int64_t ends[2];
+    for (int k = 0; k < 2; k++)
+        ends[k] = hc_expect_whole(l, hc_lower(l, expr->args.items[k]), expr->args.items[k]->place,
+                                  "the end of a range", -HC_MAX_WHOLE, HC_MAX_WHOLE);
+    const int64_t count = hc_greater(ends[1] - ends[0], 0);
+    if (count > HC_MAX_ITEMS)
+        HC_ERROR(l, expr->place, "a range can have at most %d items, but this has %" PRId64,
+                 HC_MAX_ITEMS, count);
+    hc_value *items;
+    const hc_value range = hc_tuple(l, (int)count, &items);
+    for (int k = 0; k < range.count; k++)
+        items[k] = hc_number(hc_constant(l->graph, (double)(ends[0] + k)));
+    return range;
+}
+
+hc_value hc_lower_sequence(hc_lowering *l, const hc_expr *expr)
+{
+    if (expr->kind == HC_EXPR_RANGE) return lower_range(l, expr);
+    const hc_value sequence = hc_lower_argument(l, expr);
+    if (sequence.kind != HC_TUPLE)
+        HC_ERROR(l, expr->place, "'for' runs over a tuple or a range such as 0..3, but this is %s",
+                 hc_describe(l, &sequence));
+    return sequence;
+}
