@@ -7,6 +7,7 @@
 
 #include "device/backend.h"
 #include "device/cuda_compiler.h"
+#include "device/cuda_copy.h"
 #include "device/cuda_driver.h"
 #include "device/share.h"
 
@@ -111,53 +112,10 @@ static void cuda_free_pinned(hc_device *device, void *memory)
     leave(gpu);
 }
 
-static cu_result copy_each_row(const gpu_state *gpu, cu_stream stream, hc_copy copy)
-{
-    cu_result result = 0;
-    for (size_t row = 0; row < copy.rows && !result; row++)
-        result = gpu->cu->cuMemcpyAsync((char *)copy.to + row * copy.to_pitch,
-                                        (const char *)copy.from + row * copy.from_pitch, copy.bytes,
-                                        stream);
-    return result;
-}
-
-static cu_result copy_all_rows(const gpu_state *gpu, cu_stream stream, hc_copy copy)
-{
-    const cu_copy_2d rows = {
-        .from = {.memory_type = CU_UNIFIED_MEMORY_TYPE,
-                 .address = copy.from,
-                 .pitch = copy.from_pitch},
-        .to = {.memory_type = CU_UNIFIED_MEMORY_TYPE, .address = copy.to, .pitch = copy.to_pitch},
-        .row_bytes = copy.bytes,
-        .rows = copy.rows,
-    };
-    const cu_result result = gpu->cu->cuMemcpy2DAsync(&rows, stream);
-    // The driver reserves the right to refuse a pitch that it did not choose.
-    return result == CU_ERROR_INVALID_VALUE ? copy_each_row(gpu, stream, copy) : result;
-}
-
-static cu_result copy_plane(const gpu_state *gpu, cu_stream stream, hc_copy copy)
-{
-    const bool at_once = copy.rows > 1 && copy.bytes <= copy.to_pitch &&
-                         copy.bytes <= copy.from_pitch && copy.to_pitch <= gpu->max_pitch &&
-                         copy.from_pitch <= gpu->max_pitch;
-    return at_once ? copy_all_rows(gpu, stream, copy) : copy_each_row(gpu, stream, copy);
-}
-
 static hc_status cuda_copy(hc_device *device, hc_queue queue, hc_copy copy, hc_error *err)
 {
-    // A plane is a call to the driver, so the box is sliced along whichever axis gives fewer.
-    if (copy.planes > copy.rows)
-        copy = (hc_copy){copy.to,         copy.from, copy.bytes,    copy.planes,    copy.to_plane,
-                         copy.from_plane, copy.rows, copy.to_pitch, copy.from_pitch};
     const gpu_state *gpu = enter(device);
-    cu_result result = 0;
-    for (size_t index = 0; index < copy.planes && !result; index++) {
-        hc_copy plane = copy;
-        plane.to = (char *)copy.to + index * copy.to_plane;
-        plane.from = (const char *)copy.from + index * copy.from_plane;
-        result = copy_plane(gpu, gpu->streams[queue], plane);
-    }
+    const cu_result result = hc_cuda_copy(gpu->cu, gpu->streams[queue], copy, gpu->max_pitch);
     return leave_with(gpu, result, "copy GPU memory", err);
 }
 

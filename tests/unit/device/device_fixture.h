@@ -100,3 +100,18 @@ static inline hc_launch launch_of(const hc_kernel *kernel, const test_args *args
 {
     return (hc_launch){kernel, args, sizeof *args, .groups = groups, .threads = 32};
 }
+
+static inline int open_for_test(void **state)
+{
+    *state = open_device();
+    return 0;
+}
+
+static inline int close_after_test(void **state)
+{
+    hc_device_close(*state);
+    return 0;
+}
+
+/// A test whose state is a fresh device.
+#define DEVICE_TEST(name) cmocka_unit_test_setup_teardown(name, open_for_test, close_after_test)

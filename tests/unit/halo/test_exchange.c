@@ -1,5 +1,6 @@
-// Every ghost that is asked for, short of a wall, gets its owner's value, and nothing else is
-// written. ranks: 1 2 5 8 backends: cpu cuda
+// Every ghost that is asked for gets its owner's value, and nothing else is written.
+// ranks: 1 2 4 8
+// backends: cpu cuda
 #include "testing.h"
 
 #include <stdio.h>
