@@ -3,7 +3,7 @@
 
 #include "lang/lower.h"
 
-enum { MAX_CALL_DEPTH = 100 };
+enum { MAX_CALL_DEPTH = 100, MAX_KEY_PARTS = 16 };
 
 static bool is_reference(hc_lowering *l, const hc_expr *expr)
 {
@@ -80,6 +80,52 @@ static hc_value inline_call(hc_lowering *l, const hc_stmt *function, hc_value ar
     return result;
 }
 
+/// All that the value of a call depends on. Its first `count` parts are the arguments, in preorder.
+typedef struct {
+    const hc_stmt *function;
+    const hc_field *owner;
+    int state, epoch, count;
+    struct {
+        int count, is_reference;
+        hc_edge edge;
+    } parts[MAX_KEY_PARTS];
+} call_key;
+
+// False if the value does not fit.
+static bool add_to_key(call_key *key, const hc_value *value)
+{
+    if (key->count == MAX_KEY_PARTS || value->kind == HC_TEXT || value->kind == HC_FUNCTION)
+        return false;
+    key->parts[key->count].count = value->count;
+    key->parts[key->count].is_reference = value->is_reference;
+    key->parts[key->count++].edge = value->edge;
+    for (int k = 0; k < value->count; k++)
+        if (!add_to_key(key, &value->items[k])) return false;
+    return true;
+}
+
+// Stencils ask for the same weights and spacings over and over, so results are remembered. One
+// that is used again costs its work again, so that the limit does not depend on this.
+static hc_value call(hc_lowering *l, const hc_stmt *function, hc_value args, hc_place place)
+{
+    call_key key = {function, l->owner, .state = l->state, .epoch = l->epoch};
+    if (!add_to_key(&key, &args)) return inline_call(l, function, args, place);
+    const size_t bytes = offsetof(call_key, parts) + key.count * sizeof *key.parts;
+    const int known = hc_map_get(&l->calls_made, &key, bytes);
+    if (known) {
+        hc_spend(l, l->results.items[known - 1].work);
+        return l->results.items[known - 1].value;
+    }
+
+    const int work = l->work, events = l->routine->events.count;
+    const hc_value value = inline_call(l, function, args, place);
+    if (l->state == key.state && l->routine->events.count == events) {
+        const int position = HC_PUSH(l->arena, l->results, (hc_result){value, l->work - work});
+        hc_map_put(l->arena, &l->calls_made, &key, bytes, position + 1);
+    }
+    return value;
+}
+
 hc_value hc_lower_call(hc_lowering *l, const hc_expr *expr, bool as_statement)
 {
     const hc_value callee = hc_lower_argument(l, expr->args.items[0]);
@@ -94,7 +140,7 @@ hc_value hc_lower_call(hc_lowering *l, const hc_expr *expr, bool as_statement)
     if (!callee.function) return hc_call_builtin(l, callee.builtin, expr, items);
     if (!as_statement && !callee.function->value)
         HC_ERROR(l, expr->place, "'%s' returns nothing", callee.function->names.items[0]->text);
-    return inline_call(l, callee.function, args, expr->place);
+    return call(l, callee.function, args, expr->place);
 }
 
 static hc_value lower_range(hc_lowering *l, const hc_expr *expr)

@@ -47,6 +47,12 @@ typedef struct {
     int first_variable;
 } hc_seal;
 
+/// What a call that assigned nothing gave, and the work that it took.
+typedef struct {
+    hc_value value;
+    int work;
+} hc_result;
+
 typedef struct {
     hc_arena *arena;
     hc_model *model;
@@ -63,6 +69,8 @@ typedef struct {
     HC_LIST(int) assigned; ///< the variable of each assignment so far
     hc_value dt;           ///< a reference
     hc_place dt_place;     ///< where the top level last assigned it
+    hc_map calls_made;     ///< positions in `results`, plus one
+    HC_LIST(hc_result) results;
 
     // Where the expression being lowered stands.
     hc_routine *routine;
@@ -212,6 +220,9 @@ void hc_lower_assignment(hc_lowering *l, const hc_stmt *stmt);
 
 /// A reference to a new temporary scalar.
 hc_value hc_temporary_scalar(hc_lowering *l, const char *name, hc_edge value);
+
+/// A root for hc_resolve_walls(): what the variable at `position` holds in `state`.
+hc_edge hc_held_in(hc_lowering *l, int position, int state);
 
 /// Makes each top-level variable read as it is stored.
 void hc_read_stored(hc_lowering *l);

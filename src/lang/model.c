@@ -18,7 +18,6 @@ static void update_variables(hc_lowering *l)
 
 static void lower_start(hc_lowering *l)
 {
-    l->routine = &l->model->start;
     for (int k = 0; k < l->syntax.statements.count; k++) {
         const hc_stmt *stmt = l->syntax.statements.items[k];
         l->graph->place = stmt->value ? stmt->value->place : stmt->place;
@@ -55,6 +54,7 @@ static void lower_routines(hc_lowering *l, const char *name, const hc_source *so
     hc_model *model = l->model = HC_NEW(l->arena, hc_model, 1);
     *model = (hc_model){name, source, .precision = HC_F64};
     l->graph = &model->graph;
+    l->routine = &model->start;
     hc_graph_init(l->graph, l->arena);
     if (l->survey) {
         model->arrays = l->survey->fields.count;

@@ -83,11 +83,13 @@ static void carry(hc_lowering *l, hc_event *loop, milestone entry)
         const hc_version last = hc_latest_version(variable);
         if (l->assigned.items[k] >= entry.variables || last.state == l->state) continue;
 
-        const int before = hc_version_at(variable, entry.state);
+        // Not the version itself, which a loop around this one may yet replace.
+        const hc_edge initial = hc_held_in(l, l->assigned.items[k], entry.state - 1);
         const hc_edge leaf = loop_leaf(l, variable, loop->place);
-        HC_PUSH(l->arena, loop->entry, (hc_update){leaf, variable->history.items[before].value});
+        HC_PUSH(l->arena, loop->entry, (hc_update){leaf, initial});
         HC_PUSH(l->arena, loop->body.updates, (hc_update){leaf, last.value});
 
+        const int before = hc_version_at(variable, entry.state);
         const int end = HC_PUSH(l->arena, variable->history, last);
         hc_version *first = &variable->history.items[before + 1];
         memmove(first + 1, first, (end - before - 1) * sizeof *first);

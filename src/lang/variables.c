@@ -44,6 +44,13 @@ hc_value hc_read(hc_lowering *l, hc_value value)
     return value.is_reference ? hc_broadcast(l, &value, 1, read_component, NULL) : value;
 }
 
+hc_edge hc_held_in(hc_lowering *l, int position, int state)
+{
+    const hc_edge value = view(l, position, state);
+    if (!l->variables.items[position].is_field) return value;
+    return hc_make(l->graph, (hc_node){HC_OP_STORE, position, .args = {value}});
+}
+
 hc_edge hc_stored(const hc_model *model, const hc_variable *variable)
 {
     return variable->is_field ? model->fields.items[variable->slot].stored

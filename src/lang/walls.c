@@ -249,8 +249,7 @@ static hc_edge version_of(resolver *r, const hc_node *store)
 {
     const hc_edge value = store->args[0];
     const hc_op op = hc_node_of(r->graph, value)->op;
-    const bool is_shifted = value.shift[0] || value.shift[1] || value.shift[2];
-    const bool is_rename = (op == HC_OP_LOAD || op == HC_OP_VERSION) && !is_shifted;
+    const bool is_rename = (op == HC_OP_LOAD || op == HC_OP_VERSION) && !hc_is_shifted(value);
     if (store->slot == HC_NO_VARIABLE || is_rename) return value;
     return hc_make(r->graph, (hc_node){HC_OP_VERSION, .args = {value},
                                        .name = r->variables->items[store->slot].name});

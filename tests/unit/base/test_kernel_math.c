@@ -83,6 +83,35 @@ static void remainders_are_pythons(void **state)
     }
 }
 
+static void hashes_of_small_integers_look_independent(void **state)
+{
+    (void)state;
+    enum { SIDE = 256, DRAWS = SIDE * SIDE, BITS = 53 };
+    int ones[BITS] = {0}, flips[2][BITS] = {0};
+    for (int draw = 0; draw < DRAWS; draw++) {
+        const int i = draw % SIDE, j = draw / SIDE;
+        const double h = hc_hash_f64(hc_hash_f64(0, i), j);
+        const double next[] = {hc_hash_f64(hc_hash_f64(0, i + 1), j),
+                               hc_hash_f64(hc_hash_f64(0, i), j + 1)};
+        assert_true(h >= 0 && h < 1);
+        const hc_u64 bits = (hc_u64)(h * 0x1p53);
+        for (int bit = 0; bit < BITS; bit++) {
+            ones[bit] += (int)(bits >> bit & 1);
+            for (int axis = 0; axis < 2; axis++)
+                flips[axis][bit] += (int)((bits ^ (hc_u64)(next[axis] * 0x1p53)) >> bit & 1);
+        }
+    }
+    const int margin = 2 * SIDE; // four standard deviations
+    for (int bit = 0; bit < BITS; bit++) {
+        assert_in_range(ones[bit], DRAWS / 2 - margin, DRAWS / 2 + margin);
+        for (int axis = 0; axis < 2; axis++)
+            assert_in_range(flips[axis][bit], DRAWS / 2 - margin, DRAWS / 2 + margin);
+    }
+    assert_same_bits(hc_hash_f64(0.5, -0.0), hc_hash_f64(0.5, 0.0));
+    assert_same_bits(hc_hash_f64(0.5, -NAN), hc_hash_f64(0.5, NAN));
+    assert_true(hc_hash_f64(hc_hash_f64(0, 1), 2) != hc_hash_f64(hc_hash_f64(0, 2), 1));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -90,6 +119,7 @@ int main(void)
         cmocka_unit_test(rounding_and_sign),
         cmocka_unit_test(narrowing_flushes_after_rounding),
         cmocka_unit_test(remainders_are_pythons),
+        cmocka_unit_test(hashes_of_small_integers_look_independent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
