@@ -1,13 +1,15 @@
 // Seeded models that draw on the whole language, and whose fields stay finite and irregular.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
     char *text; ///< the caller frees it
     int dim;
-    int64_t size[2];
-    int64_t steps; ///< a length of run; a `stop when`, if there is one, ends it sooner
+    int64_t size[3];
+    int64_t steps; ///< a length of run; a `stop when` or the param `until` may end it sooner
+    bool may_fuse; ///< the step has no feedback, `repeat`, running `require` or change of dt
 } random_model;
 
 random_model random_model_create(uint64_t seed);

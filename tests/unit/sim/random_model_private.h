@@ -4,15 +4,17 @@
 #include "base/text.h"
 #include "random_model.h"
 
-enum { MAX_RANDOM_FIELDS = 4, MAX_RANDOM_NAMES = 64 };
+enum { MAX_RANDOM_FIELDS = 5, MAX_RANDOM_NAMES = 128 };
 
-/// What an expression may depend on. Field k is bit k.
+/// What an expression may depend on. Field k is bit k; each component of a tuple counts as a field.
 enum {
     USES_FIELDS = (1 << MAX_RANDOM_FIELDS) - 1,
-    USES_PLACE = 1 << 4,
-    USES_CENTRES = 1 << 5, ///< a top-level `let` with coordinates, which staggered fields refuse
-    USES_TIME = 1 << 6,
-    USES_ANYTHING = (1 << 7) - 1,
+    USES_PLACE = 1 << 5,
+    USES_CENTRES = 1 << 6, ///< a top-level `let` with coordinates, which staggered fields refuse
+    USES_TIME = 1 << 7,    ///< and scalars
+    USES_TEMPORARIES = 1 << 8,
+    USES_REDUCTIONS = 1 << 9,
+    USES_ANYTHING = (1 << 10) - 1,
 };
 
 typedef struct {
@@ -21,32 +23,71 @@ typedef struct {
 } footprint;
 
 typedef struct {
-    char text[16];
+    char text[24];
     footprint needs;
 } random_name;
+
+typedef struct {
+    int count;
+    random_name items[MAX_RANDOM_NAMES];
+} random_names;
 
 typedef struct {
     uint64_t random;
     hc_text text;
     random_model model;
-    unsigned unshiftable; ///< fields that lack some rule, as USES_ bits
-    unsigned low_ruled;   ///< those of them that can still be read towards x- and y-
-    int name_count, function_count;
-    random_name names[MAX_RANDOM_NAMES], functions[MAX_RANDOM_NAMES];
-    footprint used; ///< by the expression being written
+    const char *origin[3];
+    bool periodic[3];
+    int reach; ///< of one statement
+    int field_count;
+    random_name fields[MAX_RANDOM_FIELDS];
+    unsigned unshiftable; ///< what lacks some rule, as USES_ bits
+    unsigned low_ruled;   ///< those of the fields that can still be read towards the low sides
+    random_name tuple; ///< a tuple of fields that is not nested; its text is empty if there is none
+    random_names names, uniforms, functions; ///< that expressions may use here
+    random_names scalars;                    ///< that statements may assign here
+    int serial, monitors; ///< how many numbered names there are, and monitors m0, m1, ...
+    footprint used;       ///< by the expression being written
 } generator;
 
-int generator_pick(generator *g, int least, int most);
-bool generator_one_in(generator *g, int count);
+#define put(g, ...) hc_text_add(&(g)->text, __VA_ARGS__)
+
+// random_model_expressions.c
+
+int pick(generator *g, int least, int most);
+bool one_in(generator *g, int count);
 
 /// One of `choices`, which end with NULL.
 const char *generator_choose(generator *g, const char *const *choices);
 
 #define ONE_OF(g, ...) generator_choose(g, (const char *const[]){__VA_ARGS__, NULL})
 
-/// Writes `pattern` within `limit`, with expressions up to `depth` deep in place of:
+random_name named(footprint needs, const char *format, ...) HC_PRINTF(2, 3);
+void define(random_names *names, random_name name);
+
+/// Writes `pattern` within `uses` and `reach`, with expressions up to `depth` deep in place of:
 ///     $v a value            $b a value between -2 and 2     $c a condition
 ///     $n a number in (0, 1) $u a uniform value              $p a value that is at least 1
 ///     $f a name             $s a shifted name               $r a reduction
-/// Adds what it uses to `g->used`.
-void generator_write(generator *g, const char *pattern, footprint limit, int depth);
+///     $w a tuple of names   $e a name shifted by `e`
+/// Gives what they use.
+footprint fill(generator *g, const char *pattern, unsigned uses, int reach, int depth);
+
+// random_model_statements.c
+
+/// What the statements being written may do.
+typedef struct {
+    unsigned uses;
+    int first_target; ///< earlier fields are left alone
+    bool may_wait;    ///< on the results of earlier statements: `repeat`, `require` and dt
+    int depth;        ///< of braces
+    int repeats;
+} setting;
+
+void write_let(generator *g, setting in);
+void write_monitor(generator *g, setting in);
+
+/// Statements that change at least `field`, unless they are in a block that is skipped.
+void write_update(generator *g, setting in, int field);
+
+void write_step(generator *g, setting in);

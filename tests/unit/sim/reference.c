@@ -1,10 +1,9 @@
-// The reference interpreter's statements: setting a model up, and stepping it.
+// The reference interpreter's outside: setting a model up, stepping it, and reading results.
 #include "testing.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/box.h"
 #include "reference_private.h"
 
 void ref_fail(const char *problem, const char *name)
@@ -13,139 +12,32 @@ void ref_fail(const char *problem, const char *name)
     abort();
 }
 
-static const char *name_of(const hc_stmt *stmt) { return stmt->names.items[0]->text; }
-
-static double uniform(reference *ref, const ref_scope *scope, const hc_expr *expr, int component)
+static double top_uniform(reference *ref, const hc_expr *expr, int component)
 {
-    const ref_term *term = ref_component(ref_expand(ref, scope, expr), component);
-    if (term->kind != REF_NUMBER) ref_fail("not a uniform number", expr->text);
-    return term->number;
+    return ref_number_in(ref_component(ref_expand(ref, &ref_top_level, expr), component));
 }
 
-// Starts a moment in which the fields hold `cells`.
-static void set_fields(reference *ref, const double *const *cells)
-{
-    ref_moment *moment = HC_NEW(&ref->scratch, ref_moment, 1);
-    memcpy(moment->cells, cells, sizeof moment->cells);
-    ref->now = moment;
-    for (int field = 0; field < ref->field_count; field++)
-        for (int side = 0; side < 4; side++) {
-            const ref_scope scope = {.stagger = ref->fields[field].stagger};
-            const hc_stmt *rule = ref->fields[field].rules[side];
-            if (rule) moment->rule_values[field][side] = ref_expand(ref, &scope, rule->value);
-        }
-}
-
-static void set_field(reference *ref, int field, const double *cells)
-{
-    ref_moment next = *ref->now;
-    next.cells[field] = cells;
-    set_fields(ref, next.cells);
-}
-
-// `term` at every cell, rounded; but not where `field`, if there is one, is pinned.
-static double *tabulate(reference *ref, const ref_term *term, int field)
-{
-    double *cells = HC_NEW(&ref->scratch, double, reference_cells(ref));
-    for (int64_t j = 0; j < ref->size[1]; j++)
-        for (int64_t i = 0; i < ref->size[0]; i++)
-            if (field < 0 || !ref_is_pinned(ref, field, i, j))
-                cells[j * ref->size[0] + i] = ref_round(ref, ref_value_at(ref, term, i, j));
-    return cells;
-}
-
-static void assign(reference *ref, const ref_scope *scope, const hc_stmt *stmt)
-{
-    const ref_term *given = ref_expand(ref, scope, stmt->value);
-    const ref_term *values[REF_MAX_FIELDS];
-    for (int index = 0; index < stmt->names.count; index++) {
-        const ref_term *old = ref_look_up(ref, scope, stmt->names.items[index]->text);
-        values[index] = ref_component(given, index);
-        const hc_expr *written = stmt->value;
-        if (written->kind == HC_EXPR_TUPLE) written = written->args.items[index];
-        if (*stmt->text)
-            values[index] = ref_add(ref, stmt->text, old, NULL, values[index], written);
-    }
-    for (int index = 0; index < stmt->names.count; index++) {
-        const int field = ref_find_field(ref, stmt->names.items[index]->text);
-        if (field < 0)
-            ref->dt = values[index]->number;
-        else
-            set_field(ref, field, tabulate(ref, values[index], field));
-    }
-    set_fields(ref, ref->now->cells); // rules may use dt
-}
-
-// The two samples around a point along one axis, and their weights: 0 beyond a wall.
-typedef struct {
-    int64_t index[2];
-    double weight[2];
-} bracket;
-
-static bracket bracket_point(const reference *ref, int axis, double point, double stagger)
-{
-    double s = (point - ref->origin[axis]) / ref->spacing[axis] - (0.5 + stagger);
-    if (fabs(s - rint(s)) <= 1e-9) s = rint(s);
-    const double fraction = s - floor(s);
-    bracket around = {{(int64_t)floor(s), (int64_t)floor(s) + 1}, {1 - fraction, fraction}};
-    for (int k = 0; k < 2; k++) {
-        if (ref->periodic[axis]) around.index[k] = hc_wrap(around.index[k], ref->size[axis]);
-        if (around.index[k] < 0 || around.index[k] >= ref->size[axis]) around.weight[k] = 0;
-    }
-    return around;
-}
-
-static void add_source(reference *ref, const ref_scope *scope, const hc_stmt *stmt)
-{
-    const int field = ref_find_field(ref, name_of(stmt));
-    bracket around[2] = {[1] = {.weight = {1, 0}}};
-    for (int axis = 0; axis < ref->dim; axis++)
-        around[axis] = bracket_point(ref, axis, uniform(ref, scope, stmt->where, axis),
-                                     ref->fields[field].stagger[axis]);
-    const ref_term *amount = ref_expand(ref, scope, stmt->value);
-    if (*stmt->text == '-') amount = ref_apply(ref, "-", amount, NULL, NULL);
-
-    double *cells = HC_NEW(&ref->scratch, double, reference_cells(ref));
-    memcpy(cells, ref->now->cells[field], reference_cells(ref) * sizeof *cells);
-    for (int corner = 0; corner < 4; corner++) {
-        const int64_t i = around[0].index[corner % 2], j = around[1].index[corner / 2];
-        const double weight = around[0].weight[corner % 2] * around[1].weight[corner / 2];
-        if (weight == 0 || ref_is_pinned(ref, field, i, j)) continue;
-        const ref_term *share =
-            ref_apply(ref, "*", ref_number(ref, weight, REF_UNIFORM, true), amount, NULL);
-        double *cell = &cells[j * ref->size[0] + i];
-        *cell = ref_round(ref, *cell + ref_round(ref, ref_value_at(ref, share, i, j)));
-    }
-    set_field(ref, field, cells);
-}
+static double present_dt(const reference *ref) { return ref->now->states[REF_DT].number; }
 
 // Moves the fields out of the scratch arena, and empties it.
 static void forget_terms(reference *ref)
 {
-    const double *cells[REF_MAX_FIELDS] = {0};
-    for (int field = 0; field < ref->field_count; field++)
-        cells[field] = memmove(ref->fields[field].kept, ref->now->cells[field],
-                               reference_cells(ref) * sizeof(double));
+    ref_moment last = *ref->now;
+    for (int index = 0; index < ref->variable_count; index++)
+        if (ref->variables[index].is_field && !ref->is_rehearsal)
+            last.states[index].cells = memmove(ref->variables[index].kept, last.states[index].cells,
+                                               reference_cells(ref) * sizeof(double));
     hc_arena_free(&ref->scratch);
-    set_fields(ref, cells);
+    ref_start_moment(ref, last.states);
 }
 
-static void take_step(reference *ref)
+// Stepping
+
+static void move_time_on(reference *ref)
 {
-    const ref_scope *scope = &ref_top_level;
-    ref->readings.count = 0;
-    for (int index = 0; index < ref->step.count; index++) {
-        const hc_stmt *stmt = ref->step.items[index];
-        if (stmt->kind == HC_STMT_LET) scope = ref_bind_let(ref, scope, stmt);
-        if (stmt->kind == HC_STMT_ASSIGN) assign(ref, scope, stmt);
-        if (stmt->kind == HC_STMT_SOURCE) add_source(ref, scope, stmt);
-        if (stmt->kind == HC_STMT_MONITOR) {
-            const ref_reading reading = {name_of(stmt), uniform(ref, scope, stmt->value, 0)};
-            HC_PUSH(&ref->lasting, ref->readings, reading);
-        }
-    }
+    if (present_dt(ref) != ref->pace.dt)
+        ref->pace = (ref_pace){present_dt(ref), reference_time(ref), ref->n};
     ref->n++;
-    forget_terms(ref);
 }
 
 static bool should_stop(reference *ref)
@@ -153,16 +45,26 @@ static bool should_stop(reference *ref)
     for (int index = 0; index < ref->syntax.statements.count; index++) {
         const hc_stmt *stmt = ref->syntax.statements.items[index];
         if (stmt->kind != HC_STMT_STOP) continue;
-        const int64_t period = stmt->period ? uniform(ref, &ref_top_level, stmt->period, 0) : 1;
-        if (ref->n % period == 0 && uniform(ref, &ref_top_level, stmt->value, 0) != 0) return true;
+        const int64_t period = stmt->period ? top_uniform(ref, stmt->period, 0) : 1;
+        if (ref->n % period == 0 && top_uniform(ref, stmt->value, 0) != 0) return true;
     }
     return false;
 }
 
-void reference_advance(reference *ref, int64_t steps)
+static void run_step(reference *ref)
 {
-    for (; steps > 0 && !ref->stopped; steps--) {
-        take_step(ref);
+    ref->readings.count = 0;
+    ref->is_stepping = true;
+    ref_run_block(ref, &ref_top_level, ref->step);
+    ref->is_stepping = false;
+}
+
+void reference_advance(reference *ref, int64_t steps, double until)
+{
+    for (; steps > 0 && !ref->stopped && !reference_has_reached(ref, until); steps--) {
+        run_step(ref);
+        move_time_on(ref);
+        forget_terms(ref);
         ref->stopped = should_stop(ref);
     }
 }
@@ -171,14 +73,13 @@ void reference_advance(reference *ref, int64_t steps)
 
 static void declare_grid(reference *ref, const hc_stmt *grid)
 {
-    const ref_scope *top = &ref_top_level;
     ref->dim = grid->value->args.count;
     for (int axis = 0; axis < ref->dim; axis++)
-        ref->size[axis] = (int64_t)uniform(ref, top, grid->value, axis);
+        ref->size[axis] = (int64_t)top_uniform(ref, grid->value, axis);
     for (int axis = 0; grid->extent && axis < ref->dim; axis++)
-        ref->spacing[axis] = uniform(ref, top, grid->extent, axis) / (double)ref->size[axis];
+        ref->spacing[axis] = top_uniform(ref, grid->extent, axis) / (double)ref->size[axis];
     for (int axis = 0; grid->origin && axis < ref->dim; axis++)
-        ref->origin[axis] = uniform(ref, top, grid->origin, axis);
+        ref->origin[axis] = top_uniform(ref, grid->origin, axis);
 }
 
 static bool covers(const reference *ref, const hc_stmt *boundary, int side)
@@ -186,61 +87,81 @@ static bool covers(const reference *ref, const hc_stmt *boundary, int side)
     return side < 2 * ref->dim && (!boundary->sides || boundary->sides >> side & 1);
 }
 
-static void declare_field(reference *ref, const hc_stmt *stmt)
+static void declare_setting(reference *ref, const hc_stmt *stmt)
 {
-    if (ref->field_count == REF_MAX_FIELDS) ref_fail("too many fields", name_of(stmt));
-    ref_field *field = &ref->fields[ref->field_count++];
-    field->definition = stmt;
-    field->kept = HC_NEW(&ref->lasting, double, reference_cells(ref));
+    if (stmt->kind == HC_STMT_STEP) ref->step = stmt->body;
+    if (stmt->kind == HC_STMT_PRECISION) ref->is_f32 = !strcmp(stmt->names.items[0]->text, "f32");
+    for (int axis = 0; stmt->kind == HC_STMT_PERIODIC && axis < 3; axis++)
+        ref->periodic[axis] |= covers(ref, stmt, 2 * axis);
+}
+
+static void attach_rule(reference *ref, const ref_term *subject, ref_rule rule)
+{
+    for (int k = 0; k < subject->parts.count; k++) {
+        ref_rule inner = rule;
+        if (inner.depth == REF_MAX_TUPLE_DEPTH) ref_fail("nested too deeply", "a tuple field");
+        inner.path[inner.depth++] = k;
+        attach_rule(ref, subject->parts.items[k], inner);
+    }
+    for (int side = 0; subject->kind == REF_VARIABLE && side < REF_SIDES; side++)
+        if (covers(ref, rule.stmt, side) && !ref->periodic[side / 2])
+            subject->variable->rules[side] = rule;
+}
+
+// A lasting variable for each component of `value`.
+static const ref_term *new_variables(reference *ref, const ref_term *value, bool is_field,
+                                     const double *stagger)
+{
+    ref_term *term = HC_NEW(&ref->lasting, ref_term, 1);
+    term->kind = value->kind == REF_TUPLE ? REF_TUPLE : REF_VARIABLE;
+    if (term->kind == REF_TUPLE) {
+        for (int k = 0; k < value->parts.count; k++)
+            HC_PUSH(&ref->lasting, term->parts,
+                    new_variables(ref, value->parts.items[k], is_field, stagger));
+        return term;
+    }
+    if (ref->variable_count == REF_MAX_VARIABLES) ref_fail("too many", "fields and scalars");
+    ref_variable *variable = term->variable = &ref->variables[ref->variable_count];
+    variable->index = ref->variable_count++;
+    variable->is_field = is_field;
+    memcpy(variable->stagger, stagger, sizeof variable->stagger);
+    if (is_field && !ref->is_rehearsal)
+        variable->kept = HC_NEW(&ref->lasting, double, reference_cells(ref));
+    return term;
+}
+
+static void declare_variable(reference *ref, const hc_stmt *stmt)
+{
+    const char *name = stmt->names.items[0]->text;
+    double *stagger = HC_NEW(&ref->scratch, double, 3);
     for (int axis = 0; stmt->where && axis < ref->dim; axis++)
-        field->stagger[axis] = uniform(ref, &ref_top_level, stmt->where, axis);
-}
-
-static void declare_step(reference *ref, const hc_stmt *step)
-{
-    ref->step = step->body;
-    for (int index = 0; index < step->body.count; index++) {
-        const hc_stmt *stmt = step->body.items[index];
-        if (stmt->kind != HC_STMT_ASSIGN && stmt->kind != HC_STMT_SOURCE) continue;
-        for (int k = 0; k < stmt->names.count; k++)
-            ref->fields[ref_find_field(ref, stmt->names.items[k]->text)].assigned = true;
+        stagger[axis] = top_uniform(ref, stmt->where, axis);
+    const ref_term *value = ref_expand(ref, &(ref_scope){.stagger = stagger}, stmt->value);
+    const ref_term *variables = new_variables(ref, value, stmt->kind == HC_STMT_FIELD, stagger);
+    HC_PUSH(&ref->lasting, ref->declared, (ref_binding){name, variables});
+    for (int index = 0; index < ref->syntax.statements.count; index++) {
+        const hc_stmt *rule = ref->syntax.statements.items[index];
+        if (rule->kind == HC_STMT_RULE && !strcmp(rule->names.items[0]->text, name))
+            attach_rule(ref, ref_pass(ref, &ref_top_level, rule->names.items[0]),
+                        (ref_rule){.stmt = rule});
     }
+    ref_store(ref, variables, value);
 }
 
-static void declare_precision(reference *ref, const hc_stmt *stmt)
+static void run_top_level(reference *ref)
 {
-    ref->is_f32 = !strcmp(name_of(stmt), "f32");
-}
-
-static void declare_periodic(reference *ref, const hc_stmt *stmt)
-{
-    for (int axis = 0; axis < 2; axis++) ref->periodic[axis] |= covers(ref, stmt, 2 * axis);
-}
-
-static void declare_rule(reference *ref, const hc_stmt *stmt)
-{
-    for (int side = 0; side < 4; side++)
-        if (covers(ref, stmt, side) && !ref->periodic[side / 2])
-            ref->fields[ref_find_field(ref, name_of(stmt))].rules[side] = stmt;
-}
-
-static void for_each(reference *ref, hc_stmt_kind kind, void (*act)(reference *, const hc_stmt *))
-{
-    for (int index = 0; index < ref->syntax.statements.count; index++)
-        if (ref->syntax.statements.items[index]->kind == kind)
-            act(ref, ref->syntax.statements.items[index]);
-}
-
-static void initialise(reference *ref, const hc_stmt *stmt)
-{
-    if (stmt->kind == HC_STMT_ASSIGN) assign(ref, &ref_top_level, stmt);
-    if (stmt->kind == HC_STMT_REQUIRE && uniform(ref, &ref_top_level, stmt->value, 0) == 0)
-        ref_fail("a requirement is not met", "require");
-    if (stmt->kind == HC_STMT_FIELD) {
-        const int field = ref_find_field(ref, name_of(stmt));
-        const ref_scope scope = {.stagger = ref->fields[field].stagger};
-        set_field(ref, field, tabulate(ref, ref_expand(ref, &scope, stmt->value), field));
+    ref->declared.count = ref->variable_count = 0;
+    ref_start_moment(ref, (ref_state[REF_MAX_VARIABLES]){[REF_DT].number = 1});
+    ref->dt = new_variables(ref, &(ref_term){.kind = REF_NUMBER}, false, ref_top_level.stagger);
+    for (int index = 0; index < ref->syntax.statements.count; index++) {
+        const hc_stmt *stmt = ref->syntax.statements.items[index];
+        if (stmt->kind == HC_STMT_FIELD || stmt->kind == HC_STMT_SCALAR)
+            declare_variable(ref, stmt);
+        else if (stmt->kind != HC_STMT_LET && stmt->kind != HC_STMT_MONITOR)
+            ref_run(ref, &ref_top_level, stmt);
     }
+    ref->pace.dt = present_dt(ref);
+    forget_terms(ref);
 }
 
 static hc_status parse(reference *ref, const char *text, hc_error *err)
@@ -254,18 +175,19 @@ reference *reference_create(const char *text)
 {
     reference *ref = malloc(sizeof *ref);
     if (!ref) abort();
-    *ref = (reference){.size = {1, 1}, .spacing = {1, 1}, .dt = 1};
+    *ref = (reference){.size = {1, 1, 1}, .spacing = {1, 1, 1}};
     hc_error err;
     assert_ok(parse(ref, text, &err), err);
-    for_each(ref, HC_STMT_GRID, declare_grid);
-    for_each(ref, HC_STMT_PRECISION, declare_precision);
-    for_each(ref, HC_STMT_PERIODIC, declare_periodic);
-    for_each(ref, HC_STMT_FIELD, declare_field);
-    for_each(ref, HC_STMT_RULE, declare_rule);
-    for_each(ref, HC_STMT_STEP, declare_step);
-    set_fields(ref, (const double *[REF_MAX_FIELDS]){0});
-    for (int index = 0; index < ref->syntax.statements.count; index++)
-        initialise(ref, ref->syntax.statements.items[index]);
+    const hc_stmts top = ref->syntax.statements;
+    for (int index = 0; index < top.count; index++)
+        if (top.items[index]->kind == HC_STMT_GRID) declare_grid(ref, top.items[index]);
+    for (int index = 0; index < top.count; index++) declare_setting(ref, top.items[index]);
+
+    ref->is_rehearsal = true;
+    run_top_level(ref);
+    run_step(ref);
+    ref->is_rehearsal = false;
+    run_top_level(ref);
     return ref;
 }
 
@@ -280,31 +202,67 @@ void reference_destroy(reference *ref)
 // Results
 
 int64_t reference_step(const reference *ref) { return ref->n; }
-double reference_time(const reference *ref) { return (double)ref->n * ref->dt; }
 bool reference_stopped(const reference *ref) { return ref->stopped; }
-int64_t reference_cells(const reference *ref) { return ref->size[0] * ref->size[1]; }
+int64_t reference_cells(const reference *ref) { return ref->size[0] * ref->size[1] * ref->size[2]; }
 
-static int count_monitors(hc_stmts statements)
+double reference_time(const reference *ref)
 {
-    int count = 0;
-    for (int index = 0; index < statements.count; index++)
-        count += statements.items[index]->kind == HC_STMT_MONITOR;
-    return count;
+    return ref->pace.t0 + (double)(ref->n - ref->pace.n0) * ref->pace.dt;
+}
+
+bool reference_has_reached(const reference *ref, double time)
+{
+    return reference_time(ref) >= time - 1e-9 * present_dt(ref);
 }
 
 int reference_monitor_count(const reference *ref)
 {
-    return count_monitors(ref->step) + count_monitors(ref->syntax.statements);
+    int count = ref->readings.count;
+    for (int index = 0; index < ref->syntax.statements.count; index++)
+        count += ref->syntax.statements.items[index]->kind == HC_STMT_MONITOR;
+    return count;
 }
 
-const double *reference_array(reference *ref, const char *name)
+static void flatten(reference *ref, const ref_term *term, ref_term *flat)
 {
-    return tabulate(ref, ref_look_up(ref, &ref_top_level, name), -1);
+    if (term->kind != REF_TUPLE) HC_PUSH(&ref->scratch, flat->parts, term);
+    for (int k = 0; term->kind == REF_TUPLE && k < term->parts.count; k++)
+        flatten(ref, term->parts.items[k], flat);
 }
 
-bool reference_monitor(reference *ref, const char *name, double *value)
+static const ref_term *components_of(reference *ref, const char *name)
 {
+    ref_term *flat = ref_new_tuple(ref);
     ref->lacks_reading = false;
-    *value = ref_value_at(ref, ref_look_up(ref, &ref_top_level, name), 0, 0);
-    return !ref->lacks_reading;
+    flatten(ref, ref_look_up(ref, &ref_top_level, name), flat);
+    return flat;
+}
+
+reference_values reference_array(reference *ref, const char *name)
+{
+    const ref_term *flat = components_of(ref, name);
+    const int count = flat->parts.count;
+    double *values = HC_NEW(&ref->scratch, double, reference_cells(ref) * count);
+    for (int k = 0; k < count; k++)
+        for (int64_t cell = 0; cell < reference_cells(ref); cell++)
+            values[cell * count + k] =
+                ref_round(ref, ref_value_at(ref, flat->parts.items[k], cell));
+    return (reference_values){values, count, !ref->lacks_reading};
+}
+
+reference_values reference_uniform(reference *ref, const char *name)
+{
+    const ref_term *flat = components_of(ref, name);
+    double *values = HC_NEW(&ref->scratch, double, flat->parts.count);
+    for (int k = 0; k < flat->parts.count; k++) values[k] = ref_number_in(flat->parts.items[k]);
+    return (reference_values){values, flat->parts.count, !ref->lacks_reading};
+}
+
+reference_values reference_scalars(reference *ref)
+{
+    double *values = HC_NEW(&ref->scratch, double, ref->variable_count);
+    int count = 0;
+    for (int index = 0; index < ref->variable_count; index++)
+        if (!ref->variables[index].is_field) values[count++] = ref->now->states[index].number;
+    return (reference_values){values, count, true};
 }

@@ -9,21 +9,32 @@
 
 typedef struct reference reference;
 
-/// The model `text`, with its fields at their initial values.
+/// The model `text`, with its top-level statements run.
 reference *reference_create(const char *text);
 void reference_destroy(reference *ref);
 
-/// Takes `steps` steps, or fewer if a `stop when` holds.
-void reference_advance(reference *ref, int64_t steps);
+/// Takes `steps` steps, or fewer if a `stop when` holds or the time reaches `until`.
+void reference_advance(reference *ref, int64_t steps, double until);
 
 int64_t reference_step(const reference *ref);
 double reference_time(const reference *ref);
+bool reference_has_reached(const reference *ref, double time);
 bool reference_stopped(const reference *ref);
 int64_t reference_cells(const reference *ref);
 int reference_monitor_count(const reference *ref);
 
-/// The cells of a field or output, x fastest; valid until the next step.
-const double *reference_array(reference *ref, const char *name);
+/// Valid until the next step. A tuple's components lie side by side.
+typedef struct {
+    const double *values;
+    int components;
+    bool is_known; ///< false before the first step, for a monitor of the step or what uses one
+} reference_values;
 
-/// False before the first step, if the monitor is the step's or uses one that is.
-bool reference_monitor(reference *ref, const char *name, double *value);
+/// The cells of a field or output, x fastest.
+reference_values reference_array(reference *ref, const char *name);
+
+/// A monitor, a scalar, or any other uniform name of the top level.
+reference_values reference_uniform(reference *ref, const char *name);
+
+/// `dt`, and then the model's scalars in the order of their lines.
+reference_values reference_scalars(reference *ref);

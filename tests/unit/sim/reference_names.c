@@ -4,7 +4,7 @@
 
 #include "reference_private.h"
 
-static const double centred[2] = {0, 0};
+static const double centred[3] = {0, 0, 0};
 const ref_scope ref_top_level = {.stagger = centred};
 
 static bool is_among(const char *name, const char *const *names)
@@ -13,28 +13,35 @@ static bool is_among(const char *name, const char *const *names)
     return *names != NULL;
 }
 
-static const ref_scope *bind(reference *ref, const ref_scope *outer, const char *name,
-                             const ref_term *value)
+static const ref_term *fixed(reference *ref, double number)
 {
-    ref_scope *scope = HC_NEW(&ref->scratch, ref_scope, 1);
-    *scope = (ref_scope){name, value, outer, outer->stagger};
+    return ref_number(ref, number, REF_FIXED, false);
+}
+
+static const ref_term *constant(reference *ref, double number)
+{
+    return ref_number(ref, number, REF_CONSTANT, false);
+}
+
+// Names
+
+const ref_scope *ref_bind(reference *ref, const ref_scope *scope, const hc_expr *const *names,
+                          int count, const ref_term *value)
+{
+    for (int index = 0; index < count; index++) {
+        ref_scope *inner = HC_NEW(&ref->scratch, ref_scope, 1);
+        *inner = (ref_scope){names[index]->text, count > 1 ? ref_component(value, index) : value,
+                             scope, scope->stagger};
+        scope = inner;
+    }
     return scope;
 }
 
-const ref_scope *ref_bind_let(reference *ref, const ref_scope *scope, const hc_stmt *let)
+static const ref_term *find(ref_bindings bindings, const char *name)
 {
-    const ref_term *value = ref_expand(ref, scope, let->value);
-    for (int index = 0; index < let->names.count; index++)
-        scope = bind(ref, scope, let->names.items[index]->text,
-                     let->names.count > 1 ? ref_component(value, index) : value);
-    return scope;
-}
-
-int ref_find_field(const reference *ref, const char *name)
-{
-    for (int field = 0; field < ref->field_count; field++)
-        if (!strcmp(ref->fields[field].definition->names.items[0]->text, name)) return field;
-    return -1;
+    for (int index = 0; index < bindings.count; index++)
+        if (!strcmp(bindings.items[index].name, name)) return bindings.items[index].value;
+    return NULL;
 }
 
 static bool defines(const hc_stmt *stmt, const char *name)
@@ -55,82 +62,129 @@ static const ref_term *defined_in(reference *ref, hc_stmts statements, const cha
         if (stmt->kind == HC_STMT_FUNCTION)
             return ref_new_term(ref, (ref_term){.kind = REF_FUNCTION, .definition = stmt});
         if (stmt->kind == HC_STMT_LET)
-            return ref_look_up(ref, ref_bind_let(ref, &ref_top_level, stmt), name);
-        const double number = ref_value_at(ref, ref_expand(ref, &ref_top_level, stmt->value), 0, 0);
-        return ref_number(ref, number, stmt->kind == HC_STMT_PARAM ? REF_FIXED : REF_UNIFORM,
-                          false);
+            return ref_look_up(ref, ref_run(ref, &ref_top_level, stmt), name);
+        const ref_term *value = ref_expand(ref, &ref_top_level, stmt->value);
+        return stmt->kind == HC_STMT_PARAM ? fixed(ref, ref_number_in(value)) : value;
     }
     return NULL;
 }
 
-static const ref_term *fixed(reference *ref, double number)
+static const ref_term *per_axis(reference *ref, const ref_term *(*item)(reference *, int axis))
 {
-    return ref_number(ref, number, REF_FIXED, false);
-}
-
-static const ref_term *per_axis(reference *ref, const ref_term *x, const ref_term *y)
-{
-    ref_term *tuple = ref_new_term(ref, (ref_term){.kind = REF_TUPLE});
-    for (int axis = 0; axis < ref->dim; axis++) HC_PUSH(&ref->scratch, tuple->parts, axis ? y : x);
+    ref_term *tuple = ref_new_tuple(ref);
+    for (int axis = 0; axis < ref->dim; axis++)
+        HC_PUSH(&ref->scratch, tuple->parts, item(ref, axis));
     return tuple;
 }
 
+static const ref_term *spacing(reference *ref, int axis) { return fixed(ref, ref->spacing[axis]); }
+
 static const ref_term *unit(reference *ref, int axis)
 {
-    return per_axis(ref, ref_number(ref, axis == 0, REF_CONSTANT, false),
-                    ref_number(ref, axis == 1, REF_CONSTANT, false));
+    ref_term *tuple = ref_new_tuple(ref);
+    for (int k = 0; k < ref->dim; k++)
+        HC_PUSH(&ref->scratch, tuple->parts, constant(ref, k == axis));
+    return tuple;
 }
 
 static const ref_term *index_along(reference *ref, int axis)
 {
-    return ref_new_term(ref, (ref_term){.kind = REF_INDEX, .level = REF_PER_CELL, .which = axis});
+    return ref_new_term(ref, (ref_term){.kind = REF_INDEX, .level = REF_PER_CELL, .axis = axis});
 }
 
 static const ref_term *coordinate(reference *ref, int axis, double stagger)
 {
     const ref_term *cells =
         ref_apply(ref, "+", index_along(ref, axis), fixed(ref, 0.5 + stagger), NULL);
-    const ref_term *length = ref_apply(ref, "*", cells, fixed(ref, ref->spacing[axis]), NULL);
+    const ref_term *length = ref_apply(ref, "*", cells, spacing(ref, axis), NULL);
     return ref_apply(ref, "+", fixed(ref, ref->origin[axis]), length, NULL);
 }
 
 static const ref_term *built_in(reference *ref, const ref_scope *scope, const char *name)
 {
+    static const char *const words[3][5] = {
+        {"i", "x", "X", "nx", "dx"}, {"j", "y", "Y", "ny", "dy"}, {"k", "z", "Z", "nz", "dz"}};
     for (int axis = 0; axis < ref->dim; axis++) {
-        if (!strcmp(name, axis ? "j" : "i")) return index_along(ref, axis);
-        if (!strcmp(name, axis ? "y" : "x")) return coordinate(ref, axis, scope->stagger[axis]);
-        if (!strcmp(name, axis ? "Y" : "X")) return unit(ref, axis);
-        if (!strcmp(name, axis ? "ny" : "nx")) return fixed(ref, (double)ref->size[axis]);
-        if (!strcmp(name, axis ? "dy" : "dx")) return fixed(ref, ref->spacing[axis]);
+        if (!strcmp(name, words[axis][0])) return index_along(ref, axis);
+        if (!strcmp(name, words[axis][1])) return coordinate(ref, axis, scope->stagger[axis]);
+        if (!strcmp(name, words[axis][2])) return unit(ref, axis);
+        if (!strcmp(name, words[axis][3])) return fixed(ref, (double)ref->size[axis]);
+        if (!strcmp(name, words[axis][4])) return spacing(ref, axis);
     }
-    if (!strcmp(name, "pi")) return ref_number(ref, M_PI, REF_CONSTANT, false);
-    if (!strcmp(name, "dim")) return ref_number(ref, ref->dim, REF_CONSTANT, false);
-    if (!strcmp(name, "dt")) return ref_number(ref, ref->dt, REF_UNIFORM, false);
+    if (!strcmp(name, "pi")) return constant(ref, M_PI);
+    if (!strcmp(name, "dim")) return constant(ref, ref->dim);
+    if (!strcmp(name, "dt")) return ref->dt;
     if (!strcmp(name, "n")) return ref_number(ref, (double)ref->n, REF_UNIFORM, true);
     if (!strcmp(name, "t")) return ref_number(ref, reference_time(ref), REF_UNIFORM, true);
-    if (!strcmp(name, "axes")) return per_axis(ref, unit(ref, 0), unit(ref, 1));
-    if (!strcmp(name, "spacing"))
-        return per_axis(ref, fixed(ref, ref->spacing[0]), fixed(ref, ref->spacing[1]));
+    if (!strcmp(name, "axes")) return per_axis(ref, unit);
+    if (!strcmp(name, "spacing")) return per_axis(ref, spacing);
     return ref_new_term(ref, (ref_term){.kind = REF_FUNCTION, .name = name});
+}
+
+// What `name` stands for: a value, a function, or variables.
+static const ref_term *meaning(reference *ref, const ref_scope *scope, const char *name)
+{
+    for (const ref_scope *link = scope; link->name; link = link->outer)
+        if (!strcmp(link->name, name)) return link->value;
+    const ref_term *term = find(ref->readings, name);
+    if (term && ref->n == 0) ref->lacks_reading = true;
+    if (!term) term = find(ref->declared, name);
+    if (!term) term = defined_in(ref, ref->syntax.statements, name);
+    if (!term) term = defined_in(ref, ref->syntax.library, name);
+    return term ? term : built_in(ref, scope, name);
 }
 
 const ref_term *ref_look_up(reference *ref, const ref_scope *scope, const char *name)
 {
-    for (const ref_scope *link = scope; link->name; link = link->outer)
-        if (!strcmp(link->name, name)) return link->value;
-    for (int index = 0; index < ref->readings.count; index++)
-        if (!strcmp(ref->readings.items[index].name, name))
-            return ref_number(ref, ref->readings.items[index].value, REF_UNIFORM, true);
-    for (int index = 0; index < ref->step.count; index++)
-        if (ref->step.items[index]->kind == HC_STMT_MONITOR &&
-            defines(ref->step.items[index], name)) {
-            ref->lacks_reading = true;
-            return ref_number(ref, NAN, REF_UNIFORM, true);
-        }
-    if (ref_find_field(ref, name) >= 0) return ref_read(ref, ref_find_field(ref, name));
-    const ref_term *term = defined_in(ref, ref->syntax.statements, name);
-    if (!term) term = defined_in(ref, ref->syntax.library, name);
-    return term ? term : built_in(ref, scope, name);
+    return ref_load(ref, meaning(ref, scope, name));
+}
+
+// References
+
+static bool holds_variables(const ref_term *term)
+{
+    while (term->kind == REF_TUPLE && term->parts.count) term = term->parts.items[0];
+    return term->kind == REF_VARIABLE;
+}
+
+// The variables that `expr` is written as a reference to, or NULL.
+static const ref_term *referred(reference *ref, const ref_scope *scope, const hc_expr *expr)
+{
+    if (expr->kind == HC_EXPR_NAME) {
+        const ref_term *term = meaning(ref, scope, expr->text);
+        return holds_variables(term) ? term : NULL;
+    }
+    if (expr->kind == HC_EXPR_CALL) {
+        const ref_term *whole = referred(ref, scope, expr->args.items[0]);
+        if (!whole) return NULL;
+        return ref_component(whole,
+                             (int)ref_number_in(ref_expand(ref, scope, expr->args.items[1])));
+    }
+    if (expr->kind != HC_EXPR_TUPLE) return NULL;
+    ref_term *tuple = ref_new_tuple(ref);
+    for (int k = 0; k < expr->args.count; k++) {
+        const ref_term *item = referred(ref, scope, expr->args.items[k]);
+        if (!item) return NULL;
+        HC_PUSH(&ref->scratch, tuple->parts, item);
+    }
+    return tuple;
+}
+
+const ref_term *ref_pass(reference *ref, const ref_scope *scope, const hc_expr *expr)
+{
+    const ref_term *variables = referred(ref, scope, expr);
+    return variables ? variables : ref_expand(ref, scope, expr);
+}
+
+// Calls
+
+static const ref_term *tuple(reference *ref, const ref_scope *scope, const hc_expr **items,
+                             int count)
+{
+    ref_term *term = ref_new_tuple(ref);
+    for (int index = 0; index < count; index++)
+        HC_PUSH(&ref->scratch, term->parts, ref_expand(ref, scope, items[index]));
+    return term;
 }
 
 static const ref_term *call_defined(reference *ref, const ref_scope *caller,
@@ -138,35 +192,52 @@ static const ref_term *call_defined(reference *ref, const ref_scope *caller,
 {
     const ref_scope outermost = {.stagger = caller->stagger}, *scope = &outermost;
     for (int index = 1; index < call->args.count; index++)
-        scope = bind(ref, scope, function->names.items[index]->text,
-                     ref_expand(ref, caller, call->args.items[index]));
-    for (int index = 0; index < function->body.count; index++)
-        scope = ref_bind_let(ref, scope, function->body.items[index]);
-    return ref_expand(ref, scope, function->value);
+        scope = ref_bind(ref, scope, &function->names.items[index], 1,
+                         ref_pass(ref, caller, call->args.items[index]));
+    scope = ref_run_block(ref, scope, function->body);
+    return function->value ? ref_expand(ref, scope, function->value) : ref_new_tuple(ref);
 }
 
-static const ref_term *total(reference *ref, const ref_term *tuple)
+static const ref_term *total(reference *ref, const ref_term *terms, const hc_expr *call)
 {
-    const ref_term *sum = ref_component(tuple, 0);
-    for (int index = 1; tuple->kind == REF_TUPLE && index < tuple->parts.count; index++)
-        sum = ref_apply(ref, "+", sum, tuple->parts.items[index], NULL);
+    if (terms->kind != REF_TUPLE) return terms;
+    if (terms->parts.count == 0) return constant(ref, 0);
+    const hc_expr *callee = call->args.items[0], *written = call->args.items[1];
+    if (written->kind == HC_EXPR_COMPREHENSION) written = written->args.items[0];
+    if (callee->kind != HC_EXPR_NAME || strcmp(callee->text, "total") != 0) written = NULL;
+    const ref_term *sum = terms->parts.items[0];
+    for (int k = 1; k < terms->parts.count; k++)
+        sum = ref_add(ref, "+", sum, k == 1 ? written : NULL, terms->parts.items[k], written);
     return sum;
+}
+
+static const ref_term *hash(reference *ref, const ref_term *args)
+{
+    const ref_term *h = constant(ref, 0);
+    for (int k = 0; k < args->parts.count; k++)
+        h = ref_apply(ref, "random", h, args->parts.items[k], NULL);
+    return h;
 }
 
 static const ref_term *call(reference *ref, const ref_scope *scope, const hc_expr *expr)
 {
     const ref_term *callee = ref_expand(ref, scope, expr->args.items[0]);
     if (callee->definition) return call_defined(ref, scope, callee->definition, expr);
-    const ref_term *first = ref_expand(ref, scope, expr->args.items[1]);
-    if (callee->kind == REF_TUPLE) return ref_component(callee, (int)first->number);
-    if (expr->args.count == 3)
-        return ref_apply(ref, callee->name, first, ref_expand(ref, scope, expr->args.items[2]),
-                         NULL);
-    if (!strcmp(callee->name, "total")) return total(ref, first);
+    const ref_term *args = tuple(ref, scope, expr->args.items + 1, expr->args.count - 1);
+    const ref_term *first = ref_component(args, 0);
+    if (callee->kind == REF_TUPLE) return ref_component(callee, (int)ref_number_in(first));
+    if (callee->kind != REF_FUNCTION) ref_fail("not a function or tuple", expr->text);
+    if (!strcmp(callee->name, "random")) return hash(ref, args);
+    if (args->parts.count == 2)
+        return ref_apply(ref, callee->name, first, ref_component(args, 1), NULL);
+    if (!strcmp(callee->name, "total")) return total(ref, first, expr);
+    if (!strcmp(callee->name, "len")) return constant(ref, first->parts.count);
     if (is_among(callee->name, (const char *[]){"sum", "mean", "rms", "min", "max", NULL}))
         return ref_reduce(ref, callee->name, first);
     return ref_apply(ref, callee->name, first, NULL, NULL);
 }
+
+// Other expressions. Calls may assign, so operands are expanded strictly from left to right.
 
 static bool is_decided(const ref_term *condition)
 {
@@ -177,8 +248,8 @@ static const ref_term *conditional(reference *ref, const ref_scope *scope, const
 {
     const ref_term *condition = ref_expand(ref, scope, args[0]);
     if (is_decided(condition)) return ref_expand(ref, scope, args[condition->number != 0 ? 1 : 2]);
-    return ref_apply(ref, "if", condition, ref_expand(ref, scope, args[1]),
-                     ref_expand(ref, scope, args[2]));
+    const ref_term *if_true = ref_expand(ref, scope, args[1]);
+    return ref_apply(ref, "if", condition, if_true, ref_expand(ref, scope, args[2]));
 }
 
 static const ref_term *binary(reference *ref, const ref_scope *scope, const char *name,
@@ -192,11 +263,30 @@ static const ref_term *binary(reference *ref, const ref_scope *scope, const char
     return ref_apply(ref, name, a, b, NULL);
 }
 
-static const ref_term *tuple(reference *ref, const ref_scope *scope, hc_exprs items)
+static const ref_term *shift(reference *ref, const ref_scope *scope, const hc_expr **args)
 {
-    ref_term *term = ref_new_term(ref, (ref_term){.kind = REF_TUPLE});
-    for (int index = 0; index < items.count; index++)
-        HC_PUSH(&ref->scratch, term->parts, ref_expand(ref, scope, items.items[index]));
+    const ref_term *term = ref_expand(ref, scope, args[0]);
+    return ref_shift(ref, term, ref_expand(ref, scope, args[1]));
+}
+
+static const ref_term *range(reference *ref, const ref_scope *scope, const hc_expr **args)
+{
+    const int first = (int)ref_number_in(ref_expand(ref, scope, args[0]));
+    const int end = (int)ref_number_in(ref_expand(ref, scope, args[1]));
+    ref_term *term = ref_new_tuple(ref);
+    for (int k = first; k < end; k++) HC_PUSH(&ref->scratch, term->parts, constant(ref, k));
+    return term;
+}
+
+static const ref_term *comprehension(reference *ref, const ref_scope *scope, hc_exprs args)
+{
+    const ref_term *items = ref_pass(ref, scope, args.items[1]);
+    ref_term *term = ref_new_tuple(ref);
+    for (int k = 0; k < items->parts.count; k++) {
+        const ref_scope *inner =
+            ref_bind(ref, scope, args.items + 2, args.count - 2, items->parts.items[k]);
+        HC_PUSH(&ref->scratch, term->parts, ref_expand(ref, inner, args.items[0]));
+    }
     return term;
 }
 
@@ -204,16 +294,17 @@ const ref_term *ref_expand(reference *ref, const ref_scope *scope, const hc_expr
 {
     const hc_expr **args = expr->args.items;
     switch (expr->kind) {
-    case HC_EXPR_NUMBER: return ref_number(ref, expr->number, REF_CONSTANT, false);
+    case HC_EXPR_NUMBER: return constant(ref, expr->number);
     case HC_EXPR_NAME: return ref_look_up(ref, scope, expr->text);
-    case HC_EXPR_TUPLE: return tuple(ref, scope, expr->args);
+    case HC_EXPR_TUPLE: return tuple(ref, scope, args, expr->args.count);
     case HC_EXPR_UNARY:
         return ref_apply(ref, expr->text, ref_expand(ref, scope, args[0]), NULL, NULL);
     case HC_EXPR_BINARY: return binary(ref, scope, expr->text, args);
     case HC_EXPR_IF: return conditional(ref, scope, args);
     case HC_EXPR_CALL: return call(ref, scope, expr);
-    case HC_EXPR_SHIFT:
-        return ref_shift(ref, ref_expand(ref, scope, args[0]), ref_expand(ref, scope, args[1]));
+    case HC_EXPR_SHIFT: return shift(ref, scope, args);
+    case HC_EXPR_RANGE: return range(ref, scope, args);
+    case HC_EXPR_COMPREHENSION: return comprehension(ref, scope, expr->args);
     default: ref_fail("not a number", expr->text);
     }
 }

@@ -3,18 +3,22 @@
 // Each time that a statement runs, its expression is expanded into a term: uniform parts become
 // numbers, and field names become the arrays of that moment. The term is then asked for its value
 // cell by cell. Nothing is shared, stored or scheduled.
+//
+// Arithmetic depends on which variables the step changes. To learn that, the model is first
+// rehearsed: its top level and one step are run without computing any cell.
 #pragma once
 
 #include "lang/syntax.h"
 #include "reference.h"
 
-enum { REF_MAX_FIELDS = 16 };
+enum { REF_MAX_VARIABLES = 32, REF_MAX_TUPLE_DEPTH = 3, REF_DT = 0 };
+enum { REF_SIDES = 6 }; ///< x-, x+, y-, y+, z-, z+
 
 /// What a value depends on. An operation is at the highest level of its operands.
 typedef enum {
     REF_CONSTANT, ///< literals
     REF_FIXED,    ///< params and the grid
-    REF_UNIFORM,  ///< dt, t, n and reductions
+    REF_UNIFORM,  ///< scalars, t, n and reductions
     REF_PER_CELL, ///< coordinates; still f64
     REF_REAL,     ///< fields; in the model's precision
 } ref_level;
@@ -29,61 +33,97 @@ typedef struct {
 
 typedef struct ref_term ref_term;
 
-/// The fields between two statements. Never changed, so a `let` keeps the values of its line.
 typedef struct {
-    const double *cells[REF_MAX_FIELDS];
-    const ref_term *rule_values[REF_MAX_FIELDS][4]; ///< by side
+    const hc_stmt *stmt;
+    int depth, path[REF_MAX_TUPLE_DEPTH]; ///< to the component of its value that applies
+} ref_rule;
+
+/// What a variable holds.
+typedef struct {
+    const double *cells;
+    double number;
+} ref_state;
+
+/// One component of a field or scalar.
+typedef struct {
+    bool is_field, is_temporary, changing;
+    double stagger[3];
+    ref_rule rules[REF_SIDES];
+    int index;       ///< into a moment, unless it is a temporary
+    ref_state state; ///< of a temporary
+    double *kept;    ///< the cells between steps
+} ref_variable;
+
+/// The top level's variables between two assignments. A `let` keeps the moment of its line.
+typedef struct {
+    ref_state states[REF_MAX_VARIABLES];
+    const ref_term *rule_values[REF_MAX_VARIABLES][REF_SIDES]; ///< expanded when first needed
 } ref_moment;
 
 struct ref_term {
-    enum { REF_NUMBER, REF_INDEX, REF_READ, REF_SHIFT, REF_APPLY, REF_TUPLE, REF_FUNCTION } kind;
+    enum {
+        REF_NUMBER,
+        REF_INDEX,
+        REF_READ,
+        REF_SHIFT,
+        REF_APPLY,
+        REF_TUPLE,
+        REF_FUNCTION,
+        REF_VARIABLE, ///< the variable itself, passed by reference or about to be assigned
+    } kind;
     ref_level level;
     bool changing;
     double number;
-    int which; ///< an index's axis, or the field read
-    const ref_moment *moment;
-    int64_t offset[2];
+    int axis; ///< of an index
+    ref_variable *variable;
+    const double *cells;
+    ref_moment *moment;
+    int64_t offset[3];
     const ref_operation *operation;
     const char *name;          ///< of a function
     const hc_stmt *definition; ///< of a function, unless it is built in
     HC_LIST(const ref_term *) parts;
 };
 
-typedef struct {
-    const hc_stmt *definition;
-    const hc_stmt *rules[4]; ///< by side: x-, x+, y-, y+
-    double stagger[2];
-    bool assigned; ///< by the step's text
-    double *kept;  ///< the cells between steps
-} ref_field;
-
 /// The names bound in braces, innermost first. Every chain ends in a link without a name.
 typedef struct ref_scope {
     const char *name;
     const ref_term *value;
     const struct ref_scope *outer;
-    const double *stagger; ///< of x and y here
+    const double *stagger; ///< of the coordinates here
 } ref_scope;
 
 typedef struct {
     const char *name;
-    double value;
-} ref_reading;
+    const ref_term *value;
+} ref_binding;
+
+typedef HC_LIST(ref_binding) ref_bindings;
+
+/// The length of the last step, and the time and step since which it has been that.
+typedef struct {
+    double dt, t0;
+    int64_t n0;
+} ref_pace;
 
 struct reference {
     hc_arena lasting, scratch; ///< the second is emptied before each step
     hc_syntax syntax;
     hc_stmts step;
     int dim;
-    int64_t size[2];
-    double origin[2], spacing[2], dt;
-    bool periodic[2], is_f32, stopped;
-    int field_count;
-    ref_field fields[REF_MAX_FIELDS];
+    int64_t size[3];
+    double origin[3], spacing[3];
+    bool periodic[3], is_f32;
+    bool is_rehearsal, is_stepping, stopped;
+    int variable_count;
+    ref_variable variables[REF_MAX_VARIABLES];
+    ref_bindings declared; ///< the top level's fields and scalars so far
+    const ref_term *dt;
     int64_t n;
-    const ref_moment *now;
-    HC_LIST(ref_reading) readings; ///< the monitors that this step, or the last, has taken
-    bool lacks_reading;            ///< set on asking for one that it has not
+    ref_pace pace;
+    ref_moment *now;
+    ref_bindings readings; ///< the monitors that this step, or the last, has taken
+    bool lacks_reading;    ///< set on asking for one that only the rehearsal took
 };
 
 // reference_values.c: arithmetic and walls
@@ -94,16 +134,20 @@ const ref_operation *ref_find_operation(const char *name, int arity);
 /// To the model's precision.
 double ref_round(const reference *ref, double value);
 
-double ref_value_at(const reference *ref, const ref_term *term, int64_t i, int64_t j);
+/// Cells are numbered with x fastest.
+double ref_value_at(reference *ref, const ref_term *term, int64_t cell);
 
 /// Whether a rule gives this sample of a staggered field, although it is inside the grid.
-bool ref_is_pinned(const reference *ref, int field, int64_t i, int64_t j);
+bool ref_is_pinned(const reference *ref, const ref_variable *field, int64_t cell);
 
 // reference_terms.c: types, and the shape of each operator
 
 ref_term *ref_new_term(reference *ref, ref_term term);
 const ref_term *ref_number(reference *ref, double number, ref_level level, bool changing);
-const ref_term *ref_read(reference *ref, int field);
+ref_term *ref_new_tuple(reference *ref);
+
+/// The value of a uniform term.
+double ref_number_in(const ref_term *term);
 
 /// Component `index` of a tuple; a number is all of its own components.
 const ref_term *ref_component(const ref_term *term, int index);
@@ -123,14 +167,31 @@ const ref_term *ref_reduce(reference *ref, const char *name, const ref_term *ter
 
 extern const ref_scope ref_top_level;
 
-/// The field's number, or -1.
-int ref_find_field(const reference *ref, const char *name);
-
 const ref_term *ref_look_up(reference *ref, const ref_scope *scope, const char *name);
 const ref_term *ref_expand(reference *ref, const ref_scope *scope, const hc_expr *expr);
 
-/// `scope` with the names of the statement `let` added.
-const ref_scope *ref_bind_let(reference *ref, const ref_scope *scope, const hc_stmt *let);
+/// The variables themselves, if `expr` is written as a reference to them; else its value.
+const ref_term *ref_pass(reference *ref, const ref_scope *scope, const hc_expr *expr);
+
+/// `scope` with one more name for `value`, or with several for its components.
+const ref_scope *ref_bind(reference *ref, const ref_scope *scope, const hc_expr *const *names,
+                          int count, const ref_term *value);
+
+// reference_statements.c: variables and statements
+
+void ref_start_moment(reference *ref, const ref_state *states);
+
+/// `term` with the present value in place of each variable.
+const ref_term *ref_load(reference *ref, const ref_term *term);
+
+/// Gives each variable in `target` its component of `value`.
+void ref_store(reference *ref, const ref_term *target, const ref_term *value);
+
+/// Runs statements as in braces, and gives `scope` with the names that they add.
+const ref_scope *ref_run(reference *ref, const ref_scope *scope, const hc_stmt *stmt);
+const ref_scope *ref_run_block(reference *ref, const ref_scope *scope, hc_stmts block);
+
+// reference.c
 
 /// Fails the current test.
 _Noreturn void ref_fail(const char *problem, const char *name);

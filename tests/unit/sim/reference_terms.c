@@ -19,13 +19,12 @@ const ref_term *ref_number(reference *ref, double number, ref_level level, bool 
         (ref_term){.kind = REF_NUMBER, .number = number, .level = level, .changing = changing});
 }
 
-const ref_term *ref_read(reference *ref, int field)
+ref_term *ref_new_tuple(reference *ref) { return ref_new_term(ref, (ref_term){.kind = REF_TUPLE}); }
+
+double ref_number_in(const ref_term *term)
 {
-    return ref_new_term(ref, (ref_term){.kind = REF_READ,
-                                        .level = REF_REAL,
-                                        .changing = ref->fields[field].assigned,
-                                        .which = field,
-                                        .moment = ref->now});
+    if (term->kind != REF_NUMBER) ref_fail("not a uniform number", "a term");
+    return term->number;
 }
 
 const ref_term *ref_component(const ref_term *term, int index)
@@ -35,18 +34,13 @@ const ref_term *ref_component(const ref_term *term, int index)
     return term->parts.items[index];
 }
 
-// The length of the first tuple among these, or 0.
+// The length of the first tuple among these, or -1.
 static int components(const ref_term *a, const ref_term *b, const ref_term *c)
 {
     const ref_term *terms[] = {a, b, c};
     for (int index = 0; index < 3; index++)
         if (terms[index] && terms[index]->kind == REF_TUPLE) return terms[index]->parts.count;
-    return 0;
-}
-
-static ref_term *new_tuple(reference *ref)
-{
-    return ref_new_term(ref, (ref_term){.kind = REF_TUPLE});
+    return -1;
 }
 
 // One operation, exactly as named.
@@ -63,7 +57,7 @@ static const ref_term *operate(reference *ref, const char *name, const ref_term 
     term->operation = ref_find_operation(name, term->parts.count);
     if (!term->operation) ref_fail("unknown function", name);
     if (term->level > REF_UNIFORM) return term;
-    return ref_number(ref, ref_value_at(ref, term, 0, 0), term->level, term->changing);
+    return ref_number(ref, ref_value_at(ref, term, 0), term->level, term->changing);
 }
 
 static const ref_term *reciprocal(reference *ref, const ref_term *term)
@@ -101,8 +95,8 @@ static const ref_term *power(reference *ref, const ref_term *base, const ref_ter
 const ref_term *ref_apply(reference *ref, const char *name, const ref_term *a, const ref_term *b,
                           const ref_term *c)
 {
-    if (components(a, b, c)) {
-        ref_term *tuple = new_tuple(ref);
+    if (components(a, b, c) >= 0) {
+        ref_term *tuple = ref_new_tuple(ref);
         for (int k = 0; k < components(a, b, c); k++)
             HC_PUSH(&ref->scratch, tuple->parts,
                     ref_apply(ref, name, ref_component(a, k), ref_component(b, k),
@@ -139,8 +133,8 @@ static bool is_fused(reference *ref, const ref_term *term, const hc_expr *writte
 const ref_term *ref_add(reference *ref, const char *sign, const ref_term *a,
                         const hc_expr *a_written, const ref_term *b, const hc_expr *b_written)
 {
-    if (components(a, b, NULL)) {
-        ref_term *tuple = new_tuple(ref);
+    if (components(a, b, NULL) >= 0) {
+        ref_term *tuple = ref_new_tuple(ref);
         for (int k = 0; k < components(a, b, NULL); k++)
             HC_PUSH(
                 &ref->scratch, tuple->parts,
@@ -163,7 +157,7 @@ const ref_term *ref_add(reference *ref, const char *sign, const ref_term *a,
 const ref_term *ref_shift(reference *ref, const ref_term *term, const ref_term *offset)
 {
     if (term->kind == REF_TUPLE) {
-        ref_term *tuple = new_tuple(ref);
+        ref_term *tuple = ref_new_tuple(ref);
         for (int k = 0; k < term->parts.count; k++)
             HC_PUSH(&ref->scratch, tuple->parts, ref_shift(ref, term->parts.items[k], offset));
         return tuple;
@@ -177,36 +171,37 @@ const ref_term *ref_shift(reference *ref, const ref_term *term, const ref_term *
     return shifted;
 }
 
-static double sum(const reference *ref, const ref_term *term)
+static double sum(reference *ref, const ref_term *term)
 {
     hc_total total = {0};
-    for (int64_t j = 0; j < ref->size[1]; j++) {
+    for (int64_t first = 0; first < reference_cells(ref); first += ref->size[0]) {
         hc_sum row = hc_sum_empty();
-        for (int64_t i = 0; i < ref->size[0]; i++) hc_sum_add(&row, ref_value_at(ref, term, i, j));
+        for (int64_t i = 0; i < ref->size[0]; i++)
+            hc_sum_add(&row, ref_value_at(ref, term, first + i));
         hc_sum_flush(&row, &total);
     }
     return hc_total_sum(&total);
 }
 
-static double extreme(const reference *ref, const ref_term *term, bool is_max)
+static double extreme(reference *ref, const ref_term *term, bool is_max)
 {
     double best = is_max ? -INFINITY : INFINITY;
-    for (int64_t j = 0; j < ref->size[1]; j++)
-        for (int64_t i = 0; i < ref->size[0]; i++) {
-            const double value = ref_value_at(ref, term, i, j);
-            best = is_max ? hc_max_f64(best, value) : hc_min_f64(best, value);
-        }
+    for (int64_t cell = 0; cell < reference_cells(ref); cell++) {
+        const double value = ref_value_at(ref, term, cell);
+        best = is_max ? hc_max_f64(best, value) : hc_min_f64(best, value);
+    }
     return best;
 }
 
 const ref_term *ref_reduce(reference *ref, const char *name, const ref_term *term)
 {
     if (term->kind == REF_TUPLE) {
-        ref_term *tuple = new_tuple(ref);
+        ref_term *tuple = ref_new_tuple(ref);
         for (int k = 0; k < term->parts.count; k++)
             HC_PUSH(&ref->scratch, tuple->parts, ref_reduce(ref, name, term->parts.items[k]));
         return tuple;
     }
+    if (ref->is_rehearsal) return ref_number(ref, 1, REF_UNIFORM, term->changing);
     const double cells = (double)reference_cells(ref);
     const double result = !strcmp(name, "sum")    ? sum(ref, term)
                           : !strcmp(name, "mean") ? sum(ref, term) / cells

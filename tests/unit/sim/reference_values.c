@@ -9,22 +9,23 @@
 // Arithmetic. For + - * / the f64 result, rounded, is the f32 result, so no processor mode is set.
 
 // X(identifier, name, arity, conditions, result)
-#define OPERATORS(X)                              \
-    X(add, "+", 2, 0, v[0] + v[1])                \
-    X(subtract, "-", 2, 0, v[0] - v[1])           \
-    X(multiply, "*", 2, 0, v[0] * v[1])           \
-    X(divide, "/", 2, 0, v[0] / v[1])             \
-    X(negate, "-", 1, 0, -v[0])                   \
-    X(less, "<", 2, 0, v[0] < v[1])               \
-    X(at_most, "<=", 2, 0, v[0] <= v[1])          \
-    X(greater, ">", 2, 0, v[0] > v[1])            \
-    X(at_least, ">=", 2, 0, v[0] >= v[1])         \
-    X(equal, "==", 2, 0, v[0] == v[1])            \
-    X(unequal, "!=", 2, 0, v[0] != v[1])          \
-    X(both, "and", 2, 2, v[0] != 0 && v[1] != 0)  \
-    X(either, "or", 2, 2, v[0] != 0 || v[1] != 0) \
-    X(opposite, "not", 1, 1, v[0] == 0)           \
-    X(choose, "if", 3, 1, v[0] != 0 ? v[1] : v[2])
+#define OPERATORS(X)                               \
+    X(add, "+", 2, 0, v[0] + v[1])                 \
+    X(subtract, "-", 2, 0, v[0] - v[1])            \
+    X(multiply, "*", 2, 0, v[0] * v[1])            \
+    X(divide, "/", 2, 0, v[0] / v[1])              \
+    X(negate, "-", 1, 0, -v[0])                    \
+    X(less, "<", 2, 0, v[0] < v[1])                \
+    X(at_most, "<=", 2, 0, v[0] <= v[1])           \
+    X(greater, ">", 2, 0, v[0] > v[1])             \
+    X(at_least, ">=", 2, 0, v[0] >= v[1])          \
+    X(equal, "==", 2, 0, v[0] == v[1])             \
+    X(unequal, "!=", 2, 0, v[0] != v[1])           \
+    X(both, "and", 2, 2, v[0] != 0 && v[1] != 0)   \
+    X(either, "or", 2, 2, v[0] != 0 || v[1] != 0)  \
+    X(opposite, "not", 1, 1, v[0] == 0)            \
+    X(choose, "if", 3, 1, v[0] != 0 ? v[1] : v[2]) \
+    X(hash, "random", 2, 0, hc_hash_f64(v[0], v[1]))
 
 // clang-format off
 #define FUNCTIONS(X)                                                                         \
@@ -74,11 +75,17 @@ double ref_round(const reference *ref, double value)
 
 // Fields are read at `cell`. The index is `cell + to_wall`, which differs inside a wall's datum.
 typedef struct {
-    int64_t cell[2];
-    double to_wall[2];
+    int64_t cell[3];
+    double to_wall[3];
 } place;
 
-static double value(const reference *ref, const ref_term *term, place at);
+static double value(reference *ref, const ref_term *term, place at);
+
+static place place_of(const reference *ref, int64_t cell)
+{
+    const int64_t row = cell / ref->size[0];
+    return (place){.cell = {cell % ref->size[0], row % ref->size[1], row / ref->size[1]}};
+}
 
 static int64_t wrapped(const reference *ref, int axis, int64_t index)
 {
@@ -87,27 +94,43 @@ static int64_t wrapped(const reference *ref, int axis, int64_t index)
 }
 
 // The side whose rule gives a sample, or -1 if it is stored.
-static int ruling_side(const reference *ref, const ref_field *field, const int64_t cell[2])
+static int ruling_side(const reference *ref, const ref_variable *field, const int64_t cell[3])
 {
-    for (int axis = 1; axis >= 0; axis--) {
-        const bool pins = field->stagger[axis] != 0 && field->rules[2 * axis + 1];
+    for (int axis = ref->dim - 1; axis >= 0; axis--) {
+        const bool pins = field->stagger[axis] != 0 && field->rules[2 * axis + 1].stmt;
         if (cell[axis] < 0) return 2 * axis;
         if (cell[axis] >= ref->size[axis] - pins) return 2 * axis + 1;
     }
     return -1;
 }
 
-bool ref_is_pinned(const reference *ref, int field, int64_t i, int64_t j)
+bool ref_is_pinned(const reference *ref, const ref_variable *field, int64_t cell)
 {
-    return ruling_side(ref, &ref->fields[field], (int64_t[]){i, j}) >= 0;
+    const place at = place_of(ref, cell);
+    return ruling_side(ref, field, at.cell) >= 0;
 }
 
-static double ghost(const reference *ref, const ref_term *read, int side, place at)
+// What the rule for `side` gives, as of the line that made `read`.
+static const ref_term *rule_value(reference *ref, const ref_term *read, int side)
 {
-    const ref_field *field = &ref->fields[read->which];
-    const hc_stmt *rule = field->rules[side];
-    if (!rule) ref_fail("no boundary rule", field->definition->names.items[0]->text);
-    const ref_term *given = read->moment->rule_values[read->which][side];
+    const ref_term **known = &read->moment->rule_values[read->variable->index][side];
+    if (*known) return *known;
+    const ref_rule *rule = &read->variable->rules[side];
+    ref_moment *present = ref->now;
+    ref->now = read->moment;
+    *known = ref_expand(ref, &(ref_scope){.stagger = read->variable->stagger}, rule->stmt->value);
+    ref->now = present;
+    for (int depth = 0; depth < rule->depth; depth++)
+        *known = ref_component(*known, rule->path[depth]);
+    return *known;
+}
+
+static double ghost(reference *ref, const ref_term *read, int side, place at)
+{
+    const ref_variable *field = read->variable;
+    const hc_stmt *rule = field->rules[side].stmt;
+    if (!rule) ref_fail("no boundary rule", "a field");
+    const ref_term *given = rule_value(ref, read, side);
     if (rule->rule == HC_RULE_VALUE) return ref_round(ref, value(ref, given, at));
 
     const int axis = side / 2;
@@ -127,15 +150,16 @@ static double ghost(const reference *ref, const ref_term *read, int side, place 
     return ref_round(ref, m + ref_round(ref, datum * distance));
 }
 
-static double sample(const reference *ref, const ref_term *read, const int64_t cell[2])
+static double sample(reference *ref, const ref_term *read, const int64_t cell[3])
 {
-    const place at = {.cell = {wrapped(ref, 0, cell[0]), wrapped(ref, 1, cell[1])}};
-    const int side = ruling_side(ref, &ref->fields[read->which], at.cell);
+    const place at = {
+        .cell = {wrapped(ref, 0, cell[0]), wrapped(ref, 1, cell[1]), wrapped(ref, 2, cell[2])}};
+    const int side = ruling_side(ref, read->variable, at.cell);
     if (side >= 0) return ghost(ref, read, side, at);
-    return read->moment->cells[read->which][at.cell[1] * ref->size[0] + at.cell[0]];
+    return read->cells[(at.cell[2] * ref->size[1] + at.cell[1]) * ref->size[0] + at.cell[0]];
 }
 
-static double result(const reference *ref, const ref_term *term, place at)
+static double result(reference *ref, const ref_term *term, place at)
 {
     const ref_operation *operation = term->operation;
     const bool is_f32 = ref->is_f32 && term->level == REF_REAL;
@@ -148,22 +172,21 @@ static double result(const reference *ref, const ref_term *term, place at)
     return hc_narrow(operation->f32 ? operation->f32(operands) : operation->f64(operands));
 }
 
-static double value(const reference *ref, const ref_term *term, place at)
+static double value(reference *ref, const ref_term *term, place at)
 {
     switch (term->kind) {
     case REF_NUMBER: return term->number;
-    case REF_INDEX:
-        return wrapped(ref, term->which, at.cell[term->which]) + at.to_wall[term->which];
+    case REF_INDEX: return wrapped(ref, term->axis, at.cell[term->axis]) + at.to_wall[term->axis];
     case REF_READ: return sample(ref, term, at.cell);
     case REF_APPLY: return result(ref, term, at);
     case REF_SHIFT:
-        for (int axis = 0; axis < 2; axis++) at.cell[axis] += term->offset[axis];
+        for (int axis = 0; axis < 3; axis++) at.cell[axis] += term->offset[axis];
         return value(ref, term->parts.items[0], at);
     default: ref_fail("not a number", "a tuple or function");
     }
 }
 
-double ref_value_at(const reference *ref, const ref_term *term, int64_t i, int64_t j)
+double ref_value_at(reference *ref, const ref_term *term, int64_t cell)
 {
-    return value(ref, term, (place){.cell = {i, j}});
+    return value(ref, term, place_of(ref, cell));
 }

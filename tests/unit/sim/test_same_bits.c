@@ -11,6 +11,7 @@
 #include <stdlib.h>
 
 #include "base/kernel_math.h"
+#include "halocline/cells.h"
 #include "halocline/sim.h"
 #include "random_model.h"
 #include "reference.h"
@@ -27,9 +28,9 @@ typedef struct {
 HC_PRINTF(2, 3) static void fail_trial(const trial *run, const char *format, ...)
 {
     const hc_options *options = &run->options;
-    fprintf(stderr, "%s\n%s on %d ranks, threads %d, split %dx%d, fuse %d, step %" PRId64 ":\n",
+    fprintf(stderr, "%s\n%s on %d ranks, threads %d, split %dx%dx%d, fuse %d, step %" PRId64 ":\n",
             options->model_text, options->model, ranks, options->threads, options->split[0],
-            options->split[1], options->fuse, reference_step(run->ref));
+            options->split[1], options->split[2], options->fuse, reference_step(run->ref));
     va_list args;
     va_start(args, format);
     vfprintf(stderr, format, args);
@@ -43,23 +44,48 @@ static bool same(double a, double b)
     return hc_bits_f64(a) == hc_bits_f64(b) || (isnan(a) && isnan(b));
 }
 
-static void compare_array(trial *run, const char *name)
+static void compare_array(trial *run, hc_quantity array)
 {
     const hc_sim_info *info = hc_sim_get_info(run->sim);
-    const int64_t cells = reference_cells(run->ref), width = info->size[0];
-    assert_int_equal(width * info->size[1], cells);
-    void *values = calloc(cells, info->precision);
+    const int64_t *size = info->size, cells = reference_cells(run->ref);
+    const reference_values expected = reference_array(run->ref, array.name);
+    assert_int_equal(size[0] * size[1] * size[2], cells);
+    assert_int_equal(array.components, expected.components);
+    void *values = calloc(cells * array.components, info->precision);
     if (!values) abort();
-    if (hc_sim_gather(run->sim, name, values, &err)) fail_trial(run, "%s", err.message);
-    const double *expected = reference_array(run->ref, name);
-    for (int64_t cell = 0; cell < cells; cell++) {
+    if (hc_sim_gather(run->sim, array.name, values, &err)) fail_trial(run, "%s", err.message);
+    for (int64_t index = 0; index < cells * array.components; index++) {
+        const int64_t cell = index / array.components, row = cell / size[0];
         const double got =
-            info->precision == HC_F32 ? ((float *)values)[cell] : ((double *)values)[cell];
-        if (!same(got, expected[cell]))
-            fail_trial(run, "%s at i = %" PRId64 ", j = %" PRId64 " is %.17g, not %.17g", name,
-                       cell % width, cell / width, got, expected[cell]);
+            info->precision == HC_F32 ? ((float *)values)[index] : ((double *)values)[index];
+        if (!same(got, expected.values[index]))
+            fail_trial(run, "%s(%d) at %d, %d, %d is %.17g, not %.17g", array.name,
+                       (int)(index % array.components), (int)(cell % size[0]), (int)(row % size[1]),
+                       (int)(row / size[1]), got, expected.values[index]);
     }
     free(values);
+}
+
+static void compare_number(trial *run, const char *name, double got, double expected)
+{
+    if (!same(got, expected)) fail_trial(run, "%s is %.17g, not %.17g", name, got, expected);
+}
+
+static void compare_monitors(trial *run)
+{
+    const hc_sim_info *info = hc_sim_get_info(run->sim);
+    const hc_sim_state *state = hc_sim_get_state(run->sim);
+    assert_int_equal(info->monitor_count, reference_monitor_count(run->ref));
+    for (int index = 0, first = 0; index < info->monitor_count; index++) {
+        const hc_quantity monitor = info->monitors[index];
+        const reference_values expected = reference_uniform(run->ref, monitor.name);
+        assert_int_equal(monitor.components, expected.components);
+        if (expected.is_known != state->monitor_known[index])
+            fail_trial(run, "%s should %sbe known", monitor.name, expected.is_known ? "" : "not ");
+        for (int k = 0; expected.is_known && k < monitor.components; k++)
+            compare_number(run, monitor.name, state->monitors[first + k], expected.values[k]);
+        first += monitor.components;
+    }
 }
 
 static void compare(trial *run)
@@ -69,21 +95,25 @@ static void compare(trial *run)
     if (state->step != reference_step(run->ref) || state->stopped != reference_stopped(run->ref))
         fail_trial(run, "the engine is at step %" PRId64 " and has %sstopped", state->step,
                    state->stopped ? "" : "not ");
-    if (!same(state->time, reference_time(run->ref)))
-        fail_trial(run, "the time is %.17g", state->time);
-    for (int index = 0; index < info->array_count; index++)
-        compare_array(run, info->array_names[index]);
+    for (int index = 0; index < info->array_count; index++) compare_array(run, info->arrays[index]);
+    const reference_values scalars = reference_scalars(run->ref);
+    assert_int_equal(info->scalar_count, scalars.components);
+    for (int index = 0; index < info->scalar_count; index++)
+        compare_number(run, info->scalars[index].name, info->scalars[index].number,
+                       scalars.values[index]);
+    compare_number(run, "the state's dt", state->dt, scalars.values[0]);
+    compare_number(run, "the time", state->time, reference_time(run->ref));
+    compare_monitors(run);
+}
 
-    assert_int_equal(info->monitor_count, reference_monitor_count(run->ref));
-    for (int index = 0; index < info->monitor_count; index++) {
-        const char *name = info->monitor_names[index];
-        double expected;
-        const bool is_known = reference_monitor(run->ref, name, &expected);
-        if (is_known != state->monitor_known[index])
-            fail_trial(run, "%s should %sbe known", name, is_known ? "" : "not ");
-        if (is_known && !same(state->monitors[index], expected))
-            fail_trial(run, "%s is %.17g, not %.17g", name, state->monitors[index], expected);
-    }
+static void advance_both(trial *run, int64_t steps, double until)
+{
+    reference_advance(run->ref, steps, until);
+    const hc_status status = isinf(until) ? hc_sim_advance(run->sim, steps, &err)
+                                          : hc_sim_advance_until(run->sim, steps, until, &err);
+    if (status) fail_trial(run, "%s", err.message);
+    if (hc_sim_has_reached(run->sim, until) != reference_has_reached(run->ref, until))
+        fail_trial(run, "they disagree on whether the time has reached %.17g", until);
 }
 
 // Compares at the start and after each of a few calls, whose lengths `random` gives; 0 means one.
@@ -91,16 +121,17 @@ static void run_both(hc_options options, int64_t steps, uint64_t random)
 {
     options.backend = backend;
     if (backend != HC_CPU) options.threads = 0;
-    if (options.split[0] * (options.split[1] ? options.split[1] : 1) < ranks)
-        options.split[0] = options.split[1] = 0;
+    int blocks = 1;
+    for (int axis = 0; axis < 3; axis++) blocks *= options.split[axis] ? options.split[axis] : 1;
+    if (blocks < ranks) memset(options.split, 0, sizeof options.split);
     trial run = {.options = options, .ref = reference_create(options.model_text)};
     if (hc_sim_create(&options, &run.sim, &err)) fail_trial(&run, "%s", err.message);
+    const double given = hc_sim_get_info(run.sim)->until, until = given < 0 ? INFINITY : given;
     compare(&run);
-    while (steps > 0 && !reference_stopped(run.ref)) {
+    while (steps > 0 && !reference_stopped(run.ref) && !reference_has_reached(run.ref, until)) {
         const int64_t length = random ? random_between(&random, 1, 20) : steps;
         const int64_t taken = length < steps ? length : steps;
-        reference_advance(run.ref, taken);
-        if (hc_sim_advance(run.sim, taken, &err)) fail_trial(&run, "%s", err.message);
+        advance_both(&run, taken, until);
         compare(&run);
         steps -= taken;
     }
@@ -108,20 +139,27 @@ static void run_both(hc_options options, int64_t steps, uint64_t random)
     reference_destroy(run.ref);
 }
 
-static void run_fixed(const char *text, int across, int down, int fuse, int64_t steps)
+typedef struct {
+    int x, y, z;
+} split;
+
+static void run_fixed(const char *text, split blocks, int fuse, int64_t steps)
 {
-    run_both(
-        (hc_options){.model = "fixed", .model_text = text, .split = {across, down}, .fuse = fuse},
-        steps, 0);
+    run_both((hc_options){.model = "fixed",
+                          .model_text = text,
+                          .split = {blocks.x, blocks.y, blocks.z},
+                          .fuse = fuse},
+             steps, 0);
 }
 
 // What the reference makes of a monitor, for cases whose answer is known.
 static double monitor_after(const char *text, int64_t steps, const char *name)
 {
     reference *ref = reference_create(text);
-    reference_advance(ref, steps);
-    double value;
-    assert_true(reference_monitor(ref, name, &value));
+    reference_advance(ref, steps, INFINITY);
+    const reference_values monitor = reference_uniform(ref, name);
+    assert_true(monitor.is_known);
+    const double value = monitor.values[0];
     reference_destroy(ref);
     return value;
 }
@@ -153,6 +191,34 @@ static void the_reference_knows_its_walls_and_roundings(void **state)
     }
 }
 
+static void the_reference_knows_its_statements(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *statements, *monitor;
+        double expected; // after two steps
+    } cases[] = {
+        {"boundary: u = 5; boundary z: u dirichlet(1)", "min(u[-2, -2, -2])", 2 - 5},
+        {"field v = (u, 2); boundary: v = (7, 8), v.y = 9", "total(max(v[3 * Z]))", 7 + 9},
+        {"fn f(a) { a += 1; return a }; step { u = u + f(u) + u }", "max(u)", 17},
+        {"fn f(a) { a = 3; return 1 }; step { u += f(u) }", "max(u)", 4},
+        {"step { for c in (u,) { let old = c; c += 1; c += old } }", "max(u)", 7},
+        {"scalar s = 1; boundary: u = s; step { let q = u[2 * X]; s += 1; u = q }", "min(u)", 2},
+        {"scalar s = 0; step { repeat until s >= 3 * n max 3 { s += 1; u += u } }", "max(u)", 8},
+        {"step { dt += 1 }", "t", 2 + 3},
+        {"step { source u at (1, 1, 1) += 4 }", "sum(u == 2)", 8},
+        {"let q = u + 2^-12; step { u = u }", "max(total((-u, q) * (u, q)))", 0x1p-11 + 0x1p-24},
+        {"let q = u + 2^-12; step { if dim < 3 { u = u } }", "max(q * q - 1)", 0x1p-11},
+    };
+    for (size_t index = 0; index < sizeof cases / sizeof *cases; index++) {
+        char text[300];
+        snprintf(text, sizeof text, "grid 2, 2, 2; precision f32; field u = 1\n%s\nmonitor m = %s",
+                 cases[index].statements, cases[index].monitor);
+        const double value = monitor_after(text, 2, "m");
+        if (value != cases[index].expected) fail_msg("%s\ngives %.17g", text, value);
+    }
+}
+
 static void blocks_may_be_thinner_than_the_reach(void **state)
 {
     (void)state;
@@ -162,22 +228,24 @@ static void blocks_may_be_thinner_than_the_reach(void **state)
                                "boundary y: u neumann(0.1)\n"
                                "step { u = (u[4 * X] + u[-4, 4] + u[-4 * Y] + u[3, -4]) / 4.1 }\n";
     for (int fuse = 1; fuse <= 4; fuse += 3) {
-        run_fixed(text, 2, 2, fuse, 9);
-        run_fixed(text, 3, 2, fuse, 9);
-        run_fixed(text, 3, 3, fuse, 9);
+        run_fixed(text, (split){2, 2}, fuse, 9);
+        run_fixed(text, (split){3, 2}, fuse, 9);
+        run_fixed(text, (split){3, 3}, fuse, 9);
     }
 }
 
 static void grids_may_be_flat_or_smaller_than_the_job(void **state)
 {
     (void)state;
-#define DIFFUSION                                               \
-    "field u = cos(i)\n"                                        \
-    "boundary: u dirichlet(t)\n"                                \
-    "step { u += (u[X] + u[-X] + u[Y] + u[-Y] - 4 * u) / 5 }\n" \
+#define DIFFUSION                                                     \
+    "field u = random(i, j)\n"                                        \
+    "boundary: u dirichlet(t)\n"                                      \
+    "step { u += total([u[e] - 2 * u + u[-e] for e in axes]) / 7 }\n" \
     "monitor heat = sum(u)\n"
-    run_fixed("grid 64, 1\n" DIFFUSION, 4, 1, 0, 5);
-    run_fixed("grid 2, 1\n" DIFFUSION, 0, 0, 0, 5);
+    run_fixed("grid 64, 1\n" DIFFUSION, (split){4, 1}, 0, 5);
+    run_fixed("grid 2, 1\n" DIFFUSION, (split){0}, 0, 5);
+    run_fixed("grid 64, 64, 1\n" DIFFUSION, (split){2, 2, 1}, 0, 5);
+    run_fixed("grid 1, 1, 2\n" DIFFUSION, (split){0}, 0, 5);
 #undef DIFFUSION
 }
 
@@ -193,19 +261,52 @@ static void stages_of_different_reach_fuse_to_any_depth(void **state)
                                "  v = (u[X] + u[-X] + u[Y] + u[-Y]) / 4\n"
                                "  u = 0.4 * u + 0.3 * (v[2, -1] + v[-2 * X]) - 0.1 * v[2 * Y]\n"
                                "}\n";
-    for (int fuse = 1; fuse <= 6; fuse++) run_fixed(text, 2, 2, fuse, 37);
+    for (int fuse = 1; fuse <= 6; fuse++) run_fixed(text, (split){2, 2}, fuse, 37);
 }
 
 static void an_inset_box_is_updated_once(void **state)
 {
     (void)state;
-    static const char text[] = "grid 12, 12\n"
+    static const char text[] = "grid 12, 12, 12\n"
                                "field u = 0\n"
-                               "step { u += min(i, j) >= 2 and max(i, j) < 10 }\n"
+                               "step { u += min(i, min(j, k)) >= 2 and max(i, max(j, k)) < 10 }\n"
                                "monitor ones = sum(u == 1)\n";
-    assert_true(monitor_after(text, 1, "ones") == 64);
-    run_fixed(text, 1, 1, 0, 1);
-    run_fixed(text, 2, 2, 0, 1);
+    assert_true(monitor_after(text, 1, "ones") == 512);
+    run_fixed(text, (split){1, 1, 1}, 0, 1);
+    run_fixed(text, (split){2, 2, 2}, 0, 1);
+}
+
+static void all_26_neighbours_are_the_wrapped_cells(void **state)
+{
+    (void)state;
+    static const char text[] =
+        "grid 7, 6, 5\n"
+        "boundary periodic\n"
+        "let index = i + nx * (j + ny * k)\n"
+        "let around = [(q % 3, floor(q / 3) % 3, floor(q / 9)) - 1 for q in 0..27]\n"
+        "field u = index\n"
+        "step { u += 1 }\n"
+        "monitor right = sum(total([u[e] == index[e] + n for e in around]))\n";
+    assert_true(monitor_after(text, 2, "right") == 27 * 7 * 6 * 5);
+    static const split splits[] = {{1, 1, 1}, {1, 1, 3}, {1, 2, 2}, {2, 2, 2}};
+    for (size_t index = 0; index < sizeof splits / sizeof *splits; index++)
+        run_fixed(text, splits[index], 0, 2);
+}
+
+static void steps_that_wait_on_results_cannot_fuse(void **state)
+{
+    (void)state;
+    static const char *const steps[] = {"u -= mean(u)", "repeat until n > 0 max 1 { u = 0 }",
+                                        "require max(u) < 9", "dt = 1 + n"};
+    for (size_t index = 0; index < sizeof steps / sizeof *steps; index++) {
+        char text[200];
+        snprintf(text, sizeof text, "grid 8; field u = i; step { u += dt; %s }", steps[index]);
+        const hc_options options = {
+            .model = "fixed", .model_text = text, .backend = backend, .fuse = 2};
+        hc_sim *sim = NULL;
+        assert_int_equal(hc_sim_create(&options, &sim, &err), HC_INVALID);
+        assert_contains(err.message, "cannot fuse");
+    }
 }
 
 static void sums_ignore_the_split(void **state)
@@ -215,7 +316,7 @@ static void sums_ignore_the_split(void **state)
                                "field u = sin(1.7 * i) * 10^(20 * cos(0.37 * i))\n"
                                "step { u = -u }\n"
                                "monitor signed = sum(u)\n";
-    for (int blocks = 1; blocks <= 7; blocks++) run_fixed(text, blocks, 1, 0, 1);
+    for (int blocks = 1; blocks <= 7; blocks++) run_fixed(text, (split){blocks, 1}, 0, 1);
 }
 
 static void a_source_is_shared_where_four_blocks_meet(void **state)
@@ -227,8 +328,8 @@ static void a_source_is_shared_where_four_blocks_meet(void **state)
         "step { source u at (0.5, 0.5) += 1 }\n"
         "monitor quarters = sum(u == n / 4 and abs(x - 0.5) + abs(y - 0.5) == dx)\n";
     assert_true(monitor_after(text, 1, "quarters") == 4);
-    run_fixed(text, 2, 2, 1, 1);
-    run_fixed(text, 2, 2, 3, 7);
+    run_fixed(text, (split){2, 2}, 1, 1);
+    run_fixed(text, (split){2, 2}, 3, 7);
 }
 
 static uint64_t from_environment(const char *name, uint64_t fallback)
@@ -245,8 +346,8 @@ static void run_random(uint64_t seed)
     uint64_t random = ~seed;
     hc_options options = {.model = name, .model_text = model.text};
     options.threads = random_between(&random, 1, 3);
-    options.fuse = random_between(&random, 0, 8);
-    const int most_blocks = random_between(&random, 1, 4);
+    options.fuse = random_between(&random, 0, !model.may_fuse ? 1 : model.dim == 3 ? 4 : 8);
+    const int most_blocks = random_between(&random, 1, model.dim == 3 ? 3 : 4);
     for (int axis = 0; axis < model.dim; axis++) {
         const int blocks = random_between(&random, 1, most_blocks);
         options.split[axis] = blocks < model.size[axis] ? blocks : (int)model.size[axis];
@@ -267,10 +368,13 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_reference_knows_its_walls_and_roundings),
+        cmocka_unit_test(the_reference_knows_its_statements),
         cmocka_unit_test(blocks_may_be_thinner_than_the_reach),
         cmocka_unit_test(grids_may_be_flat_or_smaller_than_the_job),
         cmocka_unit_test(stages_of_different_reach_fuse_to_any_depth),
         cmocka_unit_test(an_inset_box_is_updated_once),
+        cmocka_unit_test(all_26_neighbours_are_the_wrapped_cells),
+        cmocka_unit_test(steps_that_wait_on_results_cannot_fuse),
         cmocka_unit_test(sums_ignore_the_split),
         cmocka_unit_test(a_source_is_shared_where_four_blocks_meet),
         cmocka_unit_test(random_models_match_the_reference),
