@@ -2,18 +2,9 @@
 #include "io/monitors.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
-hc_short_text hc_component_suffix(const hc_quantity *quantity, int component)
-{
-    hc_short_text suffix = {""};
-    if (quantity->components > 3)
-        snprintf(suffix.text, sizeof suffix.text, "(%d)", component);
-    else if (quantity->is_tuple)
-        snprintf(suffix.text, sizeof suffix.text, ".%c", "xyz"[component]);
-    return suffix;
-}
+#include "io/component.h"
 
 hc_status hc_monitors_check_names(const hc_quantity *monitors, int count, hc_error *err)
 {

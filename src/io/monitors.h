@@ -6,10 +6,6 @@
 
 #define HC_MONITORS_NAME "monitors.csv"
 
-/// What follows a quantity's name to name one component: ".x" in a tuple of up to three, "(7)" in a
-/// longer one, and nothing if it is no tuple.
-hc_short_text hc_component_suffix(const hc_quantity *quantity, int component);
-
 /// Fails if a monitor has the name of another column.
 hc_status hc_monitors_check_names(const hc_quantity *monitors, int count, hc_error *err);
 

@@ -268,6 +268,7 @@ static hc_status read_part(hc_stored *stored, const hc_piece *part, double *valu
 {
     const npy_array *array = (npy_array *)stored;
     const file_part ordered = in_file_order(stored, part);
+    if (ordered.count == 0) return HC_OK;
     char *raw = calloc((size_t)ordered.count, (size_t)array->element_bytes);
     const hc_status status = raw ? read_elements(array, &ordered, raw, err) : hc_fail_memory(err);
     if (!status) decode_elements(array, &ordered, raw, values);

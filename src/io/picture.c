@@ -9,8 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "io/component.h"
 #include "io/disk.h"
-#include "io/monitors.h"
 #include "io/plot_lines.h"
 #include "io/plot_maps.h"
 

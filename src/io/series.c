@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "io/component.h"
+
 static const char index_header[] = "{\n  \"file-series-version\": \"1.0\",\n  \"files\": [";
 static const char index_footer[] = "\n  ]\n}\n";
 static const char xdmf_header[] =
@@ -27,19 +29,60 @@ static void add_vector(hc_text *entry, const hc_grid_arrays *grid,
                 hc_format_number(along(grid, 0)).text);
 }
 
-static void add_attribute(hc_text *entry, const char *file, const hc_grid_arrays *grid,
-                          const hc_quantity *array)
+static void add_array(hc_text *entry, const char *file, const hc_grid_arrays *grid,
+                      const hc_quantity *array)
 {
     const int64_t *size = grid->piece.size;
-    // VTK's reader takes a vector of any length, whereas it scrambles a "Matrix".
-    const char *type = array->components > 1 ? "Vector" : "Scalar";
     hc_text_add(entry,
                 "    <Attribute Name=\"%s\" AttributeType=\"%s\" Center=\"Cell\">\n"
                 "      <DataItem Dimensions=\"%" PRId64 " %" PRId64 " %" PRId64,
-                array->name, type, size[2], size[1], size[0]);
+                array->name, array->components > 1 ? "Vector" : "Scalar", size[2], size[1],
+                size[0]);
     if (array->components > 1) hc_text_add(entry, " %d", array->components);
     hc_text_add(entry, "\" Precision=\"%d\" Format=\"HDF\">%s:/%s</DataItem>\n    </Attribute>\n",
                 grid->piece.element_bytes, file, array->name);
+}
+
+// The axes of space of a dataset, each followed by a blank.
+static void add_shape(hc_text *entry, const hc_piece *piece)
+{
+    for (int axis = piece->dim - 1; axis >= 0; axis--)
+        hc_text_add(entry, "%" PRId64 " ", piece->size[axis]);
+}
+
+// A hyperslab is given by a row of starts, one of strides and one of counts.
+static void add_component(hc_text *entry, const char *file, const hc_grid_arrays *grid,
+                          const hc_quantity *array, int c)
+{
+    const hc_piece *piece = &grid->piece;
+    hc_text_add(entry,
+                "    <Attribute Name=\"%s%s\" Center=\"Cell\">\n"
+                "      <DataItem ItemType=\"HyperSlab\" Dimensions=\"%" PRId64 " %" PRId64
+                " %" PRId64 "\">\n"
+                "        <DataItem Dimensions=\"3 %d\">%.*s%d  %.*s1  ",
+                array->name, hc_component_suffix(array, c).text, piece->size[2], piece->size[1],
+                piece->size[0], piece->dim + 1, 2 * piece->dim, "0 0 0 ", c, 2 * piece->dim,
+                "1 1 1 ");
+    add_shape(entry, piece);
+    hc_text_add(entry, "1</DataItem>\n        <DataItem Dimensions=\"");
+    add_shape(entry, piece);
+    hc_text_add(entry,
+                "%d\" Precision=\"%d\" Format=\"HDF\">%s:/%s</DataItem>\n"
+                "      </DataItem>\n"
+                "    </Attribute>\n",
+                array->components, piece->element_bytes, file, array->name);
+}
+
+// No type for a tuple longer than a vector means the same to old and new readers, so it is split.
+static void add_attributes(hc_text *entry, const char *file, const hc_grid_arrays *grid)
+{
+    for (int a = 0; a < grid->array_count; a++) {
+        const hc_quantity *array = &grid->arrays[a];
+        if (array->components <= HC_AXES)
+            add_array(entry, file, grid, array);
+        else
+            for (int c = 0; c < array->components; c++) add_component(entry, file, grid, array, c);
+    }
 }
 
 // Every grid is described in 3D, one cell thick if need be: readers disagree on where 2D ones lie.
@@ -59,7 +102,7 @@ static hc_status add_to_xdmf(hc_journal *xdmf, const char *name, double time,
     add_vector(&entry, grid, hc_grid_origin);
     add_vector(&entry, grid, hc_grid_spacing);
     hc_text_add(&entry, "    </Geometry>\n");
-    for (int a = 0; a < grid->array_count; a++) add_attribute(&entry, name, grid, &grid->arrays[a]);
+    add_attributes(&entry, name, grid);
     hc_text_add(&entry, "  </Grid>\n");
     return hc_journal_add(xdmf, &entry, err);
 }
