@@ -21,6 +21,8 @@ static hc_status run(const request *req, bool speaks, hc_error *err)
     hc_run_options run_options = req->run;
     run_options.progress = speaks ? progress_show : NULL;
     run_options.user = &display;
+    run_options.loads = req->sim.loads;
+    run_options.load_count = req->sim.load_count;
     hc_run_result result;
     status = hc_run(sim, &run_options, &result, err);
     progress_end(&display);

@@ -52,6 +52,8 @@ typedef struct hc_run_options {
     bool checksums;     ///< fill in the result's
     void (*progress)(const hc_progress *progress, void *user); ///< called on every rank; or NULL
     void *user;
+    const hc_load *loads; ///< the simulation's; `overwrite` is refused if it would remove one
+    int load_count;
 } hc_run_options;
 
 /// The same on every rank, apart from the timings. A path is NULL if there is no such file.

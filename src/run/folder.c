@@ -138,6 +138,21 @@ hc_status hc_folder_claim(hc_folder *folder, const char *path, const char *name,
     return survey(folder, overwrite, err);
 }
 
+hc_status hc_folder_check_spares(hc_folder *folder, const char *input, hc_error *err)
+{
+    struct stat wanted, about;
+    if (stat(input, &wanted) || wanted.st_nlink > 1) return HC_OK;
+    rewinddir(folder->listing);
+    for (const char *name; (name = next_name(folder->listing));)
+        if (is_ours(name) && !fstatat(dirfd(folder->listing), name, &about, AT_SYMLINK_NOFOLLOW) &&
+            about.st_dev == wanted.st_dev && about.st_ino == wanted.st_ino)
+            return hc_fail(err, HC_INVALID,
+                           "--overwrite would remove %s, which this run starts from; name another "
+                           "folder, or move that file out of it",
+                           input);
+    return HC_OK;
+}
+
 hc_status hc_folder_check_room(const hc_folder *folder, int64_t count, int64_t bytes_each,
                                hc_error *err)
 {

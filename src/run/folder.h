@@ -21,6 +21,9 @@ hc_short_text hc_snapshot_name(int64_t step);
 hc_status hc_folder_claim(hc_folder *folder, const char *path, const char *name, bool overwrite,
                           hc_error *err);
 
+/// Fails if clearing the folder would remove the file at `input`.
+hc_status hc_folder_check_spares(hc_folder *folder, const char *input, hc_error *err);
+
 /// Fails if the disk is known to lack room for `count` snapshots, once the folder is cleared.
 hc_status hc_folder_check_room(const hc_folder *folder, int64_t count, int64_t bytes_each,
                                hc_error *err);

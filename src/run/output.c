@@ -96,6 +96,8 @@ static hc_status claim_folder(hc_output *output, const hc_run_options *options,
     HC_TRY(hc_monitors_check_names(info->monitors, info->monitor_count, err));
     HC_TRY(hc_check_file_size("a snapshot", bytes, err));
     HC_TRY(hc_folder_claim(&output->folder, options->output, info->name, options->overwrite, err));
+    for (int l = 0; l < options->load_count; l++)
+        HC_TRY(hc_folder_check_spares(&output->folder, options->loads[l].path, err));
     return hc_folder_check_room(&output->folder, snapshot_count, bytes, err);
 }
 

@@ -227,6 +227,16 @@ def test_overwrite_replaces_our_files_and_no_others(halocline, tmp_path, counter
     assert all((folder / name).read_text() == "mine" for name in theirs)
 
 
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_overwrite_spares_the_snapshot_that_is_loaded(halocline, tmp_path, counter, ranks):
+    halocline("run", counter, "--output", "out")
+    (tmp_path / "latest").symlink_to(tmp_path / "out" / snapshot_name(10))
+    before = contents(tmp_path / "out")
+    args = ("run", counter, "--load", "u=latest", "--output", "out", "--overwrite")
+    assert "would remove latest" in halocline.error(*args, ranks=ranks)
+    assert contents(tmp_path / "out") == before
+
+
 def test_overwrite_does_not_write_through_a_link(halocline, tmp_path, counter):
     (tmp_path / "out").mkdir()
     (tmp_path / "out/monitors.csv").symlink_to(tmp_path / counter)
