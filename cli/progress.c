@@ -17,7 +17,8 @@
 
 static const double REDRAW_SECONDS = 0.1;
 static const double LOG_SECONDS = 10;
-enum { LOG_PARTS = 10 }; // a log also gets a line for each such part of the run
+static const double WARM_UP_SECONDS = 5; // a shorter first stretch gives no time left
+enum { PARTS = 10 };                     // each such part of the run is shown too, however short
 enum { MOST_COMPONENTS = 4 };
 
 static double now(void)
@@ -93,10 +94,11 @@ static void add_pace(line *out, const progress_display *display, const hc_sim *s
     const double cells = (double)info->size[0] * (double)info->size[1] * (double)info->size[2];
     add(out, "  %s", with_prefix(cells * (double)state->step / state->seconds, "cell/s").text);
 
-    const double done = fraction_done(sim);
-    if (state->stopped || !(done > display->timed_from.done && done < 1)) return;
-    const double left =
-        (time - display->timed_from.time) * (1 - done) / (done - display->timed_from.done);
+    const progress_mark *from = &display->timed_from;
+    const double done = fraction_done(sim), seconds = time - from->time;
+    if (state->stopped || !(from->done < done && done < 1)) return;
+    if (from->step == 0 && seconds < WARM_UP_SECONDS) return;
+    const double left = seconds * (1 - done) / (done - from->done);
     if (left < 1)
         add(out, "  <1 s left");
     else
@@ -134,14 +136,14 @@ static void log_line(const progress_display *display, const hc_sim *sim, double 
     fprintf(stderr, "%s\n", out.text);
 }
 
-static double parts_of(double done) { return floor(done * LOG_PARTS + 1e-9); }
+static double parts_of(double done) { return floor(done * PARTS + 1e-9); }
 
-static bool log_is_due(const progress_display *display, const hc_sim *sim, double time)
+static bool is_due(const progress_display *display, const progress_mark *mark)
 {
-    const int64_t step = hc_sim_get_state(sim)->step;
-    if (step == display->shown.step) return false;
-    if (display->shown.step == 0 || time - display->shown.time >= LOG_SECONDS) return true;
-    return parts_of(fraction_done(sim)) > parts_of(display->shown.done);
+    const progress_mark *shown = &display->shown;
+    if (mark->step == shown->step) return false;
+    return shown->step == 0 || parts_of(mark->done) > parts_of(shown->done) ||
+           mark->time - shown->time >= (display->terminal ? REDRAW_SECONDS : LOG_SECONDS);
 }
 
 static void print_opening(const hc_sim_info *info)
@@ -161,9 +163,12 @@ void progress_show(const hc_progress *progress, void *user)
     // Kernels are compiled when first needed, and that time says nothing about the time left.
     const double time = now() - hc_sim_get_state(sim)->compile_seconds;
     const progress_mark mark = {time, fraction_done(sim), hc_sim_get_state(sim)->step};
-    // Nor do the first steps, which touch fresh memory and warm the device: timing starts after
-    // them.
-    if (display->timed_from.step == 0) display->timed_from = mark;
+    // Nor do the first steps, which touch fresh memory and may share a core until threads have
+    // moved apart. So the pace is that of the last half to three quarters of the steps.
+    if (mark.step >= 2 * display->next_from.step) {
+        display->timed_from = mark.step ? display->next_from : mark;
+        display->next_from = mark;
+    }
 
     if (progress->event == HC_RUN_STARTED) {
         const char *kind = getenv("TERM");
@@ -172,12 +177,8 @@ void progress_show(const hc_progress *progress, void *user)
         if (display->terminal) draw_bar(display, sim, time);
         return;
     }
-    if (display->terminal && time - display->shown.time >= REDRAW_SECONDS)
-        draw_bar(display, sim, time);
-    else if (!display->terminal && log_is_due(display, sim, time))
-        log_line(display, sim, time);
-    else
-        return;
+    if (!is_due(display, &mark)) return;
+    (display->terminal ? draw_bar : log_line)(display, sim, time);
     display->shown = mark;
 }
 

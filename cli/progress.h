@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     bool terminal;
     progress_mark timed_from; ///< where the pace that gives the time left is measured from
+    progress_mark next_from;  ///< takes its place when the steps have doubled
     progress_mark shown;      ///< the latest line
 } progress_display;
 

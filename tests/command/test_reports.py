@@ -75,9 +75,9 @@ def test_bar_on_a_terminal(halocline, columns):
     _opening, drawing = shown.decode().split("\r\n")
     *bars, last = re.findall("\r(.*?)\033\\[K", drawing)
     assert last == ""
-    assert 2 <= len(bars) < 2000
+    assert 10 <= len(bars) < 2000
     assert all(len(bar) < columns and re.match(r"\[=* *\] +\d+%", bar) for bar in bars)
-    assert bool(re.search("cell/s .* left  third = ", bars[1])) == (columns >= 80)
+    assert bool(re.search("cell/s .* left  third = ", bars[2])) == (columns >= 80)
 
 
 def strict_json(text):
