@@ -90,7 +90,7 @@ class Command:
     def monitors(self, folder):
         """The columns of monitors.csv in an output folder, as a record array."""
         path = self.folder / folder / "monitors.csv"
-        return np.genfromtxt(path, delimiter=",", names=True, ndmin=1)
+        return np.genfromtxt(path, delimiter=",", names=True, deletechars="", ndmin=1)
 
     def history(self, folder, monitor):
         """One monitor at each report after step 0."""
