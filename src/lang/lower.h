@@ -255,7 +255,7 @@ hc_edge hc_grid_origin(hc_lowering *l, int axis);
 
 /// Settles the grid, and which axes are periodic.
 void hc_lower_grid(hc_lowering *l);
-void hc_lower_staggering(hc_lowering *l, const hc_expr *where, bool staggered[HC_AXES]);
+void hc_lower_staggering(hc_lowering *l, const hc_expr *position, bool staggered[HC_AXES]);
 void hc_lower_rules(hc_lowering *l);
 
 // observers.c

@@ -156,8 +156,9 @@ static void lower_by_kind(hc_lowering *l, const hc_stmt *stmt)
 
 void hc_lower_statement(hc_lowering *l, const hc_stmt *stmt)
 {
+    if (!stmt->value) return;
     const hc_place outer = l->graph->place;
-    l->graph->place = stmt->value ? stmt->value->place : stmt->place;
+    l->graph->place = stmt->value->place;
     hc_descend(l);
     lower_by_kind(l, stmt);
     l->depth--;
