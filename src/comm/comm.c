@@ -127,6 +127,7 @@ void hc_comm_destroy(hc_comm *comm)
     free(comm);
 }
 
+const void *hc_comm_handle(const hc_comm *comm) { return &comm->mpi; }
 int hc_comm_rank(const hc_comm *comm) { return comm->rank; }
 int hc_comm_size(const hc_comm *comm) { return comm->size; }
 hc_comm *hc_comm_node(hc_comm *comm) { return comm->node; }

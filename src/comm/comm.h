@@ -26,6 +26,9 @@ hc_status hc_comm_create(const void *communicator, hc_comm **comm, hc_error *err
 /// Collective. Accepts NULL.
 void hc_comm_destroy(hc_comm *comm);
 
+/// The address of its MPI_Comm, as hc_comm_create() takes it.
+const void *hc_comm_handle(const hc_comm *comm);
+
 int hc_comm_rank(const hc_comm *comm);
 int hc_comm_size(const hc_comm *comm);
 

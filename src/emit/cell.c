@@ -16,27 +16,34 @@ static const hc_node *node_at(const hc_printer *p, int member)
 static const char *stem(const hc_printer *p, int member)
 {
     const hc_node *node = node_at(p, member);
-    if (node->op == HC_OP_STORE) return "output";
     const char *name = node->name;
     if (!name && node->op == HC_OP_NARROW) name = hc_node_of(p->plan->graph, node->args[0])->name;
-    const char *plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
-    if (name && name[0] != '_' && !name[strspn(name, plain)]) return name;
+    if (name && name[0] != '_') return name;
     return hc_is_uniform(node) ? "k" : "v";
 }
 
 hc_short_text hc_member_name(const hc_printer *p, int member)
 {
     hc_short_text name;
-    snprintf(name.text, sizeof name.text, "%.16s_%d", stem(p, member), member);
+    const int length = snprintf(name.text, sizeof name.text, "%.14s_%d", stem(p, member), member);
+    for (int k = 0; k < length; k++)
+        if (!strchr("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789", name.text[k]))
+            name.text[k] = '_';
     return name;
 }
 
-hc_short_text hc_tap_name(const hc_printer *p, int member, int dy)
+hc_short_text hc_tap_name(const hc_printer *p, int member, int dy, int dz)
 {
     hc_short_text name;
-    const char *where = dy < 0 ? "below" : "above";
-    snprintf(name.text, sizeof name.text, "%.24s_%s%.0d", hc_member_name(p, member).text,
-             dy ? where : "here", abs(dy) % 1000);
+    snprintf(name.text, sizeof name.text, "%.22s_%s%.0d%s%.0d%s", hc_member_name(p, member).text,
+             dy < 0 ? "s"
+             : dy   ? "n"
+                    : "",
+             abs(dy) % 1000,
+             dz < 0 ? "b"
+             : dz   ? "f"
+                    : "",
+             abs(dz) % 1000, dy || dz ? "" : "here");
     return name;
 }
 
@@ -48,7 +55,7 @@ const char *hc_member_type(const hc_printer *p, int member)
 static bool has_statement(const hc_printer *p, int member)
 {
     const hc_stage *stage = &p->schedule->stages[member];
-    return stage->uses != 1 || stage->window || node_at(p, member)->name ||
+    return stage->uses != 1 || stage->window || stage->hoisted || node_at(p, member)->name ||
            member % MAX_INLINE_SPAN == 0;
 }
 
@@ -65,12 +72,24 @@ static void print_place(const hc_printer *p, int member, const int shift[HC_AXES
     hc_text_add(p->text, ")");
 }
 
-static void print_subscript(const hc_printer *p, char variable, int shift)
+static void print_subscript(const hc_printer *p, int shift)
 {
     if (shift)
-        hc_text_add(p->text, "[%c %c %d]", variable, shift < 0 ? '-' : '+', abs(shift));
+        hc_text_add(p->text, "[x %c %d]", shift < 0 ? '-' : '+', abs(shift));
     else
-        hc_text_add(p->text, "[%c]", variable);
+        hc_text_add(p->text, "[x]");
+}
+
+static void print_line(const hc_printer *p, int member, const int shift[HC_AXES])
+{
+    hc_text_add(p->text, "args.%s[", hc_member_name(p, member).text);
+    for (int axis = 0, first = -1; axis < HC_AXES; axis++) {
+        if (!(node_at(p, member)->axes >> axis & 1)) continue;
+        if (first >= 0) hc_text_add(p->text, " + LINE_PITCH(%d) * ", first);
+        hc_text_add(p->text, "LOCAL_%c(%d)", "XYZ"[axis], shift[axis]);
+        first = axis;
+    }
+    hc_text_add(p->text, "]");
 }
 
 static void print_operation(const hc_printer *p, int member);
@@ -87,11 +106,11 @@ static void print_operand(const hc_printer *p, int user, int k)
     } else if (node->op == HC_OP_AT) {
         print_place(p, member, shift);
     } else if (node->op == HC_OP_LINE) {
-        hc_text_add(p->text, "args.%s", hc_member_name(p, member).text);
-        print_subscript(p, node->axes == 1 ? 'i' : 'j', shift[node->axes != 1]);
+        print_line(p, member, shift);
     } else if (hc_is_tapped(p->plan->graph, p->schedule, p->schedule->stages[user].loop, member)) {
-        hc_text_add(p->text, "%s", hc_tap_name(p, member, shift[1]).text);
-        print_subscript(p, 'x', shift[0]);
+        hc_text_add(p->text, "%s",
+                    hc_tap_name(p, member, shift[p->plan->across], shift[p->plan->along]).text);
+        print_subscript(p, shift[0]);
     } else if (has_statement(p, member)) {
         hc_text_add(p->text, "%s", hc_member_name(p, member).text);
     } else {

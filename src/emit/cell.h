@@ -13,8 +13,8 @@ typedef struct {
 /// An identifier for a member of the schedule's cone: the model's name for it, and its position.
 hc_short_text hc_member_name(const hc_printer *printer, int member);
 
-/// The same for its row `dy` away.
-hc_short_text hc_tap_name(const hc_printer *printer, int member, int dy);
+/// The same for its row `dy` to the north or south, and `dz` in front or behind.
+hc_short_text hc_tap_name(const hc_printer *printer, int member, int dy, int dz);
 
 /// "f32" or "f64": the type of the member's value, or of a sink's terms.
 const char *hc_member_type(const hc_printer *printer, int member);

@@ -2,6 +2,8 @@
 // march.c and march.cu define.
 #include "emit/emit.h"
 
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "emit/cell.h"
@@ -21,48 +23,71 @@ static const hc_node *node_at(const hc_printer *p, int member)
 }
 
 // A CPU loop runs whole vectors over the extent of its widest member, and reads beyond that.
-static int ring_margin(const hc_variant *variant)
+static int margin(const hc_plan *plan, const hc_variant *variant, int which)
 {
-    const int *columns = variant->schedule.extent.cells[0];
-    return (int)hc_round_up(2 * hc_greater(columns[0], columns[1]), variant->shape.lane_cells) +
-           variant->shape.lane_cells;
+    if (plan->target.gpu) return variant->shape.margin[which];
+    const int reach = hc_reach_along(&variant->schedule.reach, which ? plan->across : 0),
+              vector = variant->shape.lane_cells;
+    return which ? 2 * reach : (int)hc_round_up(2 * (int64_t)reach, vector) + vector;
 }
 
 size_t hc_emit_scratch_bytes(const hc_plan *plan, const hc_variant *variant)
 {
     const hc_schedule *schedule = &variant->schedule;
+    if (plan->target.gpu) return (size_t)hc_shared_bytes(plan, schedule, &variant->shape);
     size_t bytes = 0;
-    for (int m = 0; m < schedule->cone.count && !plan->target.gpu; m++)
+    for (int m = 0; m < schedule->cone.count; m++)
         bytes += (size_t)schedule->stages[m].window *
                  hc_value_bytes(plan, hc_cone_node(plan->graph, &schedule->cone, m));
-    return bytes * (variant->shape.width + 2 * ring_margin(variant));
+    return bytes * (variant->shape.width + 2 * margin(plan, variant, 0)) *
+           (variant->shape.height + 2 * margin(plan, variant, 1));
 }
 
 static int wraps(const hc_printer *p, int axis)
 {
-    const int *cells = p->schedule->extent.cells[axis];
     if (!p->plan->model->periodic[axis]) return 0;
-    return p->plan->ghosts[axis] + hc_greater(cells[0], cells[1]) <= p->plan->model->size[axis] ? 1
-                                                                                                : 2;
+    return p->plan->ghosts[axis] + hc_reach_along(&p->schedule->reach, axis) <=
+                   p->plan->model->size[axis]
+               ? 1
+               : 2;
 }
 
 static void print_settings(const hc_printer *p, const hc_variant *variant)
 {
+    const hc_plan *plan = p->plan;
     const hc_shape *shape = &variant->shape;
-    PRINT("typedef %s real;\n", p->plan->model->precision == HC_F32 ? "float" : "double");
-    PRINT("enum { LANE_CELLS = %d, MARGIN = %d };\n", shape->lane_cells,
-          p->plan->target.gpu ? shape->margin : ring_margin(variant));
+    PRINT("typedef %s real;\n", plan->model->precision == HC_F32 ? "float" : "double");
+    PRINT("enum { DIM = %d, WRAPS_X = %d, WRAPS_Y = %d, WRAPS_Z = %d };\n", plan->model->dim,
+          wraps(p, 0), wraps(p, 1), wraps(p, 2));
+    PRINT("enum { LANE_CELLS = %d, MARGIN_X = %d, MARGIN_Y = %d };\n", shape->lane_cells,
+          margin(plan, variant, 0), margin(plan, variant, 1));
     PRINT("enum { FIRST = %d, LAST = %d };\n", p->schedule->first, p->schedule->last);
-    PRINT("enum { WRAPS_X = %d, WRAPS_Y = %d };\n", wraps(p, 0), wraps(p, 1));
-    if (p->plan->target.gpu)
-        PRINT("enum { AHEAD = %d, RAGGED = %d };\n", shape->ahead, variant->role != HC_INTERIOR);
-    else
+    if (plan->target.gpu) {
+        PRINT("enum { LANE_ROWS = %d, WARPS = %d, AHEAD = %d, UNROLLING = %d };\n",
+              shape->lane_rows, shape->warps, shape->ahead, hc_unrolling(p->schedule, shape));
+        PRINT("enum { FLAT = %d, RAGGED = %d };\n", p->schedule->driver == HC_FLAT_GPU,
+              variant->role != HC_INTERIOR);
+    } else {
         PRINT("enum { LOOPS = %d };\n", p->schedule->loops.count);
+    }
+    // A 3D stencil reads so many rows that their offsets must be constants. Others serve any size.
+    if (plan->model->dim == 3)
+        PRINT("#define ROW_PITCH %" PRId64 "LL\n#define PLANE_PITCH %" PRId64 "LL\n",
+              plan->strides[1], plan->strides[2]);
+    else
+        PRINT("#define ROW_PITCH 0\n#define PLANE_PITCH args.frame.pitch\n");
 
     bool needs_functions = false;
     for (int m = 0; m < p->schedule->cone.count; m++)
         needs_functions |= p->schedule->stages[m].loop >= 0 && node_at(p, m)->op >= HC_OP_EXP;
     if (needs_functions) PRINT("\n#include \"base/kernel_functions.h\"\n");
+}
+
+// How far below and above a tile, and behind and in front of it, as the last arguments of a macro.
+static void print_reach(const hc_printer *p, const hc_reach *reach)
+{
+    const int *across = reach->cells[p->plan->across], *along = reach->cells[p->plan->along];
+    PRINT("%d, %d, %d, %d)", across[0], across[1], along[0], along[1]);
 }
 
 static void print_arguments(const hc_printer *p)
@@ -81,9 +106,31 @@ static void print_inputs(const hc_printer *p, const char *macro)
     const hc_positions *inputs = &p->schedule->args[HC_ARG_INPUT];
     for (int n = 0; n < inputs->count && p->schedule->driver == HC_MARCH_GPU; n++) {
         const hc_stage *stage = &p->schedule->stages[inputs->items[n]];
-        PRINT("%s(%s, %d, %d, %d);\n", macro, NAME(inputs->items[n]), stage->lag,
-              stage->extent.cells[1][0], stage->extent.cells[1][1]);
+        PRINT("%s(%s, %d, ", macro, NAME(inputs->items[n]), stage->lag);
+        print_reach(p, &stage->reach);
+        PRINT(";\n");
     }
+}
+
+static void print_seams(const hc_printer *p)
+{
+    for (int k = 0; k < p->schedule->seams.count; k++) {
+        const hc_seam *seam = &p->schedule->seams.items[k];
+        PRINT("SEAM(%s, %s, %d, %d, %d);\n", hc_member_type(p, seam->stage), NAME(seam->stage),
+              seam->age, seam->below, seam->above);
+    }
+}
+
+static void print_advance(const hc_printer *p)
+{
+    const hc_schedule *schedule = p->schedule;
+    for (int m = 0; m < schedule->cone.count; m++)
+        if (schedule->stages[m].window > 1) PRINT("ADVANCE(%s);\n", NAME(m));
+    print_inputs(p, "NEXT_INPUT");
+    for (int k = 0; k < schedule->seams.count; k++)
+        PRINT("PUBLISH(%s, %d);\n", NAME(schedule->seams.items[k].stage),
+              schedule->seams.items[k].age);
+    if (schedule->seams.count) PRINT("__syncthreads();\n");
 }
 
 static void print_windows(const hc_printer *p)
@@ -124,24 +171,44 @@ static void print_totals(const hc_printer *p, bool finishing)
     }
 }
 
+// A loop covers the reach of its widest member, so the others may stray outside their arrays.
+static void print_position(const hc_printer *p, const hc_loop *loop, const hc_tap *tap, bool along)
+{
+    const int axis = along ? p->plan->along : p->plan->across, shift = along ? tap->dz : tap->dy;
+    const int *covered = loop->reach.cells[axis],
+              *held = p->schedule->stages[tap->stage].reach.cells[axis];
+    const bool strays = covered[0] - shift > held[0] || covered[1] + shift > held[1];
+    if (strays) PRINT(along ? "NEAR_PLANE(" : "NEAR_ROW(");
+    PRINT(along ? "plane" : "row");
+    if (shift) PRINT(" %c %d", shift < 0 ? '-' : '+', abs(shift));
+    if (strays) PRINT(", %d, %d)", held[0], held[1]);
+}
+
 static void print_tap(const hc_printer *p, const hc_loop *loop, const hc_tap *tap)
 {
     const hc_stage *source = &p->schedule->stages[tap->stage];
-    const hc_short_text name = hc_tap_name(p, tap->stage, tap->dy);
-    if (source->window)
-        PRINT("        TAP(%s, %s, %s, %d, %d, %d);\n", hc_member_type(p, tap->stage), name.text,
-              NAME(tap->stage), hc_tap_age(p->schedule, loop, tap), tap->left, tap->right);
-    else
-        PRINT("        TAP_INPUT(%s, %s, %d, %d, %d);\n", name.text, NAME(tap->stage), tap->dy,
-              source->extent.cells[1][0], source->extent.cells[1][1]);
+    const hc_short_text name = hc_tap_name(p, tap->stage, tap->dy, tap->dz);
+    if (source->window) {
+        PRINT("        TAP%s(%s, %s, %s, %d, %d, %d, %d);\n",
+              tap->dy && p->plan->target.gpu ? "_SEAM" : "", hc_member_type(p, tap->stage),
+              name.text, NAME(tap->stage), hc_tap_age(p->schedule, loop, tap), tap->dy, tap->left,
+              tap->right);
+        return;
+    }
+    PRINT("        TAP_%s(%s, %s, ", hc_reach_is_none(&source->reach) ? "ONCE" : "INPUT", name.text,
+          NAME(tap->stage));
+    print_position(p, loop, tap, false);
+    PRINT(", ");
+    print_position(p, loop, tap, true);
+    PRINT(");\n");
 }
 
 static void print_loop(const hc_printer *p, int position)
 {
     const hc_loop *loop = &p->schedule->loops.items[position];
-    const int(*extent)[2] = loop->extent.cells;
-    PRINT("{\n    LOOP(%d, %d, %d, %d, %d) {\n", loop->lag, extent[0][0], extent[0][1],
-          extent[1][0], extent[1][1]);
+    PRINT("{\n    LOOP(%d, %d, %d, ", loop->lag, loop->reach.cells[0][0], loop->reach.cells[0][1]);
+    print_reach(p, &loop->reach);
+    PRINT(" {\n        BEGIN_ROW;\n");
     if (loop->wide) PRINT("        flush_subnormals(0);\n");
     for (int n = 0; n < loop->taps.count; n++) print_tap(p, loop, &loop->taps.items[n]);
     for (int n = 0; n < loop->members.count; n++) {
@@ -173,8 +240,9 @@ static void print_section(const void *context, const char *name, hc_text *text)
     if (!strcmp(name, "windows")) print_windows(p);
     if (!strcmp(name, "totals")) print_totals(p, false);
     if (!strcmp(name, "finish")) print_totals(p, true);
+    if (!strcmp(name, "seams")) print_seams(p);
+    if (!strcmp(name, "advance")) print_advance(p);
     if (strcmp(name, "loops") != 0) return;
-    print_inputs(p, "NEXT_INPUT");
     for (int n = 0; n < p->schedule->loops.count; n++) print_loop(p, n);
 }
 

@@ -5,6 +5,11 @@
 
 typedef HC_LIST(hc_edge) hc_edges;
 
+static inline bool hc_is_shifted(hc_edge edge)
+{
+    return edge.shift[0] || edge.shift[1] || edge.shift[2];
+}
+
 typedef struct {
     hc_id id;
     int args[HC_MAX_OPERANDS]; ///< positions in the cone, or -1
@@ -32,7 +37,8 @@ void hc_rewrite(hc_graph *graph, hc_edge *roots, int count, hc_rewriter *rewrite
 /// The same values with every shift pushed down to the leaves, by recomputing what was shifted.
 void hc_flatten(hc_graph *graph, hc_edge *roots, int count);
 
-/// Where a run stands. Time is counted from the last change of `dt`, so that it gathers no rounding.
+/// Where a run stands. Time is counted from the last change of `dt`, so that it gathers no
+/// rounding.
 typedef struct {
     int64_t step;
     int64_t since_step;

@@ -2,131 +2,48 @@
 
 #include <string.h>
 
-void hc_extent_include(hc_extent *extent, const hc_extent *other)
+void hc_reach_include(hc_reach *reach, const hc_reach *other)
 {
-    for (int axis = 0; axis < HC_AXES; axis++)
-        for (int side = 0; side < 2; side++)
-            extent->cells[axis][side] =
-                (int)hc_greater(extent->cells[axis][side], other->cells[axis][side]);
+    for (int side = 0; side < 2 * HC_AXES; side++) {
+        int *cells = &reach->cells[side / 2][side % 2];
+        *cells = (int)hc_greater(*cells, other->cells[side / 2][side % 2]);
+    }
+    reach->regions |= other->regions;
 }
 
-hc_extent *hc_extents_of(const hc_graph *graph, const hc_cone *cone)
+static hc_reach shifted(hc_reach reach, const int shift[HC_AXES])
 {
-    hc_extent *extents = HC_NEW(graph->arena, hc_extent, cone->count);
+    reach.regions |= 1U << hc_region(0, 0, 0);
+    for (int axis = 0, stride = 1; axis < HC_AXES; axis++, stride *= 3) {
+        reach.cells[axis][0] -= shift[axis];
+        reach.cells[axis][1] += shift[axis];
+        // What was level with the tile along this axis now sticks out on one side.
+        for (int region = 0; region < HC_REGIONS && shift[axis]; region++)
+            if (region / stride % 3 == 1 && reach.regions >> region & 1)
+                reach.regions |= 1U << (region + (shift[axis] < 0 ? -stride : stride));
+    }
+    return reach;
+}
+
+hc_reach *hc_reaches_of(const hc_graph *graph, const hc_cone *cone)
+{
+    hc_reach *reaches = HC_NEW(graph->arena, hc_reach, cone->count);
     for (int m = cone->count - 1; m >= 0; m--)
         for (int k = 0; k < HC_MAX_OPERANDS; k++) {
             const hc_edge arg = hc_cone_node(graph, cone, m)->args[k];
-            if (!hc_node_of(graph, arg)->axes && !hc_node_of(graph, arg)->real) continue;
-            hc_extent needed = extents[m];
-            for (int axis = 0; axis < HC_AXES; axis++) {
-                needed.cells[axis][0] -= arg.shift[axis];
-                needed.cells[axis][1] += arg.shift[axis];
-            }
-            hc_extent_include(&extents[cone->items[m].args[k]], &needed);
+            if (!arg.node || hc_is_uniform(hc_node_of(graph, arg))) continue;
+            const hc_reach needed = shifted(reaches[m], arg.shift);
+            hc_reach_include(&reaches[cone->items[m].args[k]], &needed);
         }
-    return extents;
+    return reaches;
 }
 
-static void measure(hc_graph *graph, hc_pass *pass)
+void hc_pass_add_store(const hc_plan *plan, hc_pass *pass, int array, hc_edge value,
+                       const char *name)
 {
-    const hc_cone cone = hc_cone_of(graph, pass->sinks.items, pass->sinks.count);
-    const hc_extent *extents = hc_extents_of(graph, &cone);
-    for (int m = cone.count - 1; m >= 0; m--) {
-        const hc_node *node = hc_cone_node(graph, &cone, m);
-        if (hc_is_uniform(node)) continue;
-        if (++pass->size > HC_MAX_PASS_NODES && pass->steps <= 1)
-            hc_raise_at(graph->arena, node->place,
-                        "a step can hold at most %d operations on each cell", HC_MAX_PASS_NODES);
-        for (int side = 0; side < 2 * HC_AXES; side++) {
-            const int cells = extents[m].cells[side / 2][side % 2];
-            if (cells > HC_MAX_REACH && pass->steps <= 1)
-                hc_raise_at(graph->arena, node->place,
-                            "shifts of this add up to more than %d cells", HC_MAX_REACH);
-            pass->reach[side / 2] = (int)hc_greater(pass->reach[side / 2], cells);
-        }
-    }
-}
-
-static void add_store(hc_graph *graph, hc_pass *pass, int array, hc_edge value)
-{
-    const hc_edge store = hc_make(graph, (hc_node){HC_OP_STORE, array, .args = {value}});
-    pass->stores = HC_PUSH(graph->arena, pass->sinks, store) + 1;
-}
-
-hc_pass hc_pass_storing(const hc_plan *plan, int array, hc_edge value)
-{
-    hc_pass pass = {0};
-    add_store(plan->graph, &pass, array, value);
-    measure(plan->graph, &pass);
-    return pass;
-}
-
-/// The model's state some steps into a pass, in terms of the state at its start.
-typedef struct {
-    const hc_model *model;
-    int steps;
-    hc_edge *fields;   ///< NULL before the first step
-    hc_edge *monitors; ///< as the last step left them
-} unrolled;
-
-static hc_edge bring_forward(hc_graph *graph, hc_id id, hc_node node, void *context)
-{
-    const unrolled *state = context;
-    if (!state->steps) return hc_edge_to(id);
-    if (node.op == HC_OP_LOAD && node.traits & HC_CHANGING) return state->fields[node.slot];
-    if (node.op == HC_OP_MONITOR) return state->monitors[node.slot];
-    if (node.op == HC_OP_STEP || node.op == HC_OP_TIME) node.slot += state->steps;
-    return hc_make(graph, node);
-}
-
-static void take_step(hc_graph *graph, unrolled *state)
-{
-    const hc_model *model = state->model;
-    const int fields = model->fields.count;
-    hc_edge *roots = HC_NEW(graph->arena, hc_edge, fields + model->monitors.count);
-    for (int f = 0; f < fields; f++) roots[f] = model->fields.items[f].next;
-    for (int k = 0; k < model->monitors.count; k++)
-        if (model->monitors.items[k].in_step) roots[fields + k] = model->monitors.items[k].value;
-    hc_rewrite(graph, roots, fields + model->monitors.count, bring_forward, state);
-    *state = (unrolled){model, state->steps + 1, roots, roots + fields};
-}
-
-static hc_edge as_of(hc_graph *graph, unrolled *state, hc_edge value)
-{
-    hc_rewrite(graph, &value, 1, bring_forward, state);
-    return value;
-}
-
-static void add_stop_tests(hc_graph *graph, hc_pass *pass, unrolled *state)
-{
-    for (int k = 0; k < state->model->stops.count; k++) {
-        const hc_stop *stop = &state->model->stops.items[k];
-        const hc_stop_test test = {as_of(graph, state, stop->condition), state->steps,
-                                   stop->period};
-        HC_PUSH(graph->arena, pass->stops, test);
-    }
-}
-
-static void observe(hc_graph *graph, hc_pass *pass, unrolled *state)
-{
-    const hc_model *model = state->model;
-    for (int k = 0; k < model->monitors.count; k++) {
-        const hc_monitor *monitor = &model->monitors.items[k];
-        hc_edge value = {0};
-        if (monitor->in_step && state->steps) value = state->monitors[k];
-        if (!monitor->in_step &&
-            (state->steps || !(hc_node_of(graph, monitor->value)->traits & HC_STEP_MONITOR)))
-            value = as_of(graph, state, monitor->value);
-        HC_PUSH(graph->arena, pass->monitors, value);
-    }
-    for (int f = 0; f < model->fields.count; f++) {
-        hc_edge peak = {0};
-        if (model->fields.items[f].changes || !state->steps)
-            peak = HC_MAKE(
-                graph, HC_OP_GREATEST,
-                HC_MAKE(graph, HC_OP_ABS, as_of(graph, state, model->outputs.items[f].value)));
-        HC_PUSH(graph->arena, pass->peaks, peak);
-    }
+    const hc_edge store =
+        hc_make(plan->graph, (hc_node){HC_OP_STORE, array, .args = {value}, .name = name});
+    pass->stores = HC_PUSH(plan->graph->arena, pass->sinks, store) + 1;
 }
 
 static int add_total(hc_graph *graph, hc_pass *pass, hc_op op, int slot, hc_edge term)
@@ -135,62 +52,93 @@ static int add_total(hc_graph *graph, hc_pass *pass, hc_op op, int slot, hc_edge
     return HC_PUSH(graph->arena, pass->sinks, sink) - pass->stores;
 }
 
-// A sum in any order, at the price of an addition a term, with the means to bound its error.
-static hc_reading read_quickly(hc_graph *graph, hc_pass *pass, hc_id sum)
-{
-    const hc_edge term = hc_node_of(graph, hc_edge_to(sum))->args[0];
-    const hc_node node = *hc_node_of(graph, term);
-    const bool square =
-        node.op == HC_OP_MULTIPLY && !memcmp(&node.args[0], &node.args[1], sizeof(hc_edge));
-    const hc_edge added = square ? hc_shifted(graph, node.args[0], term.shift) : term;
-    const int total = add_total(graph, pass, HC_OP_QUICK_SUM, square, added);
-    if (square || node.op == HC_OP_ABS) return (hc_reading){sum, total, total};
-    return (hc_reading){
-        sum, total, add_total(graph, pass, HC_OP_QUICK_SUM, 0, HC_MAKE(graph, HC_OP_ABS, term))};
-}
-
-// Only the results at the end of an observed pass need be exact.
-static void add_readings(hc_graph *graph, hc_pass *pass)
-{
-    hc_edges roots = {0};
-    for (int k = 0; k < pass->monitors.count; k++)
-        HC_PUSH(graph->arena, roots, pass->monitors.items[k]);
-    for (int k = 0; k < pass->peaks.count; k++) HC_PUSH(graph->arena, roots, pass->peaks.items[k]);
-    for (int k = 0; k < pass->stops.count; k++)
-        if (pass->observed && pass->stops.items[k].after == pass->steps)
-            HC_PUSH(graph->arena, roots, pass->stops.items[k].condition);
-    const hc_cone exact = hc_cone_of(graph, roots.items, roots.count);
-    for (int k = 0; k < pass->stops.count; k++)
-        HC_PUSH(graph->arena, roots, pass->stops.items[k].condition);
-    pass->results = hc_cone_of(graph, roots.items, roots.count);
-
-    for (int m = 0; m < pass->results.count; m++) {
-        const hc_id id = pass->results.items[m].id;
-        const hc_node node = *hc_cone_node(graph, &pass->results, m);
-        if (!hc_is_sink(node.op)) continue;
-        const hc_reading reading =
-            node.op == HC_OP_SUM && hc_cone_find(&exact, id) < 0
-                ? read_quickly(graph, pass, id)
-                : (hc_reading){id, add_total(graph, pass, node.op, 0, node.args[0]), -1};
-        HC_PUSH(graph->arena, pass->readings, reading);
-    }
-}
-
-hc_pass hc_pass_of_steps(const hc_plan *plan, int steps, bool observed)
+void hc_pass_add_reduction(const hc_plan *plan, hc_pass *pass, hc_op op, hc_edge term, int slot,
+                           bool quick)
 {
     hc_graph *graph = plan->graph;
-    const hc_model *model = plan->model;
-    hc_pass pass = {.steps = steps, .observed = observed};
-    unrolled state = {.model = model};
-    while (state.steps < steps) {
-        take_step(graph, &state);
-        if (plan->watches || (observed && state.steps == steps))
-            add_stop_tests(graph, &pass, &state);
+    const hc_node node = *hc_node_of(graph, term);
+    hc_reading reading = {slot, op == HC_OP_SUM, .magnitude = -1};
+    if (!quick || op != HC_OP_SUM) {
+        reading.total = add_total(graph, pass, op, 0, term);
+    } else if (node.op == HC_OP_MULTIPLY && !memcmp(&node.args[0], &node.args[1], sizeof term)) {
+        reading.total = reading.magnitude =
+            add_total(graph, pass, HC_OP_QUICK_SUM, 1, hc_shifted(graph, node.args[0], term.shift));
+    } else {
+        reading.total = reading.magnitude = add_total(graph, pass, HC_OP_QUICK_SUM, 0, term);
+        if (node.op != HC_OP_ABS)
+            reading.magnitude =
+                add_total(graph, pass, HC_OP_QUICK_SUM, 0, HC_MAKE(graph, HC_OP_ABS, term));
     }
-    for (int f = 0; f < model->fields.count && state.fields; f++)
-        if (model->fields.items[f].changes) add_store(graph, &pass, f, state.fields[f]);
-    if (observed) observe(graph, &pass, &state);
-    add_readings(graph, &pass);
-    measure(graph, &pass);
-    return pass;
+    HC_PUSH(graph->arena, pass->readings, reading);
+}
+
+void hc_pass_measure(const hc_plan *plan, hc_pass *pass)
+{
+    const hc_graph *graph = plan->graph;
+    pass->cone = hc_cone_of(graph, pass->sinks.items, pass->sinks.count);
+    const hc_reach *reaches = hc_reaches_of(graph, &pass->cone);
+    for (int m = 0; m < pass->cone.count; m++) {
+        const hc_node *node = hc_cone_node(graph, &pass->cone, m);
+        if (hc_is_uniform(node)) continue;
+        if (node->op == HC_OP_LOAD)
+            HC_PUSH(graph->arena, pass->inputs,
+                    (hc_input){hc_edge_to(pass->cone.items[m].id), node->slot, reaches[m]});
+        // Passes of several waves are only tried, and are turned down if they are too large.
+        if (++pass->size > HC_MAX_PASS_NODES && pass->waves == 1)
+            hc_raise_at(
+                graph->arena, node->place,
+                "this makes more than %d operations on each cell between one exchange and the next",
+                HC_MAX_PASS_NODES);
+        for (int axis = 0; axis < HC_AXES; axis++) {
+            pass->reach[axis] =
+                (int)hc_greater(pass->reach[axis], hc_reach_along(&reaches[m], axis));
+            if (pass->reach[axis] > HC_MAX_REACH && pass->waves == 1)
+                hc_raise_at(graph->arena, node->place,
+                            "shifts of this add up to more than %d cells", HC_MAX_REACH);
+        }
+    }
+}
+
+// Marks what a store depends on in every cell, and so in every variant of the kernel.
+static void mark_sure_operands(const hc_graph *graph, const hc_cone *cone, hc_edge store,
+                               bool *marks)
+{
+    memset(marks, 0, cone->count);
+    marks[hc_cone_find(cone, store.node)] = true;
+    for (int m = cone->count - 1; m >= 0; m--) {
+        const hc_node *node = hc_cone_node(graph, cone, m);
+        const bool folds =
+            node->op == HC_OP_SELECT && hc_is_fixed_place(hc_node_of(graph, node->args[0]));
+        for (int k = folds ? 2 : 0; k < HC_MAX_OPERANDS && marks[m]; k++)
+            if (cone->items[m].args[k] >= 0) marks[cone->items[m].args[k]] = true;
+    }
+}
+
+static bool all_readers_are_marked(const hc_cone *cone, int input, const bool *marks)
+{
+    for (int m = input + 1; m < cone->count; m++)
+        for (int k = 0; k < HC_MAX_OPERANDS; k++)
+            if (cone->items[m].args[k] == input && !marks[m]) return false;
+    return true;
+}
+
+// If an input is read only in place, and only on the way to one store, then under any schedule
+// each cell of it has been read for the last time when that store reaches the cell.
+void hc_pass_find_donors(const hc_plan *plan, hc_pass *pass, const bool *live_after)
+{
+    hc_arena *arena = plan->graph->arena;
+    bool *marks = HC_NEW(arena, bool, pass->cone.count),
+         *taken = HC_NEW(arena, bool, pass->inputs.count);
+    pass->donors = HC_NEW(arena, int, pass->stores);
+    for (int s = 0; s < pass->stores; s++) {
+        pass->donors[s] = -1;
+        mark_sure_operands(plan->graph, &pass->cone, pass->sinks.items[s], marks);
+        for (int k = 0; k < pass->inputs.count && pass->donors[s] < 0; k++) {
+            const hc_input *input = &pass->inputs.items[k];
+            if (taken[k] || live_after[input->array] || !hc_reach_is_none(&input->reach)) continue;
+            taken[k] = all_readers_are_marked(&pass->cone,
+                                              hc_cone_find(&pass->cone, input->leaf.node), marks);
+            if (taken[k]) pass->donors[s] = input->array;
+        }
+    }
 }

@@ -1,54 +1,70 @@
 // A pass: everything computed in one trip through memory, however many steps that spans.
-//
-// It reads one copy of each changing field and writes the other, so it can be taken back.
 #pragma once
 
 #include "plan/plan.h"
 
-/// Where the value of a reduction comes from.
+/// Where the value of a reduction comes from, and the register that it goes to.
 typedef struct {
-    hc_id reduction;
-    int total;     ///< the slot that holds it
-    int magnitude; ///< for a quick sum, the slot that bounds its error; else -1
+    int slot;
+    bool is_sum;
+    int total;
+    int magnitude; ///< for a quick sum, the total that bounds its error; else -1
 } hc_reading;
 
 typedef struct {
-    hc_edge condition;
-    int after; ///< steps into the pass
-    int64_t period;
-} hc_stop_test;
+    hc_edge leaf;
+    int array;
+    hc_reach reach;
+} hc_input;
 
 typedef struct {
-    int steps;
-    bool observed; ///< its end gives the monitors, the fields' largest values and exact stops
-
     hc_edges sinks; ///< stores, then reductions; the `state` of those is their slot of totals
     int stores;
+    HC_LIST(hc_reading) readings;
+    int waves;
+    bool repeats; ///< it runs on every step, so its speed matters more than its compilation
+
+    // Filled by hc_pass_measure().
+    hc_cone cone;
+    HC_LIST(hc_input) inputs;
     int size;           ///< per-cell operations
     int reach[HC_AXES]; ///< how far from a cell it looks
 
-    // What the host works out afterwards.
-    hc_edges monitors; ///< no node for those that have no value
-    hc_edges peaks;    ///< the largest magnitude of each field, where it is checked
-    HC_LIST(hc_stop_test) stops;
-    HC_LIST(hc_reading) readings;
-    hc_cone results;
+    int *donors; ///< for each store, an array whose memory it may take over, or -1
 } hc_pass;
 
-/// `steps` steps, which may be none if the pass is observed.
-hc_pass hc_pass_of_steps(const hc_plan *plan, int steps, bool observed);
+/// All stores must be added before any reduction.
+void hc_pass_add_store(const hc_plan *plan, hc_pass *pass, int array, hc_edge value,
+                       const char *name);
 
-/// Fills one array.
-hc_pass hc_pass_storing(const hc_plan *plan, int array, hc_edge value);
+/// A `quick` sum is added in any order, and gives only bounds on its value.
+void hc_pass_add_reduction(const hc_plan *plan, hc_pass *pass, hc_op op, hc_edge term, int slot,
+                           bool quick);
+
+void hc_pass_measure(const hc_plan *plan, hc_pass *pass);
+
+/// Lets stores overwrite inputs that are not `live_after` the pass, where that is safe.
+void hc_pass_find_donors(const hc_plan *plan, hc_pass *pass, const bool *live_after);
 
 static inline int hc_pass_totals(const hc_pass *pass) { return pass->sinks.count - pass->stores; }
 
-/// Cells beyond a tile at which a value is needed, on the low and high side of each axis.
-typedef struct {
-    int cells[HC_AXES][2];
-} hc_extent;
+/// Whether this tests for a wall, or for a source that does not move.
+static inline bool hc_is_fixed_place(const hc_node *node)
+{
+    return node->op == HC_OP_AT && !(node->traits & HC_LATE);
+}
 
-/// The extent of each member of a cone whose roots are sinks.
-hc_extent *hc_extents_of(const hc_graph *graph, const hc_cone *cone);
+/// For each member of a cone whose roots are sinks, the cells around a tile at which it is needed.
+hc_reach *hc_reaches_of(const hc_graph *graph, const hc_cone *cone);
 
-void hc_extent_include(hc_extent *extent, const hc_extent *other);
+void hc_reach_include(hc_reach *reach, const hc_reach *other);
+
+static inline int hc_reach_along(const hc_reach *reach, int axis)
+{
+    return (int)hc_greater(reach->cells[axis][0], reach->cells[axis][1]);
+}
+
+static inline bool hc_reach_is_none(const hc_reach *reach)
+{
+    return !hc_reach_along(reach, 0) && !hc_reach_along(reach, 1) && !hc_reach_along(reach, 2);
+}

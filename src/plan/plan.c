@@ -2,76 +2,66 @@
 
 #include <math.h>
 
+#include "plan/pool.h"
 #include "plan/variant.h"
 
 enum {
     MAX_AUTO_FUSE = 32,
-    MAX_AUTO_NODES = 3000, ///< in a pass that the cost model chooses
+    MAX_AUTO_WAVES = 16,
+    MAX_AUTO_NODES = 2000, ///< in a pass of several waves that the cost model chooses
     RARE_STOP_PERIOD = 32, ///< stops tested less often than this simply end a pass
+    ROW_ALIGNMENT = 128,   ///< bytes: a line of a GPU's cache
 };
 
-typedef struct {
-    hc_plan *plan;
-    hc_cone repeated; ///< what runs on every step
-} tabulation;
-
-static hc_edge tabulate(hc_graph *graph, hc_id id, hc_node node, void *context)
+static hc_script steps_script(const hc_plan *plan, int steps, bool observed)
 {
-    const tabulation *t = context;
-    hc_plan *plan = t->plan;
-    if (node.op != HC_OP_NARROW || !node.axes || node.traits & HC_CHANGING ||
-        hc_cone_find(&t->repeated, id) < 0)
-        return hc_make(graph, node);
+    return hc_script_of(plan, (hc_task){HC_TASK_STEPS, steps, observed});
+}
 
-    hc_node table = {.axes = node.axes, .traits = HC_LATE, .real = true, .name = node.name};
-    if (!table.name) table.name = hc_node_of(graph, node.args[0])->name;
-    if (node.axes == (1U << plan->model->dim) - 1) {
-        table.op = HC_OP_LOAD;
-        table.slot = hc_plan_table_array(plan, HC_PUSH(graph->arena, plan->tables, hc_edge_to(id)));
-    } else {
-        table.op = HC_OP_LINE;
-        table.slot = HC_PUSH(graph->arena, plan->lines, hc_edge_to(id));
+static double seconds_of(const hc_plan *plan, int steps)
+{
+    const hc_script script = steps_script(plan, steps, false);
+    double seconds = 0;
+    for (int a = 0; a < script.actions.count; a++) {
+        const hc_pass *pass = &script.actions.items[a].pass;
+        const int64_t reach =
+            hc_greater(pass->reach[0], hc_greater(pass->reach[1], pass->reach[2]));
+        if ((pass->waves > 1 || steps > 1) && (pass->size > MAX_AUTO_NODES || reach > HC_MAX_REACH))
+            return INFINITY;
+        if (pass->sinks.count) seconds += hc_pass_seconds(plan, pass);
     }
-    return hc_make(graph, table);
+    return seconds;
 }
 
-// Coordinates are f64, so leaving them in the step would slow f32 loops as well as repeat work.
-static void make_tables(hc_plan *plan)
+// More waves in a pass save trips through memory, and cost registers and overlap.
+static void choose_waves(hc_plan *plan)
 {
-    hc_model *model = plan->model;
-    hc_arena *arena = plan->graph->arena;
-    HC_LIST(hc_edge *) places = {0};
-    for (int f = 0; f < model->fields.count; f++)
-        HC_PUSH(arena, places, &model->fields.items[f].next);
-    for (int k = 0; k < model->stops.count; k++)
-        HC_PUSH(arena, places, &model->stops.items[k].condition);
-    const int repeated = places.count;
-    for (int k = 0; k < model->monitors.count; k++)
-        HC_PUSH(arena, places, &model->monitors.items[k].value);
-
-    hc_edge *roots = HC_NEW(arena, hc_edge, places.count);
-    for (int k = 0; k < places.count; k++) roots[k] = *places.items[k];
-    tabulation t = {plan, hc_cone_of(plan->graph, roots, repeated)};
-    hc_rewrite(plan->graph, roots, places.count, tabulate, &t);
-    for (int k = 0; k < places.count; k++) *places.items[k] = roots[k];
-}
-
-static double seconds_per_pass(hc_plan *plan, int steps)
-{
-    const hc_pass pass = hc_pass_of_steps(plan, steps, false);
-    if (steps > 1 && pass.size > MAX_AUTO_NODES) return INFINITY;
-    return hc_variant_of(plan, &pass, HC_INTERIOR).shape.seconds;
+    plan->waves = HC_ALL_WAVES;
+    const hc_script uncut = steps_script(plan, 1, false);
+    int most = 1, best = HC_ALL_WAVES;
+    for (int a = 0; a < uncut.actions.count; a++)
+        most = (int)hc_greater(most, uncut.actions.items[a].pass.waves);
+    double least = most > 1 ? seconds_of(plan, 1) : 0;
+    for (plan->waves = 1; plan->waves < hc_lesser(most, MAX_AUTO_WAVES + 1); plan->waves++) {
+        const double seconds = seconds_of(plan, 1);
+        if (seconds < least || isinf(least)) {
+            least = seconds;
+            best = plan->waves;
+        }
+        if (isinf(seconds)) break;
+    }
+    plan->waves = best;
 }
 
 // A report ends a pass, so the best depth is the one that gets from report to report soonest.
-static int choose_fuse(hc_plan *plan, int deepest)
+static int choose_fuse(const hc_plan *plan, int deepest)
 {
     const hc_model *model = plan->model;
     const int64_t run = model->steps > 0 ? hc_lesser(model->steps, model->report) : model->report;
     double seconds[MAX_AUTO_FUSE + 1] = {0}, least = INFINITY;
     int best = 1;
     for (int steps = 1; steps <= hc_lesser(hc_lesser(deepest, MAX_AUTO_FUSE), run); steps++) {
-        seconds[steps] = seconds_per_pass(plan, steps);
+        seconds[steps] = seconds_of(plan, steps);
         const int64_t whole_passes = run / steps;
         const double total = (double)whole_passes * seconds[steps] + seconds[run % steps];
         if (total > 2 * least) break;
@@ -84,10 +74,154 @@ static int choose_fuse(hc_plan *plan, int deepest)
     return best;
 }
 
-static void extend(int reach[HC_AXES], const hc_pass *pass)
+static bool depends_on_reduction(const hc_plan *plan, hc_edge value)
 {
+    return hc_node_of(plan->graph, value)->traits & HC_REDUCED;
+}
+
+// Why the host must act between one step and the next, or NULL.
+static const char *obstacle_to_fusing(hc_plan *plan)
+{
+    const hc_model *model = plan->model;
+    if (model->step.events.count)
+        return model->step.events.items[0].is_loop ? "it has a 'repeat'" : "it has a 'require'";
+    if (plan->dt_varies) return "it changes 'dt'";
+    for (int k = 0; k < model->step.updates.count; k++) {
+        const hc_update *update = &model->step.updates.items[k];
+        if (!hc_is_monitor(plan, update->variable) && depends_on_reduction(plan, update->value))
+            return "it uses the result of a reduction";
+    }
+    plan->waves = HC_ALL_WAVES;
+    return steps_script(plan, 1, false).passes > 1
+               ? "its 'stop when' needs one reduction to compute another"
+               : NULL;
+}
+
+typedef struct {
+    int reach[HC_AXES], size;
+} extremes;
+
+static void include_script(extremes *most, const hc_script *script)
+{
+    for (int a = 0; a < script->actions.count; a++) {
+        const hc_pass *pass = &script->actions.items[a].pass;
+        most->size = (int)hc_greater(most->size, pass->size);
+        for (int axis = 0; axis < HC_AXES; axis++)
+            most->reach[axis] = (int)hc_greater(most->reach[axis], pass->reach[axis]);
+    }
+}
+
+static extremes extremes_of_step(const hc_plan *plan, bool observed)
+{
+    extremes most = {0};
+    const hc_script script = steps_script(plan, 1, observed);
+    include_script(&most, &script);
+    return most;
+}
+
+// A pass reaches no further than its last step, observed, and the plain ones before it.
+static int deepest_fuse(const hc_plan *plan, const extremes *plain, const extremes *last)
+{
+    int64_t deepest = hc_lesser(HC_MAX_FUSE, HC_MAX_PASS_NODES / hc_greater(last->size, 1));
+    for (int axis = 0; axis < plan->model->dim; axis++) {
+        if (last->reach[axis] > HC_MAX_REACH) return 0;
+        if (plain->reach[axis])
+            deepest =
+                hc_lesser(deepest, 1 + (HC_MAX_REACH - last->reach[axis]) / plain->reach[axis]);
+    }
+    return (int)deepest;
+}
+
+static void choose_passes(hc_plan *plan, int fuse)
+{
+    hc_arena *arena = plan->graph->arena;
+    const char *obstacle = obstacle_to_fusing(plan);
+    if (obstacle && fuse > 1)
+        hc_raise(arena, HC_INVALID, "%s cannot fuse steps, because %s", plan->model->name,
+                 obstacle);
+    plan->watches &= !obstacle;
+    if (fuse <= 1) choose_waves(plan);
+
+    plan->whole_steps = !obstacle && plan->waves == HC_ALL_WAVES;
+    plan->fuse = 1;
+    if (plan->whole_steps) {
+        const extremes plain = extremes_of_step(plan, false), last = extremes_of_step(plan, true);
+        const int deepest = deepest_fuse(plan, &plain, &last);
+        if (fuse > 1 && fuse > deepest)
+            hc_raise(arena, HC_INVALID,
+                     "%s cannot fuse more than %d steps: a pass may reach %d cells and hold %d "
+                     "operations",
+                     plan->model->name, (int)hc_greater(deepest, 1), HC_MAX_REACH,
+                     HC_MAX_PASS_NODES);
+        plan->fuse = fuse ? fuse : choose_fuse(plan, deepest);
+        plan->whole_steps = deepest > 0;
+        for (int axis = 0; axis < HC_AXES && deepest; axis++)
+            plan->ghosts[axis] = (plan->fuse - 1) * plain.reach[axis] + last.reach[axis];
+    }
+    plan->watches &= plan->whole_steps;
+}
+
+static void rehearse(const hc_plan *plan, hc_pool *pool, extremes *most, hc_task task)
+{
+    const hc_script script = hc_script_of(plan, task);
+    include_script(most, &script);
+    hc_pool_rehearse(pool, plan->graph, &script);
+    hc_pool_release(pool, plan->arrays.output);
+}
+
+// Goes through all that a run will do, to find the ghosts and the buffers that it takes.
+static void settle_memory(hc_plan *plan)
+{
+    const hc_model *model = plan->model;
+    hc_pool *pool = HC_NEW(plan->graph->arena, hc_pool, 1);
+    extremes most = {0};
+    for (int f = 0; f < model->fields.count; f++)
+        if (model->fields.items[f].given) hc_pool_take(pool, f);
+    rehearse(plan, pool, &most, (hc_task){HC_TASK_START});
+    for (int k = 0; k < plan->tables.count; k++)
+        rehearse(plan, pool, &most, (hc_task){HC_TASK_TABLE, .index = k});
+    rehearse(plan, pool, &most, (hc_task){HC_TASK_FIRST_LOOK});
+    for (int f = 0; f < model->fields.count; f++) // those that start equal need not stay so
+        if (hc_pool_is_shared(pool, f) && model->fields.items[f].changes) hc_pool_take(pool, f);
+    for (int observed = 0; observed < 2; observed++)
+        rehearse(plan, pool, &most, (hc_task){HC_TASK_STEPS, plan->fuse, observed});
+    if (!plan->whole_steps) rehearse(plan, pool, &most, (hc_task){HC_TASK_LOOK});
+    for (int k = 0; k < model->outputs.count; k++)
+        rehearse(plan, pool, &most, (hc_task){HC_TASK_OUTPUT, .index = k});
+
+    plan->buffers = pool->buffers;
     for (int axis = 0; axis < HC_AXES; axis++)
-        reach[axis] = (int)hc_greater(reach[axis], pass->reach[axis]);
+        plan->ghosts[axis] = (int)hc_greater(plan->ghosts[axis], most.reach[axis]);
+}
+
+static void settle_strides(hc_plan *plan)
+{
+    const int64_t *block = plan->target.block, vector = hc_vector_cells(plan);
+    const int64_t line = ROW_ALIGNMENT / plan->model->precision;
+    int64_t pitch = hc_round_up(hc_round_up(plan->ghosts[0], vector) +
+                                    hc_round_up(block[0] + plan->ghosts[0], vector),
+                                line);
+    if (pitch * plan->model->precision % 4096 == 0) pitch += line; // or rows would share cache sets
+    plan->strides[0] = 1;
+    plan->strides[1] = pitch;
+    plan->strides[2] = pitch * (block[1] + 2 * (int64_t)plan->ghosts[1]);
+}
+
+static void number_slots(hc_plan *plan)
+{
+    const hc_model *model = plan->model;
+    plan->arrays.output = plan->arrays.tables + plan->tables.count;
+    plan->arrays.spare = plan->arrays.output + 1;
+    plan->registers.monitors = model->registers;
+    plan->registers.peaks = plan->registers.monitors + model->monitors.count;
+    plan->registers.stops = plan->registers.peaks + model->fields.count;
+    plan->registers.answer = plan->registers.stops + model->stops.count;
+    plan->registers.spare = plan->registers.answer + 1;
+    if (plan->arrays.spare > HC_MAX_ARRAYS / 2 || plan->registers.spare > HC_MAX_REGISTERS / 2)
+        hc_raise(
+            plan->graph->arena, HC_INVALID,
+            "%s needs more than %d arrays or %d scalars, counting those of its loops and tables",
+            model->name, HC_MAX_ARRAYS / 2, HC_MAX_REGISTERS / 2);
 }
 
 hc_plan *hc_plan_create(hc_model *model, const hc_target *target, int fuse)
@@ -97,46 +231,31 @@ hc_plan *hc_plan_create(hc_model *model, const hc_target *target, int fuse)
         hc_raise(graph->arena, HC_INVALID, "a pass can fuse from 1 to %d steps, not %d",
                  HC_MAX_FUSE, fuse);
     hc_plan *plan = HC_NEW(graph->arena, hc_plan, 1);
-    *plan = (hc_plan){model, graph, *target};
+    *plan = (hc_plan){model,
+                      graph,
+                      *target,
+                      .along = model->dim == 3 ? 2 : 1,
+                      .across = model->dim == 3 ? 1 : 2,
+                      .arrays.tables = model->arrays};
     graph->node_limit += 8 * HC_MAX_NODES; // room for the passes
-    make_tables(plan);
+    hc_make_tables(plan);
+    number_slots(plan);
     for (int k = 0; k < model->stops.count; k++)
         plan->watches |= model->stops.items[k].period < RARE_STOP_PERIOD;
-
-    // A pass reaches no further than its last step, observed, and the plain ones before it.
-    const hc_pass plain = hc_pass_of_steps(plan, 1, false), last = hc_pass_of_steps(plan, 1, true);
-    int deepest = HC_MAX_FUSE;
-    for (int axis = 0; axis < HC_AXES; axis++)
-        if (plain.reach[axis])
-            deepest =
-                (int)hc_lesser(deepest, 1 + (HC_MAX_REACH - last.reach[axis]) / plain.reach[axis]);
-    deepest = (int)hc_greater(hc_lesser(deepest, HC_MAX_PASS_NODES / hc_greater(last.size, 1)), 1);
-    if (fuse > deepest)
-        hc_raise(graph->arena, HC_INVALID,
-                 "this model can fuse at most %d steps: a pass may reach %d cells and hold %d "
-                 "operations",
-                 deepest, HC_MAX_REACH, HC_MAX_PASS_NODES);
-    plan->fuse = fuse ? fuse : choose_fuse(plan, deepest);
-
-    for (int axis = 0; axis < HC_AXES; axis++)
-        plan->ghosts[axis] = (plan->fuse - 1) * plain.reach[axis] + last.reach[axis];
-    const hc_pass start = hc_pass_of_steps(plan, 0, true);
-    extend(plan->ghosts, &start);
-    for (int k = 0; k < model->outputs.count + model->fields.count; k++) {
-        const int f = k - model->outputs.count;
-        const hc_pass once = hc_pass_storing(
-            plan, 0, f < 0 ? model->outputs.items[k].value : model->fields.items[f].initial);
-        extend(plan->ghosts, &once);
-    }
+    for (int k = 0; k < model->step.updates.count; k++)
+        plan->dt_varies |=
+            model->step.updates.items[k].variable.node == model->scalars.items[HC_DT].stored.node;
+    choose_passes(plan, fuse);
+    settle_memory(plan);
+    settle_strides(plan);
     return plan;
 }
 
 int64_t hc_plan_bytes_per_update(const hc_plan *plan)
 {
-    const hc_pass pass = hc_pass_of_steps(plan, 1, false);
-    const hc_cone cone = hc_cone_of(plan->graph, pass.sinks.items, pass.sinks.count);
-    int64_t arrays = pass.stores;
-    for (int m = 0; m < cone.count; m++)
-        arrays += hc_cone_node(plan->graph, &cone, m)->op == HC_OP_LOAD;
+    const hc_script script = steps_script(plan, 1, false);
+    int64_t arrays = 0;
+    for (int a = 0; a < script.actions.count; a++)
+        arrays += script.actions.items[a].pass.stores + script.actions.items[a].pass.inputs.count;
     return arrays * plan->model->precision;
 }

@@ -1,5 +1,5 @@
-// How a model will run on some machine: what is tabulated, how many steps a pass takes, and how
-// deep the ghost layers must therefore be.
+// How a model will run on some machine: what is tabulated, where steps are cut into passes or how
+// many go into one, and how arrays must therefore be laid out.
 #pragma once
 
 #include "lang/model.h"
@@ -7,6 +7,8 @@
 enum {
     HC_MAX_FUSE = 64,
     HC_MAX_PASS_NODES = 20000, ///< beyond this, compilers take minutes
+    HC_VECTOR_BYTES = 64,      ///< tiles begin on a multiple of this
+    HC_ALL_WAVES = 1 << 20,
 };
 
 /// The machine, as far as the cost model cares. It must be the same on every rank.
@@ -16,35 +18,51 @@ typedef struct {
     int vector_bytes;
     int64_t cache_bytes;
     double bandwidth, clock; ///< of a GPU
-    int f64_ratio;
-    int64_t block[2];    ///< the size of the largest block
-    double pass_seconds; ///< what a pass costs however small: launches and messages
+    int f64_ratio, shared_bytes;
+    int64_t block[HC_AXES]; ///< the size of the largest block
+    double pass_seconds;    ///< what a pass costs however small: launches and messages
 } hc_target;
 
-/// Arrays are numbered: the fields, then the tables, then one for whichever output is wanted.
 typedef struct {
     hc_model *model;
     hc_graph *graph;
     hc_target target;
+    int along, across; ///< the axis that kernels march along, and the other one besides x
+
     hc_edges tables; ///< steady expressions of coordinates, worked out once into arrays
-    hc_edges lines;  ///< the same, where they depend on only one of several axes
-    bool watches;    ///< stops are tested so often that passes must look for them as they go
+    hc_edges lines;  ///< the same, where they do not depend on all axes
+
+    /// The arrays and registers that follow the model's. A script's own come last.
+    struct {
+        int tables, output, spare;
+    } arrays;
+    struct {
+        int monitors, peaks, stops, answer, spare;
+    } registers;
+
+    /// A wave is a set of assignments that read their neighbours only from earlier waves, such as
+    /// a Runge-Kutta stage. This is how many of them a pass may hold.
+    int waves;
+    bool whole_steps; ///< a pass holds `fuse` steps, and the observation of the last
+    bool watches;     ///< stops are tested so often that passes must look for them as they go
+    bool dt_varies;
     int fuse;
+
     int ghosts[HC_AXES];
+    int64_t strides[HC_AXES]; ///< of every array on every block
+    int buffers;              ///< arrays that are in use at once
 } hc_plan;
 
 /// `fuse` is 0 to let the cost model choose. Rewrites the model to read its tables. Raises.
 hc_plan *hc_plan_create(hc_model *model, const hc_target *target, int fuse);
 
-static inline int hc_plan_table_array(const hc_plan *plan, int table)
-{
-    return plan->model->fields.count + table;
-}
-
-static inline int hc_plan_output_array(const hc_plan *plan)
-{
-    return hc_plan_table_array(plan, plan->tables.count);
-}
-
-/// The bytes that one step per pass would read and write for each cell.
+/// The bytes that passes of one step would read and write for each cell.
 int64_t hc_plan_bytes_per_update(const hc_plan *plan);
+
+/// Moves what the step would work out again and again from coordinates into tables and lines.
+void hc_make_tables(hc_plan *plan);
+
+static inline int hc_vector_cells(const hc_plan *plan)
+{
+    return HC_VECTOR_BYTES / (int)plan->model->precision;
+}

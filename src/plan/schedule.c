@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { NO_LAG = INT_MIN / 2 };
 
@@ -28,6 +29,14 @@ static bool is_computed(const hc_node *node)
     return node->op >= HC_OP_STORE && !hc_is_uniform(node);
 }
 
+// How much later than its operand a node must be. A GPU's warps trade rows once, as an iteration
+// begins, so a row from another warp must come from an earlier iteration.
+static int delay(const scheduler *s, int position, int k)
+{
+    const int *shift = node_at(s, position)->args[k].shift;
+    return shift[s->plan->along] + (s->schedule->driver == HC_MARCH_GPU && shift[s->plan->across]);
+}
+
 // Sinks go as early as the arrays allow, and all else as late as its readers allow. That keeps
 // windows short and leaves a partial result in the loop that finishes it.
 static void assign_lags(const scheduler *s)
@@ -38,8 +47,8 @@ static void assign_lags(const scheduler *s)
         stages[m].lag = node_at(s, m)->op == HC_OP_LOAD ? 0 : NO_LAG;
         for (int k = 0; k < HC_MAX_OPERANDS; k++)
             if (operand(s, m, k) >= 0 && stages[operand(s, m, k)].lag != NO_LAG)
-                stages[m].lag = (int)hc_greater(stages[m].lag, stages[operand(s, m, k)].lag +
-                                                                   node_at(s, m)->args[k].shift[1]);
+                stages[m].lag =
+                    (int)hc_greater(stages[m].lag, stages[operand(s, m, k)].lag + delay(s, m, k));
     }
     for (int m = 0; m < count; m++)
         if (!hc_is_sink(node_at(s, m)->op))
@@ -50,7 +59,7 @@ static void assign_lags(const scheduler *s)
         for (int k = 0; k < HC_MAX_OPERANDS && is_computed(node_at(s, m)); k++) {
             if (operand(s, m, k) < 0) continue;
             hc_stage *arg = &stages[operand(s, m, k)];
-            arg->lag = (int)hc_lesser(arg->lag, stages[m].lag - node_at(s, m)->args[k].shift[1]);
+            arg->lag = (int)hc_lesser(arg->lag, stages[m].lag - delay(s, m, k));
             arg->uses++;
         }
 }
@@ -69,8 +78,8 @@ static void assign_depths(const scheduler *s)
         for (int k = 0; k < HC_MAX_OPERANDS && is_computed(node_at(s, m)); k++) {
             const int arg = operand(s, m, k);
             if (arg < 0) continue;
-            const int *shift = node_at(s, m)->args[k].shift;
-            const bool apart = shift[0] || shift[1] || stages[arg].lag != stages[m].lag ||
+            const bool apart = hc_is_shifted(node_at(s, m)->args[k]) ||
+                               stages[arg].lag != stages[m].lag ||
                                is_wide(s, node_at(s, arg)) != is_wide(s, node_at(s, m));
             s->depths[arg] = (int)hc_greater(s->depths[arg], s->depths[m] + apart);
         }
@@ -121,7 +130,7 @@ static void form_loops(const scheduler *s)
             hc_map_put(arena, &known, key, sizeof key, position + 1);
         }
         HC_PUSH(arena, drafts.items[position].loop.members, m);
-        hc_extent_include(&drafts.items[position].loop.extent, &schedule->stages[m].extent);
+        hc_reach_include(&drafts.items[position].loop.reach, &schedule->stages[m].reach);
     }
     for (int d = 0; d < drafts.count; d++) drafts.items[d].rank = rank_of(s, &drafts.items[d]);
     if (drafts.count) qsort(drafts.items, drafts.count, sizeof *drafts.items, by_rank);
@@ -140,21 +149,37 @@ bool hc_is_tapped(const hc_graph *graph, const hc_schedule *schedule, int loop, 
                      : hc_cone_node(graph, &schedule->cone, operand)->op == HC_OP_LOAD;
 }
 
+static void add_seam(const scheduler *s, int stage, int age, int dy)
+{
+    hc_schedule *schedule = s->schedule;
+    int n = 0;
+    while (n < schedule->seams.count &&
+           (schedule->seams.items[n].stage != stage || schedule->seams.items[n].age != age))
+        n++;
+    if (n == schedule->seams.count)
+        HC_PUSH(s->graph->arena, schedule->seams, (hc_seam){stage, age});
+    hc_seam *seam = &schedule->seams.items[n];
+    seam->below = (int)hc_greater(seam->below, -dy);
+    seam->above = (int)hc_greater(seam->above, dy);
+}
+
 static void add_tap(const scheduler *s, hc_loop *loop, int stage, const int shift[HC_AXES])
 {
+    const hc_tap row = {stage, shift[s->plan->across], shift[s->plan->along]};
     int n = 0;
-    while (n < loop->taps.count &&
-           (loop->taps.items[n].stage != stage || loop->taps.items[n].dy != shift[1]))
+    while (n < loop->taps.count && memcmp(&loop->taps.items[n], &row, offsetof(hc_tap, left)) != 0)
         n++;
-    if (n == loop->taps.count)
-        HC_PUSH(s->graph->arena, loop->taps, (hc_tap){.stage = stage, .dy = shift[1]});
+    if (n == loop->taps.count) HC_PUSH(s->graph->arena, loop->taps, row);
     hc_tap *tap = &loop->taps.items[n];
     tap->left = (int)hc_greater(tap->left, -shift[0]);
     tap->right = (int)hc_greater(tap->right, shift[0]);
 
     hc_stage *source = &s->schedule->stages[stage];
-    if (source->loop >= 0 || s->schedule->driver == HC_MARCH_GPU)
-        source->window = (int)hc_greater(source->window, hc_tap_age(s->schedule, loop, tap) + 1);
+    const bool in_registers = s->schedule->driver == HC_MARCH_GPU;
+    const int age = hc_tap_age(s->schedule, loop, tap);
+    if (source->loop >= 0 || in_registers)
+        source->window = (int)hc_greater(source->window, age + 1);
+    if (in_registers && tap->dy) add_seam(s, stage, age, tap->dy);
 }
 
 static void connect_loops(const scheduler *s)
@@ -165,12 +190,12 @@ static void connect_loops(const scheduler *s)
     for (int m = 0; m < schedule->cone.count; m++) {
         const hc_node *node = node_at(s, m);
         hc_stage *stage = &schedule->stages[m];
-        if (!hc_is_uniform(node)) hc_extent_include(&schedule->extent, &stage->extent);
+        if (!hc_is_uniform(node)) hc_reach_include(&schedule->reach, &stage->reach);
         if (stage->loop >= 0 || (node->op == HC_OP_LOAD && schedule->driver == HC_MARCH_GPU)) {
             schedule->first =
-                (int)hc_lesser(schedule->first, stage->lag - stage->extent.cells[1][0]);
+                (int)hc_lesser(schedule->first, stage->lag - stage->reach.cells[s->plan->along][0]);
             schedule->last =
-                (int)hc_greater(schedule->last, stage->lag + stage->extent.cells[1][1]);
+                (int)hc_greater(schedule->last, stage->lag + stage->reach.cells[s->plan->along][1]);
         }
         if (hc_is_sink(node->op) && node->op != HC_OP_STORE) stage->window = 1; // for its terms
         for (int k = 0; k < HC_MAX_OPERANDS && stage->loop >= 0; k++)
@@ -210,14 +235,15 @@ hc_schedule hc_schedule_of(const hc_plan *plan, const hc_edges *sinks, hc_driver
 
     hc_schedule schedule = {driver, hc_cone_of(graph, roots.items, roots.count)};
     schedule.stages = HC_NEW(graph->arena, hc_stage, schedule.cone.count);
-    const hc_extent *extents = hc_extents_of(graph, &schedule.cone);
-    for (int m = 0; m < schedule.cone.count; m++) schedule.stages[m].extent = extents[m];
+    const hc_reach *reaches = hc_reaches_of(graph, &schedule.cone);
+    for (int m = 0; m < schedule.cone.count; m++) schedule.stages[m].reach = reaches[m];
 
     const scheduler s = {plan, graph, &schedule, HC_NEW(graph->arena, int, schedule.cone.count)};
     assign_lags(&s);
     assign_depths(&s);
     form_loops(&s);
     connect_loops(&s);
+    for (int n = 0; n < schedule.loops.count; n++) hc_order_loop(graph, &schedule, n);
     collect_arguments(&s);
     return schedule;
 }

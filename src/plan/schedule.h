@@ -1,8 +1,9 @@
 // Marching: the order in which a pass computes its values.
 //
-// A tile is swept along y. In iteration y, a value with lag L is computed on row y - L, so that
-// the rows that it reads are ready. Values that are read only in place share a loop over x and
-// are never stored; the others keep their last few rows in a window.
+// A tile is swept along the grid's last axis, a plane at a time (in 2D, a plane is one row). In
+// iteration z, a value with lag L is computed on plane z - L, so that the planes that it reads are
+// ready. Values that are read only in place share a loop and are never stored; the others keep
+// their last few planes in a window.
 #pragma once
 
 #include "plan/pass.h"
@@ -15,18 +16,19 @@ typedef enum {
 
 /// What the schedule adds to a node.
 typedef struct {
-    hc_extent extent;
+    hc_reach reach;
     int lag;
     int loop;   ///< -1 for leaves
-    int window; ///< rows kept, or 0
+    int window; ///< planes kept, or 0
     int uses;
+    bool hoisted; ///< it is computed well before its reader, to free its operands
 } hc_stage;
 
 /// A row that a loop reads, of an array or of a window.
 typedef struct {
     int stage;
-    int dy;
-    int left, right; ///< the largest shifts along it
+    int dy, dz;      ///< across and along
+    int left, right; ///< the largest shifts in x
 } hc_tap;
 
 typedef HC_LIST(int) hc_positions;
@@ -34,10 +36,16 @@ typedef HC_LIST(int) hc_positions;
 typedef struct {
     int lag;
     bool wide; ///< it does f64 arithmetic in an f32 model, and must not flush subnormals
-    hc_extent extent;
+    hc_reach reach;
     hc_positions members;
     HC_LIST(hc_tap) taps;
 } hc_loop;
+
+/// A plane of a GPU's window whose outer rows other warps read, through shared memory.
+typedef struct {
+    int stage, age;
+    int below, above;
+} hc_seam;
 
 /// A kernel's arguments after its frame, in their order.
 typedef enum {
@@ -55,17 +63,21 @@ typedef struct {
     hc_cone cone;
     hc_stage *stages; ///< one for each member of the cone
     HC_LIST(hc_loop) loops;
-    hc_extent extent; ///< of all stages
-    int first, last;  ///< iterations run from the tile's y0 + first to before its y1 + last
+    HC_LIST(hc_seam) seams;
+    hc_reach reach;  ///< of all stages
+    int first, last; ///< iterations run from the tile's z0 + first to before its z1 + last
     hc_positions args[HC_ARG_KINDS];
 } hc_schedule;
 
 hc_schedule hc_schedule_of(const hc_plan *plan, const hc_edges *sinks, hc_driver driver);
 
-/// How many iterations ago the tap's row was computed.
+/// Reorders a long loop so that few values are alive at once.
+void hc_order_loop(const hc_graph *graph, hc_schedule *schedule, int loop);
+
+/// How many iterations ago the tap's plane was computed.
 static inline int hc_tap_age(const hc_schedule *schedule, const hc_loop *loop, const hc_tap *tap)
 {
-    return loop->lag - tap->dy - schedule->stages[tap->stage].lag;
+    return loop->lag - tap->dz - schedule->stages[tap->stage].lag;
 }
 
 /// Whether a loop reads this operand through a tap.

@@ -2,16 +2,6 @@
 
 #include <math.h>
 
-static hc_box overlap(const hc_box *a, const hc_box *b)
-{
-    hc_box both;
-    for (int axis = 0; axis < HC_AXES; axis++) {
-        both.lo[axis] = hc_greater(a->lo[axis], b->lo[axis]);
-        both.hi[axis] = hc_lesser(a->hi[axis], b->hi[axis]);
-    }
-    return both;
-}
-
 static hc_box hull(const hc_box *a, const hc_box *b)
 {
     hc_box either;
@@ -26,8 +16,8 @@ static hc_box hull(const hc_box *a, const hc_box *b)
 // such as those of a wall's layers, become one, so that no slivers lie between them.
 static void add_zone(const hc_plan *plan, hc_boxes *zones, hc_box zone, const hc_box *cells)
 {
-    const int64_t lanes = HC_ROW_ALIGNMENT / plan->model->precision;
-    zone = overlap(&zone, cells);
+    const int64_t lanes = hc_vector_cells(plan);
+    zone = hc_box_overlap(&zone, cells);
     if (!hc_box_cells(&zone)) return;
     zone.lo[0] -= zone.lo[0] % lanes;
     zone.hi[0] = hc_lesser(hc_round_up(zone.hi[0], lanes), cells->hi[0]);
@@ -67,7 +57,7 @@ static void carve(hc_arena *arena, hc_regions *regions, const hc_box *zone)
     hc_boxes rest = {0};
     for (int k = 0; k < regions->interior.count; k++) {
         hc_box box = regions->interior.items[k];
-        const hc_box taken = overlap(&box, zone);
+        const hc_box taken = hc_box_overlap(&box, zone);
         if (!hc_box_cells(&taken)) {
             HC_PUSH(arena, rest, box);
             continue;
@@ -90,7 +80,7 @@ hc_regions hc_regions_of(const hc_plan *plan, const hc_pass *pass, const hc_box 
     for (int axis = 0; axis < HC_AXES; axis++) cells.hi[axis] = hc_box_extent(block, axis);
 
     hc_boxes zones = {0};
-    const hc_cone cone = hc_cone_of(plan->graph, pass->sinks.items, pass->sinks.count);
+    const hc_cone cone = pass->cone;
     for (int m = 0; m < cone.count; m++)
         if (hc_is_fixed_place(hc_cone_node(plan->graph, &cone, m)))
             add_place(plan, pass, hc_cone_node(plan->graph, &cone, m), block, &cells, &zones);
@@ -115,34 +105,44 @@ int64_t hc_boxes_cells(const hc_boxes *boxes)
     return cells;
 }
 
-// The side of the fewest equal tiles that cover the box along `axis`.
-static int64_t tile_side(const hc_box *box, const hc_shape *shape, int axis)
+// The sides of the fewest equal tiles that cover the box.
+static void find_sides(const hc_plan *plan, const hc_box *box, const hc_shape *shape,
+                       int64_t sides[HC_AXES])
 {
-    const int64_t length = hc_box_extent(box, axis);
-    const int64_t side =
-        hc_ceil_div(length, hc_ceil_div(length, axis ? shape->rows : shape->width));
-    return axis ? side : hc_round_up(side, shape->lane_cells);
+    sides[0] = shape->width;
+    sides[plan->across] = shape->height;
+    sides[plan->along] = shape->length;
+    for (int axis = 0; axis < HC_AXES; axis++)
+        sides[axis] = hc_ceil_div(hc_box_extent(box, axis),
+                                  hc_ceil_div(hc_box_extent(box, axis), sides[axis]));
+    sides[0] = hc_round_up(sides[0], shape->lane_cells);
 }
 
-int64_t hc_count_tiles(const hc_boxes *boxes, const hc_shape *shape)
+int64_t hc_count_tiles(const hc_plan *plan, const hc_boxes *boxes, const hc_shape *shape)
 {
     int64_t count = 0;
     for (int k = 0; k < boxes->count; k++) {
-        const hc_box *box = &boxes->items[k];
-        count += hc_ceil_div(hc_box_extent(box, 0), tile_side(box, shape, 0)) *
-                 hc_ceil_div(hc_box_extent(box, 1), tile_side(box, shape, 1));
+        int64_t sides[HC_AXES], tiles = 1;
+        find_sides(plan, &boxes->items[k], shape, sides);
+        for (int axis = 0; axis < HC_AXES; axis++)
+            tiles *= hc_ceil_div(hc_box_extent(&boxes->items[k], axis), sides[axis]);
+        count += tiles;
     }
     return count;
 }
 
-void hc_cut_tiles(const hc_boxes *boxes, const hc_shape *shape, hc_tile *tiles)
+void hc_cut_tiles(const hc_plan *plan, const hc_boxes *boxes, const hc_shape *shape, hc_tile *tiles)
 {
+    const int across = plan->across, along = plan->along;
     for (int k = 0; k < boxes->count; k++) {
-        const hc_box *box = &boxes->items[k];
-        const int64_t width = tile_side(box, shape, 0), rows = tile_side(box, shape, 1);
-        for (int64_t y = box->lo[1]; y < box->hi[1]; y += rows)
-            for (int64_t x = box->lo[0]; x < box->hi[0]; x += width)
-                *tiles++ = (hc_tile){(int)x, (int)hc_lesser(x + width, box->hi[0]), (int)y,
-                                     (int)hc_lesser(y + rows, box->hi[1])};
+        const int64_t *lo = boxes->items[k].lo, *hi = boxes->items[k].hi;
+        int64_t sides[HC_AXES];
+        find_sides(plan, &boxes->items[k], shape, sides);
+        for (int64_t z = lo[along]; z < hi[along]; z += sides[along])
+            for (int64_t y = lo[across]; y < hi[across]; y += sides[across])
+                for (int64_t x = lo[0]; x < hi[0]; x += sides[0])
+                    *tiles++ = (hc_tile){(int)x, (int)hc_lesser(x + sides[0], hi[0]),
+                                         (int)y, (int)hc_lesser(y + sides[across], hi[across]),
+                                         (int)z, (int)hc_lesser(z + sides[along], hi[along])};
     }
 }

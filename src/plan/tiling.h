@@ -17,5 +17,6 @@ hc_regions hc_regions_of(const hc_plan *plan, const hc_pass *pass, const hc_box 
 int64_t hc_boxes_cells(const hc_boxes *boxes);
 
 /// How many tiles of at most the shape cover the boxes, and those tiles.
-int64_t hc_count_tiles(const hc_boxes *boxes, const hc_shape *shape);
-void hc_cut_tiles(const hc_boxes *boxes, const hc_shape *shape, hc_tile *tiles);
+int64_t hc_count_tiles(const hc_plan *plan, const hc_boxes *boxes, const hc_shape *shape);
+void hc_cut_tiles(const hc_plan *plan, const hc_boxes *boxes, const hc_shape *shape,
+                  hc_tile *tiles);

@@ -11,28 +11,50 @@ static hc_edge fold_places(hc_graph *graph, hc_id id, hc_node node, void *contex
     return folds ? node.args[2] : hc_make(graph, node);
 }
 
-hc_variant hc_variant_of(const hc_plan *plan, const hc_pass *pass, hc_role role)
+static hc_edges sinks_for(const hc_plan *plan, const hc_pass *pass, hc_role role)
 {
     hc_edges sinks = {0};
     for (int k = 0; k < pass->sinks.count; k++)
         HC_PUSH(plan->graph->arena, sinks, pass->sinks.items[k]);
     if (role == HC_INTERIOR) hc_rewrite(plan->graph, sinks.items, sinks.count, fold_places, NULL);
+    return sinks;
+}
 
+static hc_variant driven_by(const hc_plan *plan, const hc_edges *sinks, hc_driver driver,
+                            const hc_shape *rim)
+{
+    hc_variant variant = {.schedule = hc_schedule_of(plan, sinks, driver)};
+    variant.shape =
+        (driver == HC_MARCH_CPU ? hc_cpu_shape : hc_gpu_shape)(plan, &variant.schedule, rim);
+    return variant;
+}
+
+static hc_variant fastest(const hc_plan *plan, const hc_pass *pass, const hc_edges *sinks,
+                          const hc_shape *rim)
+{
+    const hc_variant marched =
+        driven_by(plan, sinks, plan->target.gpu ? HC_MARCH_GPU : HC_MARCH_CPU, rim);
+    if (!plan->target.gpu || pass->waves > 1) return marched;
+    // The flat driver compiles sooner, which is what counts for a pass that seldom runs.
+    const hc_variant flat = driven_by(plan, sinks, HC_FLAT_GPU, rim);
+    const double handicap = pass->repeats ? 1 : 4;
+    return flat.shape.seconds < handicap * marched.shape.seconds ? flat : marched;
+}
+
+hc_variant hc_variant_of(const hc_plan *plan, const hc_pass *pass, hc_role role)
+{
+    const hc_edges sinks = sinks_for(plan, pass, role);
     const hc_shape interior =
         role == HC_RIM ? hc_variant_of(plan, pass, HC_INTERIOR).shape : (hc_shape){0};
     const hc_shape *rim = role == HC_RIM ? &interior : NULL;
-    hc_variant variant = {.role = role};
-    if (!plan->target.gpu) {
-        variant.schedule = hc_schedule_of(plan, &sinks, HC_MARCH_CPU);
-        variant.shape = hc_cpu_shape(plan, &variant.schedule, rim);
-        return variant;
-    }
-    // A pass of no steps runs seldom, and the flat driver compiles sooner.
-    for (hc_driver driver = pass->steps ? HC_MARCH_GPU : HC_FLAT_GPU; driver <= HC_FLAT_GPU;
-         driver++) {
-        variant.schedule = hc_schedule_of(plan, &sinks, driver);
-        variant.shape = hc_gpu_shape(plan, &variant.schedule, rim);
-        if (isfinite(variant.shape.seconds)) break;
-    }
+    hc_variant variant = fastest(plan, pass, &sinks, rim);
+    if (isinf(variant.shape.seconds)) variant = driven_by(plan, &sinks, HC_FLAT_GPU, rim);
+    variant.role = role;
     return variant;
+}
+
+double hc_pass_seconds(const hc_plan *plan, const hc_pass *pass)
+{
+    const hc_edges sinks = sinks_for(plan, pass, HC_INTERIOR);
+    return fastest(plan, pass, &sinks, NULL).shape.seconds;
 }

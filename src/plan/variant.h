@@ -18,8 +18,5 @@ typedef struct {
 
 hc_variant hc_variant_of(const hc_plan *plan, const hc_pass *pass, hc_role role);
 
-/// Whether the interior variant takes this test to be false. It cannot if the place moves.
-static inline bool hc_is_fixed_place(const hc_node *node)
-{
-    return node->op == HC_OP_AT && !(node->traits & HC_LATE);
-}
+/// How long the pass should take; infinite if it could run only by recomputing whole waves.
+double hc_pass_seconds(const hc_plan *plan, const hc_pass *pass);

@@ -7,9 +7,11 @@ static const hc_bounds anything = {NAN, NAN}, either = {0, 1};
 
 static hc_bounds exactly(double value) { return (hc_bounds){value, value}; }
 
-static hc_bounds bound_quick_sum(const hc_plan *plan, const hc_reading *reading,
-                                 const hc_total *totals)
+hc_bounds hc_read_total(const hc_plan *plan, const hc_reading *reading, const hc_total *totals)
 {
+    if (reading->magnitude < 0)
+        return exactly((reading->is_sum ? hc_total_sum : hc_total_max)(&totals[reading->total]));
+
     const hc_model *model = plan->model;
     const double sum = hc_total_sum(&totals[reading->total]);
     const double cells = (double)model->size[0] * (double)model->size[1] * (double)model->size[2];
@@ -68,47 +70,25 @@ static hc_bounds bound_operation(hc_op op, const hc_bounds *args)
     }
 }
 
-static void bound_results(const hc_graph *graph, const hc_cone *cone, hc_results results)
+bool hc_watch_is_clear(const hc_plan *plan, const hc_action *watch, hc_moment start,
+                       const hc_bounds *registers, const double *values, hc_bounds *bounds)
 {
+    const hc_cone *cone = &watch->uniforms;
     for (int m = 0; m < cone->count; m++) {
-        const hc_node *node = hc_cone_node(graph, cone, m);
-        if (!hc_is_uniform(node)) continue;
+        const hc_node *node = hc_cone_node(plan->graph, cone, m);
         hc_bounds args[HC_MAX_OPERANDS] = {0};
         for (int k = 0; k < HC_MAX_OPERANDS; k++)
-            if (cone->items[m].args[k] >= 0) args[k] = results.bounds[cone->items[m].args[k]];
-        results.bounds[m] = node->traits & HC_REDUCED ? bound_operation(node->op, args)
-                                                      : exactly(results.values[m]);
+            if (cone->items[m].args[k] >= 0) args[k] = bounds[cone->items[m].args[k]];
+        if (node->op == HC_OP_SCALAR && node->slot >= plan->registers.spare)
+            bounds[m] = registers[node->slot];
+        else
+            bounds[m] = node->args[0].node ? bound_operation(node->op, args) : exactly(values[m]);
     }
-}
-
-double hc_result(const hc_pass *pass, hc_results results, hc_edge edge)
-{
-    return results.values[hc_cone_find(&pass->results, edge.node)];
-}
-
-hc_verdict hc_pass_judge(const hc_plan *plan, const hc_pass *pass, const hc_total *totals,
-                         hc_moment start, hc_results results)
-{
-    for (int k = 0; k < pass->readings.count; k++) {
-        const hc_reading *reading = &pass->readings.items[k];
-        const int m = hc_cone_find(&pass->results, reading->reduction);
-        const bool is_sum = hc_cone_node(plan->graph, &pass->results, m)->op == HC_OP_SUM;
-        results.values[m] = (is_sum ? hc_total_sum : hc_total_max)(&totals[reading->total]);
-        results.bounds[m] = reading->magnitude < 0 ? exactly(results.values[m])
-                                                   : bound_quick_sum(plan, reading, totals);
+    for (int k = 0; k < watch->watches.count; k++) {
+        const hc_watch *stop = &watch->watches.items[k];
+        const hc_bounds holds = bounds[hc_cone_find(cone, stop->condition.node)];
+        if ((start.step + stop->after) % stop->period == 0 && (holds.lo != 0 || holds.hi != 0))
+            return false;
     }
-    hc_evaluate(plan->graph, &pass->results, start, results.values);
-    bound_results(plan->graph, &pass->results, results);
-
-    for (int k = 0; k < pass->stops.count; k++) {
-        const hc_stop_test *test = &pass->stops.items[k];
-        const int m = hc_cone_find(&pass->results, test->condition.node);
-        if ((start.step + test->after) % test->period) continue;
-        if (pass->observed && test->after == pass->steps) {
-            if (results.values[m] != 0) return HC_STOP;
-        } else if (results.bounds[m].lo != 0 || results.bounds[m].hi != 0) {
-            return HC_UNSURE;
-        }
-    }
-    return HC_GO_ON;
+    return true;
 }

@@ -1,76 +1,132 @@
 // Taking steps: as many to a pass as the plan allows, up to the next one that must be observed.
+#include <inttypes.h>
 #include <math.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "sim/private.h"
 
-hc_status hc_sim_record(hc_sim *sim, const hc_program *program, hc_error *err)
+hc_status hc_sim_record(hc_sim *sim, hc_error *err)
 {
-    const hc_pass *pass = &program->pass;
-    for (int k = 0; k < pass->monitors.count; k++) {
-        sim->monitor_known[k] = pass->monitors.items[k].node != 0;
-        sim->monitors[k] = sim->monitor_known[k]
-                               ? hc_result(pass, program->results, pass->monitors.items[k])
-                               : NAN;
-        if (isnan(sim->monitors[k])) sim->monitors[k] = NAN;
+    const hc_plan *plan = sim->setup->plan;
+    const hc_model *model = plan->model;
+    const double *registers = sim->registers->values;
+    for (int k = 0; k < model->monitors.count; k++) {
+        const double value = registers[plan->registers.monitors + k];
+        sim->monitor_known[k] =
+            sim->now.step ||
+            !(hc_node_of(plan->graph, model->monitors.items[k])->traits & HC_STEP_MONITOR);
+        sim->monitors[k] = sim->monitor_known[k] && !isnan(value) ? value : NAN;
     }
-    for (int f = 0; f < pass->peaks.count; f++)
-        if (pass->peaks.items[f].node &&
-            !isfinite(hc_result(pass, program->results, pass->peaks.items[f])))
+    for (int f = 0; f < model->fields.count; f++)
+        if (!isfinite(registers[plan->registers.peaks + f]))
             return hc_sim_report_blow_up(sim, f, err);
     return HC_OK;
 }
 
-static int64_t steps_to_next_look(const hc_sim *sim, int64_t remaining)
+hc_status hc_sim_adopt_dt(hc_sim *sim, hc_error *err)
 {
-    const hc_model *model = sim->setup.model;
-    for (int k = 0; k < model->stops.count && !sim->setup.plan->watches; k++)
-        remaining = hc_lesser(remaining, model->stops.items[k].period -
-                                             sim->state.step % model->stops.items[k].period);
-    return remaining;
-}
-
-static hc_status take_steps(hc_sim *sim, int64_t remaining, hc_error *err)
-{
-    hc_sim_state *state = &sim->state;
-    int singly = 0; // steps left of a pass that was taken back
-    while (remaining && !state->stopped) {
-        const int64_t until_look = singly ? 1 : steps_to_next_look(sim, remaining);
-        const int steps = (int)hc_lesser(until_look, sim->setup.plan->fuse);
-        const bool observed = steps == until_look;
-        hc_program *program = &sim->stepping[steps][observed];
-        HC_TRY(hc_sim_prepare(sim, program, (hc_task){steps, observed}, err));
-
-        hc_verdict verdict;
-        hc_program_launch(program, &sim->storage, hc_sim_now(sim));
-        HC_TRY(hc_program_judge(program, &sim->storage, hc_sim_now(sim), &verdict, err));
-        if (verdict == HC_UNSURE) {
-            singly = steps;
-            continue;
-        }
-        hc_storage_commit(&sim->storage);
-        singly -= singly > 0;
-        remaining -= steps;
-        state->step += steps;
-        state->time = hc_time_at(hc_sim_now(sim), 0);
-        state->stopped = verdict == HC_STOP;
-        // Only here, so that a blow-up is found at the same step however the steps were grouped.
-        if (!remaining || state->stopped) HC_TRY(hc_sim_record(sim, program, err));
-    }
+    const double dt = sim->registers->values[HC_DT];
+    if (!(dt > 0 && isfinite(dt)))
+        return hc_fail(err, HC_FAILED,
+                       "'dt' must be positive, but it has become %s after step %" PRId64,
+                       hc_format_number(dt).text, sim->now.step);
+    if (dt != sim->now.dt)
+        sim->now = (hc_moment){sim->now.step, sim->now.step, hc_time_at(sim->now, 0), dt,
+                               sim->now.registers};
     return HC_OK;
 }
 
-hc_status hc_sim_advance(hc_sim *sim, int64_t steps, hc_error *err)
+static bool reaches(const hc_sim *sim, int64_t ahead, double time)
 {
-    if (steps < 0 || steps > INT64_MAX / 2)
-        return hc_fail(err, HC_INVALID, "cannot take %lld steps", (long long)steps);
+    return hc_time_at(sim->now, ahead) >= time - 1e-9 * sim->now.dt;
+}
+
+bool hc_sim_has_reached(const hc_sim *sim, double time)
+{
+    const fenv_t callers = hc_enter_default_arithmetic();
+    const volatile bool reached = reaches(sim, 0, time);
+    fesetenv(&callers);
+    return reached;
+}
+
+int64_t hc_sim_step_reaching(const hc_sim *sim, double time)
+{
+    // Bisection, because far from t = 0 rounding can make many steps share one time.
+    int64_t before = sim->now.since_step - 1, after = HC_MAX_STEPS + 1;
+    while (after - before > 1) {
+        const int64_t middle = before + (after - before) / 2;
+        *(reaches(sim, middle - sim->now.step, time) ? &after : &before) = middle;
+    }
+    return after;
+}
+
+static int64_t steps_to_next_stop(const hc_sim *sim, int64_t remaining)
+{
+    const hc_model *model = sim->setup->model;
+    for (int k = 0; k < model->stops.count && !sim->setup->plan->watches; k++)
+        remaining = hc_lesser(remaining, model->stops.items[k].period -
+                                             sim->now.step % model->stops.items[k].period);
+    return remaining;
+}
+
+static bool a_stop_holds(const hc_sim *sim)
+{
+    const hc_plan *plan = sim->setup->plan;
+    for (int k = 0; k < plan->model->stops.count; k++)
+        if (sim->now.step % plan->model->stops.items[k].period == 0 &&
+            sim->registers->values[plan->registers.stops + k] != 0)
+            return true;
+    return false;
+}
+
+static hc_status take_steps(hc_sim *sim, int64_t remaining, double until, hc_error *err)
+{
+    const hc_plan *plan = sim->setup->plan;
+    if (!plan->dt_varies)
+        remaining = hc_lesser(remaining, hc_sim_step_reaching(sim, until) - sim->now.step);
+    const bool any_may_be_last = plan->dt_varies && isfinite(until);
+    int singly = 0; // steps left of a pass that was taken back
+    while (remaining > 0 && !sim->state.stopped && !reaches(sim, 0, until)) {
+        const int64_t until_look = singly ? 1 : steps_to_next_stop(sim, remaining);
+        const int steps = (int)hc_lesser(until_look, plan->fuse);
+        const bool observed = steps == until_look || any_may_be_last;
+        bool taken_back;
+        HC_TRY(hc_sim_do(sim, &sim->stepping[steps][observed],
+                         (hc_task){HC_TASK_STEPS, steps, observed}, &taken_back, err));
+        singly = taken_back ? steps : singly - (singly > 0);
+        if (taken_back) continue;
+
+        HC_TRY(hc_sim_adopt_dt(sim, err));
+        sim->now.step += steps;
+        remaining = reaches(sim, 0, until) ? 0 : remaining - steps;
+        if (steps < until_look && remaining) continue;
+        if (!plan->whole_steps)
+            HC_TRY(hc_sim_do(sim, &sim->look, (hc_task){HC_TASK_LOOK}, NULL, err));
+        sim->state.stopped = a_stop_holds(sim);
+        // Only here, so that a blow-up is found at the same step however the steps were grouped.
+        if (!remaining || sim->state.stopped) HC_TRY(hc_sim_record(sim, err));
+    }
+    return hc_storage_settle(&sim->storage, err);
+}
+
+hc_status hc_sim_advance_until(hc_sim *sim, int64_t steps, double time, hc_error *err)
+{
+    if (steps < 0) return hc_fail(err, HC_INVALID, "cannot take %" PRId64 " steps", steps);
+    if (isnan(time)) return hc_fail(err, HC_INVALID, "cannot advance until a time that is NaN");
     if (steps && !sim->contents.has_step)
         return hc_fail(err, HC_INVALID, "%s has no step to take", sim->info.name);
 
     const fenv_t callers = hc_enter_default_arithmetic();
     const double began = hc_clock() - sim->state.compile_seconds;
-    const hc_status status = take_steps(sim, steps, err);
+    hc_status status = hc_sim_refresh(sim, err);
+    if (!status) status = take_steps(sim, steps, time, err);
     sim->state.seconds += hc_clock() - sim->state.compile_seconds - began;
-    fesetenv(&callers);
-    return status;
+    hc_sim_publish(sim);
+    return hc_leave_arithmetic(&callers, status);
+}
+
+hc_status hc_sim_advance(hc_sim *sim, int64_t steps, hc_error *err)
+{
+    return hc_sim_advance_until(sim, steps, INFINITY, err);
 }

@@ -22,9 +22,9 @@ static void describe_grid(hc_text *text, const hc_setup *setup)
     const hc_model *model = setup->model;
     hc_text_add(text, HEADING "%s\n" HEADING, "model", model->source->path, "grid");
     add_per_axis(text, model->dim, model->size);
-    hc_text_add(text, " cells in f%d, dt = %s", 8 * model->precision,
-                hc_format_number(model->dt).text);
+    hc_text_add(text, " cells in f%d", 8 * model->precision);
     if (model->steps >= 0) hc_text_add(text, ", %" PRId64 " steps", model->steps);
+    if (model->until >= 0) hc_text_add(text, ", until t = %s", hc_format_number(model->until).text);
 
     const int *split = setup->partition.split;
     hc_text_add(text, "\n" HEADING, "blocks");
@@ -37,7 +37,9 @@ static void describe_grid(hc_text *text, const hc_setup *setup)
     for (int k = 0; k < model->params.count; k++) {
         const hc_param *param = &model->params.items[k];
         hc_text_add(text, HEADING "%s = %s\n", k ? "" : "params", param->name,
-                    param->text ? param->text : hc_format_number(param->number).text);
+                    param->text
+                        ? param->text
+                        : hc_format_number(hc_node_of(&model->graph, param->leaf)->value).text);
     }
 }
 
@@ -60,27 +62,96 @@ static void describe_field(hc_text *text, const hc_model *model, const hc_field 
     hc_text_add(text, "\n");
 }
 
-static void describe_passes(hc_text *text, const hc_setup *setup, const hc_program *program)
+// Adds the names of a pass's inputs or of its stores.
+static void add_arrays(hc_text *text, const hc_graph *graph, const hc_pass *pass, bool stores)
 {
-    static const char *const drivers[] = {
-        [HC_MARCH_CPU] = "marched", [HC_MARCH_GPU] = "marched", [HC_FLAT_GPU] = "flat"};
-    const hc_plan *plan = setup->plan;
-    hc_text_add(text, HEADING, "halo");
-    add_per_axis(text, plan->model->dim,
-                 (int64_t[]){plan->ghosts[0], plan->ghosts[1], plan->ghosts[2]});
-    hc_text_add(text, " cells deep, exchanged once a pass\n");
-    hc_text_add(text, HEADING "%d step%s, %d operations a cell%s\n", "pass", plan->fuse,
-                plan->fuse == 1 ? "" : "s", program->pass.size,
-                plan->watches ? ", watching for a stop" : "");
+    const int count = stores ? pass->stores : pass->inputs.count;
+    for (int k = 0; k < count; k++) {
+        const char *name =
+            hc_node_of(graph, stores ? pass->sinks.items[k] : pass->inputs.items[k].leaf)->name;
+        hc_text_add(text, "%s %s",
+                    k        ? ""
+                    : stores ? "; writes"
+                             : "; reads",
+                    name ? name : "(unnamed)");
+    }
+}
+
+// The faces, edges and corners that the program fills, in any of its arrays.
+static void add_exchange(hc_text *text, const hc_program *program, int dim)
+{
+    static const char *const kinds[][HC_AXES] = {
+        {"ends"}, {"sides", "corners"}, {"faces", "edges", "corners"}};
+    hc_reach all = {0};
+    int counts[HC_AXES + 1] = {0};
+    for (int k = 0; k < program->reach.count; k++) hc_reach_include(&all, &program->reach.items[k]);
+    for (int region = 0; region < HC_REGIONS; region++)
+        counts[(region % 3 != 1) + (region / 3 % 3 != 1) + (region / 9 != 1)] +=
+            (int)(all.regions >> region & 1);
+    hc_text_add(text, HEADING "  halo ", "");
+    add_per_axis(
+        text, dim,
+        (int64_t[]){hc_reach_along(&all, 0), hc_reach_along(&all, 1), hc_reach_along(&all, 2)});
+    hc_text_add(text, " cells deep, of %d array%s", program->reach.count,
+                program->reach.count == 1 ? "" : "s");
+    for (int kind = 1; kind <= dim; kind++)
+        hc_text_add(text, "%s %d %s", kind == 1 ? ":" : ",", counts[kind],
+                    kinds[dim - 1][kind - 1]);
+    hc_text_add(text, "\n");
+}
+
+static void describe_pass(hc_text *text, const hc_plan *plan, const hc_program *program, int number)
+{
+    const hc_pass *pass = program->pass;
+    hc_text_add(text, "pass %-5d %d operations a cell", number, pass->size);
+    add_arrays(text, plan->graph, pass, false);
+    add_arrays(text, plan->graph, pass, true);
+    if (pass->readings.count)
+        hc_text_add(text, "; %d reduction%s", pass->readings.count,
+                    pass->readings.count == 1 ? "" : "s");
+    hc_text_add(text, "\n");
+    if (program->reach.count) add_exchange(text, program, plan->model->dim);
     for (int k = program->part_count - 1; k >= 0; k--) {
         const hc_variant *variant = &program->parts[k].variant;
-        hc_text_add(text, HEADING "%s: %s, in tiles of %d x %d, %d cells a %s\n", "",
-                    roles[variant->role], drivers[variant->schedule.driver], variant->shape.width,
-                    variant->shape.rows, variant->shape.lane_cells,
+        const hc_shape *shape = &variant->shape;
+        int64_t sides[HC_AXES] = {shape->width};
+        sides[plan->across] = shape->height;
+        sides[plan->along] = shape->length;
+        hc_text_add(text, HEADING "  %s: %s, in tiles of ", "", roles[variant->role],
+                    variant->schedule.driver == HC_FLAT_GPU ? "flat" : "marched");
+        add_per_axis(text, plan->model->dim, sides);
+        hc_text_add(text, ", %d cells a %s\n",
+                    shape->lane_cells * (plan->target.gpu ? shape->lane_rows : 1),
                     plan->target.gpu ? "lane" : "vector");
     }
-    hc_text_add(text, HEADING "%d over the grid, %d along one axis\n", "tables", plan->tables.count,
-                plan->lines.count);
+}
+
+static void describe_step(hc_text *text, const hc_plan *plan, const hc_job *job)
+{
+    const hc_script *script = &job->script;
+    if (plan->whole_steps)
+        hc_text_add(text, HEADING "%d to a pass%s\n", "steps", plan->fuse,
+                    plan->watches ? ", watching for a stop" : "");
+    else
+        hc_text_add(text, HEADING "each takes %d pass%s\n", "steps", script->passes,
+                    script->passes == 1 ? "" : "es");
+    bool reduced = false;
+    for (int a = 0, number = 0; a < script->actions.count; a++) {
+        const hc_action *action = &script->actions.items[a];
+        if (action->kind == HC_DO_TEST)
+            hc_text_add(text, HEADING "until the condition of line %d holds:\n", "repeat",
+                        hc_place_line(action->event->place));
+        if (action->kind == HC_DO_JUMP) hc_text_add(text, HEADING "of the loop\n", "end");
+        if (action->kind != HC_DO_PASS) continue;
+        if (a && action[-1].kind == HC_DO_PASS)
+            hc_text_add(text, HEADING "%s\n", "cut",
+                        reduced ? "for the result of a reduction"
+                                : "because an exchange costs less than a larger kernel");
+        describe_pass(text, plan, &job->programs[a], ++number);
+        reduced = action->pass.readings.count > 0;
+    }
+    hc_text_add(text, HEADING "%d over the grid, %d along fewer axes\n", "tables",
+                plan->tables.count, plan->lines.count);
 }
 
 static void describe_memory(hc_text *text, const hc_setup *setup)
@@ -89,63 +160,76 @@ static void describe_memory(hc_text *text, const hc_setup *setup)
     double all[] = {mine.device, mine.host}, most = mine.device;
     hc_comm_reduce_f64(setup->comm, HC_COMM_SUM, all, 2);
     hc_comm_reduce_f64(setup->comm, HC_COMM_MAX, &most, 1);
-    hc_text_add(text, HEADING "%s (%.0f bytes) for arrays", "memory", hc_format_bytes(all[0]).text,
-                all[0]);
+    hc_text_add(text, HEADING "%s (%.0f bytes) for %d arrays", "memory",
+                hc_format_bytes(all[0]).text, all[0], setup->plan->buffers);
     if (setup->partition.ranks > 1)
         hc_text_add(text, ", at most %s on a rank", hc_format_bytes(most).text);
     hc_text_add(text, ", and %s for snapshots\n", hc_format_bytes(all[1]).text);
 }
 
-static hc_status add_kernels(hc_text *text, const hc_setup *setup, const hc_program *program,
-                             hc_error *err)
+static hc_status add_kernels(hc_text *text, const hc_setup *setup, const hc_job *job,
+                             const char *title, hc_error *err)
 {
-    for (int k = program->part_count - 1; k >= 0; k--) {
-        char *source;
-        HC_TRY(hc_emit(setup->plan, &program->parts[k].variant, &source, err));
-        hc_text_add(text, "// ======== Kernel: %s, %d steps%s ========\n%s\n",
-                    roles[program->parts[k].variant.role], program->pass.steps,
-                    program->pass.observed ? ", observed" : "", source);
-        free(source);
+    for (int a = 0, number = 0; a < job->script.actions.count; a++) {
+        const hc_program *program = &job->programs[a];
+        number += program->pass != NULL;
+        for (int k = program->part_count - 1; k >= 0; k--) {
+            char *source;
+            HC_TRY(hc_emit(setup->plan, &program->parts[k].variant, &source, err));
+            hc_text_add(text, "// ======== Kernel: %s, pass %d, %s ========\n%s\n", title, number,
+                        roles[program->parts[k].variant.role], source);
+            free(source);
+        }
     }
     return HC_OK;
 }
 
-static hc_status check(hc_setup *setup, const hc_options *options, bool kernels, hc_text *text,
-                       hc_error *err)
+static hc_status emit_kernels(hc_text *text, hc_setup *setup, const hc_job *steps, hc_error *err)
 {
-    HC_TRY(hc_setup_init(setup, options, true, err));
+    const hc_plan *plan = setup->plan;
+    hc_job look = {0}, start = {0};
+    HC_TRY(hc_job_plan(&look, setup,
+                       plan->whole_steps ? (hc_task){HC_TASK_STEPS, plan->fuse, true}
+                                         : (hc_task){HC_TASK_LOOK},
+                       err));
+    HC_TRY(hc_job_plan(&start, setup, (hc_task){HC_TASK_START}, err));
+    hc_status status = add_kernels(text, setup, steps, "steps", err);
+    if (!status)
+        status = add_kernels(text, setup, &look,
+                             plan->whole_steps ? "steps with monitors" : "monitors", err);
+    if (!status) status = add_kernels(text, setup, &start, "start", err);
+    return hc_comm_agree(setup->comm, status, err);
+}
+
+static hc_status check(hc_setup *setup, bool kernels, hc_text *text, hc_error *err)
+{
     const hc_model *model = setup->model;
-    const int steps = model->has_step ? setup->plan->fuse : 0;
-    hc_program plain = {0}, observed = {0};
-    HC_TRY(hc_program_plan(&plain, setup, (hc_task){steps, false}, err));
-    HC_TRY(hc_program_plan(&observed, setup, (hc_task){steps, true}, err));
-    if (kernels) {
-        const hc_status status = add_kernels(text, setup, &plain, err);
-        return hc_comm_agree(setup->comm,
-                             status ? status : add_kernels(text, setup, &observed, err), err);
-    }
+    hc_job steps = {0};
+    HC_TRY(hc_job_plan(&steps, setup, (hc_task){HC_TASK_STEPS, setup->plan->fuse}, err));
+    if (kernels) return emit_kernels(text, setup, &steps, err);
 
     describe_grid(text, setup);
     for (int f = 0; f < model->fields.count; f++) {
         hc_text_add(text, HEADING, f ? "" : "fields");
         describe_field(text, model, &model->fields.items[f]);
     }
-    for (int k = 0; k < model->monitors.count; k++)
-        hc_text_add(text, HEADING "%s\n", k ? "" : "monitors", model->monitors.items[k].name);
-    if (model->has_step) describe_passes(text, setup, &plain);
+    for (int k = 0; k < model->monitor_groups.count; k++)
+        hc_text_add(text, HEADING "%s\n", k ? "" : "monitors", model->monitor_groups.items[k].name);
+    if (model->has_step) describe_step(text, setup->plan, &steps);
     describe_memory(text, setup);
     return HC_OK;
 }
 
 hc_status hc_check(const hc_options *options, bool kernels, char **text, hc_error *err)
 {
-    hc_setup setup = {0};
+    hc_setup *setup;
     hc_text description = {0};
     *text = NULL;
     const fenv_t callers = hc_enter_default_arithmetic();
-    const hc_status status = check(&setup, options, kernels, &description, err);
+    hc_status status = hc_setup_create(options, true, &setup, err);
+    if (!status) status = check(setup, kernels, &description, err);
     fesetenv(&callers);
-    hc_setup_free(&setup);
+    hc_setup_destroy(setup);
     if (!status) return hc_text_finish(&description, text, err);
     free(description.bytes);
     return status;

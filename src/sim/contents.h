@@ -27,10 +27,13 @@ typedef struct {
 } hc_selection;
 
 /// Finds a field, an output, or a component such as "u.x" or "f(7)".
-hc_status hc_sim_select(const hc_sim *sim, const char *name, hc_selection *selection, hc_error *err);
+hc_status hc_sim_select(const hc_sim *sim, const char *name, hc_selection *selection,
+                        hc_error *err);
 
 /// Copies a component's cells in `window` from or to `values`, which hold the parts of `window` in
 /// each of this rank's boxes in turn, x fastest. Only a field's can be written, and not with
 /// subnormal f32 values. Collective.
-hc_status hc_sim_read_window(hc_sim *sim, int component, const hc_box *window, void *values, hc_error *err);
-hc_status hc_sim_write_window(hc_sim *sim, int component, const hc_box *window, const void *values, hc_error *err);
+hc_status hc_sim_read_window(hc_sim *sim, int component, const hc_box *window, void *values,
+                             hc_error *err);
+hc_status hc_sim_write_window(hc_sim *sim, int component, const hc_box *window, const void *values,
+                              hc_error *err);

@@ -4,18 +4,46 @@
 #include <fenv.h>
 
 #include "sim/contents.h"
-#include "sim/program.h"
+#include "sim/job.h"
+
+/// Step counts stay exact as doubles.
+#define HC_MAX_STEPS INT64_C(9000000000000000)
+
+/// A table or a line, and the uniform values that it was last made from.
+typedef struct {
+    hc_cone cone;
+    double *made_from, *values;
+    bool made;
+    hc_job job;
+} hc_table;
+
+typedef struct {
+    hc_edge value;
+    hc_job job;
+} hc_question;
 
 struct hc_sim {
-    hc_setup setup;
+    hc_setup *setup;
     hc_storage storage;
+    hc_registers *registers;
+    hc_moment now;
+
     hc_sim_info info;
     hc_sim_contents contents;
     hc_sim_state state;
+    hc_named_value *params, *scalars; ///< what `info` shows
     double *monitors;
     bool *monitor_known;
-    hc_program stepping[HC_MAX_FUSE + 1][2]; ///< by steps, and whether observed; made on first use
-    hc_program *outputs;
+
+    // Jobs are made on first use.
+    hc_job stepping[HC_MAX_FUSE + 1][2]; ///< by steps, and whether observed
+    hc_job look;
+    hc_job *outputs;
+    HC_LIST(hc_question) questions;
+    hc_table *tables; ///< then the lines
+
+    bool stale;      ///< a parameter, a scalar or a constant field has changed
+    hc_error broken; ///< why the fields have no values, if they have none
 };
 
 /// The host's share of the arithmetic must not depend on the caller's rounding or flushing.
@@ -27,19 +55,44 @@ static inline fenv_t hc_enter_default_arithmetic(void)
     return callers;
 }
 
-static inline hc_moment hc_sim_now(const hc_sim *sim)
+/// Restores the caller's, and passes `status` on.
+static inline hc_status hc_leave_arithmetic(const fenv_t *callers, hc_status status)
 {
-    return (hc_moment){sim->state.step, sim->setup.model->dt};
+    fesetenv(callers);
+    return status;
 }
 
-/// Plans and loads `program`, unless that has been done. Collective.
-hc_status hc_sim_prepare(hc_sim *sim, hc_program *program, hc_task task, hc_error *err);
+static inline hc_box hc_whole_grid(const hc_sim *sim)
+{
+    return (hc_box){.hi = {sim->info.size[0], sim->info.size[1], sim->info.size[2]}};
+}
 
-/// Fills the tables, gives the fields their initial values, and observes them. Collective.
+/// A simulation whose fields have no values yet. `*sim` is to be destroyed even after a failure.
+hc_status hc_sim_build(const hc_options *options, hc_sim **sim, hc_error *err);
+
+/// Plans and loads `job`, unless that has been done. Collective.
+hc_status hc_sim_prepare(hc_sim *sim, hc_job *job, hc_task task, hc_error *err);
+
+/// Prepares and runs it. `taken_back` may be NULL unless the task is steps. Collective.
+hc_status hc_sim_do(hc_sim *sim, hc_job *job, hc_task task, bool *taken_back, hc_error *err);
+
+/// Gives the fields their initial values, and observes them. Collective.
 hc_status hc_sim_start(hc_sim *sim, hc_error *err);
 
-/// Takes the monitors from an observed program that has been judged, and checks the fields.
-hc_status hc_sim_record(hc_sim *sim, const hc_program *program, hc_error *err);
+/// Brings tables, lines and the ghosts of constant fields up to date. Collective.
+hc_status hc_sim_refresh(hc_sim *sim, hc_error *err);
+
+/// Brings `info` and `state` up to date with the clock, the parameters and the registers.
+void hc_sim_publish(hc_sim *sim);
+
+/// Counts time from here on by the `dt` in its register. Fails unless that is positive.
+hc_status hc_sim_adopt_dt(hc_sim *sim, hc_error *err);
+
+/// The first step that reaches `time` if `dt` stays as it is, or one beyond HC_MAX_STEPS.
+int64_t hc_sim_step_reaching(const hc_sim *sim, double time);
+
+/// Takes the monitors from the registers that an observation has filled, and checks the fields.
+hc_status hc_sim_record(hc_sim *sim, hc_error *err);
 
 /// Fails, naming the first cell of `field` that is not finite. Collective.
 hc_status hc_sim_report_blow_up(hc_sim *sim, int field, hc_error *err);

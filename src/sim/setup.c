@@ -1,31 +1,53 @@
 #include "sim/setup.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "io/array.h"
-#include "sim/storage.h"
+
+// Keeps every count of cells and bytes within 64 bits, and sums within what they can hold.
+static const double max_cells = 1e15;
 
 // What `check` plans for where there is no GPU: an H100.
-static const hc_device_info imagined_gpu = {
-    .backend = HC_CUDA, .units = 132, .bandwidth = 3.35e12, .clock = 1.98e9, .f64_ratio = 2};
+static const hc_device_info imagined_gpu = {.backend = HC_CUDA,
+                                            .units = 132,
+                                            .bandwidth = 3.35e12,
+                                            .clock = 1.98e9,
+                                            .f64_ratio = 2,
+                                            .shared_bytes = 227 << 10};
 
-static void match_loads(hc_setup *setup, const hc_options *options)
+hc_piece hc_piece_of(const hc_setup *setup, const hc_group *group)
 {
     const hc_model *model = setup->model;
-    setup->loads = HC_NEW(&setup->arena, const hc_load *, model->fields.count);
+    return (hc_piece){model->dim,         {model->size[0], model->size[1], model->size[2]},
+                      model->precision,   setup->boxes,
+                      setup->block_count, group && group->is_tuple ? group->count : 0};
+}
+
+static const char *kept(hc_arena *arena, const char *text)
+{
+    return text ? hc_arena_format(arena, "%s", text) : NULL;
+}
+
+static void keep_options(hc_setup *setup, const hc_options *options)
+{
+    hc_arena *arena = &setup->arena;
+    hc_setting *settings = HC_NEW(arena, hc_setting, options->setting_count);
+    hc_load *loads = HC_NEW(arena, hc_load, options->load_count);
+    for (int k = 0; k < options->setting_count; k++)
+        settings[k] = (hc_setting){kept(arena, options->settings[k].name),
+                                   kept(arena, options->settings[k].value)};
     for (int k = 0; k < options->load_count; k++) {
-        hc_suggestion suggestion = {.wanted = options->loads[k].field};
-        const int field = hc_model_find_field(model, suggestion.wanted);
-        for (int f = 0; f < model->fields.count; f++)
-            hc_suggestion_offer(&suggestion, model->fields.items[f].name);
-        if (field < 0)
-            hc_raise(&setup->arena, HC_INVALID, "%s has no field '%s' to load%s", model->name,
-                     suggestion.wanted, hc_suggestion_text(&setup->arena, &suggestion));
-        if (setup->loads[field])
-            hc_raise(&setup->arena, HC_INVALID, "the field '%s' is loaded twice",
-                     suggestion.wanted);
-        setup->loads[field] = &options->loads[k];
+        const hc_load *load = &options->loads[k];
+        loads[k] = (hc_load){kept(arena, load->field), kept(arena, load->path),
+                             kept(arena, load->dataset)};
     }
+    setup->options = *options;
+    setup->options.model = kept(arena, options->model);
+    setup->options.model_text = kept(arena, options->model_text);
+    setup->options.settings = settings;
+    setup->options.loads = loads;
+    setup->options.communicator = hc_comm_handle(setup->comm);
 }
 
 static hc_status compile_and_split(hc_setup *setup, const hc_options *options, hc_error *err)
@@ -33,8 +55,10 @@ static hc_status compile_and_split(hc_setup *setup, const hc_options *options, h
     HC_CATCH(&setup->arena, err);
     if (options->precision && options->precision != HC_F32 && options->precision != HC_F64)
         return hc_fail(err, HC_INVALID, "the precision must be HC_F32 or HC_F64");
-    const hc_model *model = setup->model = hc_model_compile(&setup->arena, options);
-    match_loads(setup, options);
+    keep_options(setup, options);
+    const hc_model *model = setup->model = hc_model_compile(&setup->arena, &setup->options);
+    if ((double)model->size[0] * (double)model->size[1] * (double)model->size[2] > max_cells)
+        return hc_fail(err, HC_INVALID, "a grid can have at most 1e15 cells");
 
     hc_partition *partition = &setup->partition;
     *partition = (hc_partition){.dim = model->dim, .ranks = hc_comm_size(setup->comm)};
@@ -49,9 +73,11 @@ static hc_status compile_and_split(hc_setup *setup, const hc_options *options, h
     for (int b = 0; b < setup->block_count; b++)
         setup->boxes[b] = hc_partition_box(partition, first + b);
 
-    const hc_piece piece = hc_piece_of(setup);
     for (int k = 0; k < options->load_count; k++) {
         const hc_load *load = &options->loads[k];
+        const hc_groups *groups = &model->output_groups;
+        const hc_piece piece =
+            hc_piece_of(setup, &groups->items[hc_find_group(groups, load->field)]);
         HC_TRY(hc_array_read(load->path, load->dataset, load->field, &piece, NULL, err));
     }
     return HC_OK;
@@ -63,9 +89,9 @@ static hc_target common_target(const hc_setup *setup)
     const hc_device_info *info = setup->device ? hc_device_get_info(setup->device) : &imagined_gpu;
     const bool gpu = info->backend == HC_CUDA, alone = hc_comm_size(setup->comm) == 1;
     hc_target target = {
-        gpu,         info->units,    info->vector_bytes, info->cache_bytes, info->bandwidth,
-        info->clock, info->f64_ratio};
-    for (int axis = 0; axis < 2; axis++)
+        gpu,         info->units,     info->vector_bytes, info->cache_bytes, info->bandwidth,
+        info->clock, info->f64_ratio, info->shared_bytes};
+    for (int axis = 0; axis < HC_AXES; axis++)
         target.block[axis] = hc_ceil_div(setup->partition.size[axis], setup->partition.split[axis]);
     target.pass_seconds = (gpu ? 8e-6 : 2e-6) * (alone ? 1 : 8);
     hc_comm_broadcast(setup->comm, 0, &target, sizeof target);
@@ -91,8 +117,11 @@ static hc_status check_same_model(const hc_setup *setup, hc_error *err)
     return hc_fail(err, HC_INVALID, "%s is not the same on every rank", setup->model->source->path);
 }
 
-hc_status hc_setup_init(hc_setup *setup, const hc_options *options, bool imagine_gpu, hc_error *err)
+hc_status hc_setup_create(const hc_options *options, bool imagine_gpu, hc_setup **created,
+                          hc_error *err)
 {
+    hc_setup *setup = *created = calloc(1, sizeof *setup);
+    if (!setup) return hc_fail_memory(err);
     HC_TRY(hc_comm_create(options->communicator, &setup->comm, err));
     HC_TRY(hc_comm_agree(setup->comm, compile_and_split(setup, options, err), err));
     HC_TRY(check_same_model(setup, err));
@@ -104,9 +133,11 @@ hc_status hc_setup_init(hc_setup *setup, const hc_options *options, bool imagine
                          err);
 }
 
-void hc_setup_free(hc_setup *setup)
+void hc_setup_destroy(hc_setup *setup)
 {
+    if (!setup) return;
     hc_device_close(setup->device);
     hc_comm_destroy(setup->comm);
     hc_arena_free(&setup->arena);
+    free(setup);
 }

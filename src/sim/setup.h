@@ -3,10 +3,12 @@
 
 #include "device/device.h"
 #include "domain/partition.h"
+#include "io/piece.h"
 #include "plan/plan.h"
 
 typedef struct {
     hc_arena arena;
+    hc_options options; ///< a copy, in the arena
     hc_comm *comm;
     hc_device *device; ///< NULL if the plan is for a GPU that is not here
     hc_model *model;
@@ -14,12 +16,15 @@ typedef struct {
     hc_plan *plan;
     hc_box *boxes; ///< of this rank's blocks
     int block_count;
-    const hc_load **loads; ///< for each field, or NULL; they point into the options
 } hc_setup;
 
-/// Fills a zeroed `setup`. With `imagine_gpu`, a missing GPU is no error. Collective.
-hc_status hc_setup_init(hc_setup *setup, const hc_options *options, bool imagine_gpu,
-                        hc_error *err);
+/// With `imagine_gpu`, a missing GPU is no error. `*created` is to be destroyed even after a
+/// failure. Collective.
+hc_status hc_setup_create(const hc_options *options, bool imagine_gpu, hc_setup **created,
+                          hc_error *err);
 
-/// Accepts a half-made one. Collective.
-void hc_setup_free(hc_setup *setup);
+/// Accepts NULL. Collective.
+void hc_setup_destroy(hc_setup *setup);
+
+/// This rank's part of an array with the components of `group`, or with none if that is NULL.
+hc_piece hc_piece_of(const hc_setup *setup, const hc_group *group);

@@ -1,6 +1,5 @@
-// Creating and destroying a simulation.
+// Creating and destroying a simulation, and what it tells of itself.
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/clock.h"
 #include "sim/private.h"
@@ -8,33 +7,54 @@
 // A few spilled words stay in cache, and cost less than a shallower pass.
 enum { HARMLESS_SPILL_BYTES = 64 };
 
-hc_status hc_sim_prepare(hc_sim *sim, hc_program *program, hc_task task, hc_error *err)
+hc_status hc_sim_prepare(hc_sim *sim, hc_job *job, hc_task task, hc_error *err)
 {
-    if (program->results.values) return HC_OK;
-    hc_device_wait(sim->setup.device, HC_QUEUE_MAIN); // or queued steps would count as compiling
+    if (job->loaded) return HC_OK;
+    hc_device_wait(sim->setup->device, HC_QUEUE_MAIN); // or queued steps would count as compiling
     const double began = hc_clock();
-    hc_status status = hc_program_plan(program, &sim->setup, task, err);
-    if (!status) status = hc_program_load(program, &sim->setup, err);
-    if (status) hc_program_free(program, sim->setup.device);
+    hc_status status = hc_job_plan(job, sim->setup, task, err);
+    if (!status) status = hc_job_load(job, &sim->storage, err);
+    if (status) hc_job_free(job, sim->setup->device);
     sim->state.compile_seconds += hc_clock() - began;
+    return status;
+}
+
+hc_status hc_sim_do(hc_sim *sim, hc_job *job, hc_task task, bool *taken_back, hc_error *err)
+{
+    bool ignored;
+    HC_TRY(hc_sim_prepare(sim, job, task, err));
+    const hc_status status = hc_job_run(job, &sim->storage, sim->registers, sim->now,
+                                        taken_back ? taken_back : &ignored, err);
+    if (status) sim->broken = *err;
     return status;
 }
 
 // The cost model can only estimate registers, and spills cost more than depth gains.
 static hc_status back_off_from_spills(hc_sim *sim, hc_error *err)
 {
-    hc_plan *plan = sim->setup.plan;
+    hc_plan *plan = sim->setup->plan;
     for (; plan->fuse > 1; plan->fuse = plan->fuse * 3 / 4) {
-        hc_program *program = &sim->stepping[plan->fuse][false];
-        HC_TRY(hc_sim_prepare(sim, program, (hc_task){.steps = plan->fuse}, err));
+        hc_job *job = &sim->stepping[plan->fuse][false];
+        HC_TRY(hc_sim_prepare(sim, job, (hc_task){HC_TASK_STEPS, plan->fuse}, err));
+        const hc_program *program = &job->programs[0];
         if (!program->part_count) break;
-        const hc_kernel *main_kernel = program->parts[program->part_count - 1].kernel;
+        const hc_launch *interior = &program->parts[program->part_count - 1].launch;
         int64_t spilled =
-            hc_kernel_get_usage(sim->setup.device, main_kernel, HC_WARP).spilled_bytes;
-        hc_comm_reduce_i64(sim->setup.comm, HC_COMM_MAX, &spilled, 1);
+            hc_kernel_get_usage(sim->setup->device, interior->kernel, interior->threads)
+                .spilled_bytes;
+        hc_comm_reduce_i64(sim->setup->comm, HC_COMM_MAX, &spilled, 1);
         if (spilled <= HARMLESS_SPILL_BYTES) break;
     }
     return HC_OK;
+}
+
+static const hc_quantity *quantities_of(hc_arena *arena, const hc_groups *groups)
+{
+    hc_quantity *quantities = HC_NEW(arena, hc_quantity, groups->count);
+    for (int k = 0; k < groups->count; k++)
+        quantities[k] =
+            (hc_quantity){groups->items[k].name, groups->items[k].count, groups->items[k].is_tuple};
+    return quantities;
 }
 
 static void describe_grid(hc_sim_info *info, const hc_setup *setup)
@@ -52,92 +72,116 @@ static void describe_grid(hc_sim_info *info, const hc_setup *setup)
 
 static hc_status describe(hc_sim *sim, hc_error *err)
 {
-    hc_setup *setup = &sim->setup;
+    hc_setup *setup = sim->setup;
     hc_arena *arena = &setup->arena;
     HC_CATCH(arena, err);
     const hc_model *model = setup->model;
-    const char **arrays = HC_NEW(arena, const char *, model->outputs.count);
-    const char **monitors = HC_NEW(arena, const char *, model->monitors.count);
-    hc_named_value *params = HC_NEW(arena, hc_named_value, model->params.count);
-    for (int k = 0; k < model->outputs.count; k++) arrays[k] = model->outputs.items[k].name;
-    for (int k = 0; k < model->monitors.count; k++) monitors[k] = model->monitors.items[k].name;
-    for (int k = 0; k < model->params.count; k++) {
-        const hc_param *param = &model->params.items[k];
-        params[k] = (hc_named_value){param->name, param->number, param->text};
-    }
-
     const hc_device_info *device = hc_device_get_info(setup->device);
+    sim->params = HC_NEW(arena, hc_named_value, model->params.count);
+    sim->scalars = HC_NEW(arena, hc_named_value, model->scalars.count);
     sim->info = (hc_sim_info){
         .name = model->name,
         .precision = model->precision,
-        .dt = model->dt,
-        .steps = model->steps,
+        .until = model->until,
         .report = model->report,
         .backend = device->backend,
         .device = device->name,
-        .transport = hc_exchange_transport(sim->storage.changing),
         .rank = hc_comm_rank(setup->comm),
         .ranks = hc_comm_size(setup->comm),
         .threads = device->backend == HC_CPU ? device->units : 1,
         .bytes_per_update = hc_plan_bytes_per_update(setup->plan),
-        .array_count = model->outputs.count,
-        .field_count = model->fields.count,
-        .array_names = arrays,
+        .array_count = model->output_groups.count,
+        .field_count = model->field_groups,
+        .arrays = quantities_of(arena, &model->output_groups),
         .plotted = model->plotted,
-        .monitor_count = model->monitors.count,
-        .monitor_names = monitors,
+        .monitor_count = model->monitor_groups.count,
+        .monitors = quantities_of(arena, &model->monitor_groups),
+        .param_count = model->params.count,
+        .params = sim->params,
+        .scalars = sim->scalars,
     };
     describe_grid(&sim->info, setup);
-    sim->contents = (hc_sim_contents){model->source->text,    params,
-                                      model->params.count,    model->has_step,
-                                      model->stops.count > 0, hc_piece_of(setup)};
+    sim->contents = (hc_sim_contents){model->source->text, model->has_step, model->stops.count > 0,
+                                      &setup->partition, hc_piece_of(setup, NULL)};
     sim->state.monitors = sim->monitors = HC_NEW(arena, double, model->monitors.count);
     sim->state.monitor_known = sim->monitor_known = HC_NEW(arena, bool, model->monitors.count);
-    sim->outputs = HC_NEW(arena, hc_program, model->outputs.count);
+    sim->registers = HC_NEW(arena, hc_registers, 1);
+    sim->now.registers = sim->registers->values;
+    sim->outputs = HC_NEW(arena, hc_job, model->outputs.count);
+    sim->tables = HC_NEW(arena, hc_table, setup->plan->tables.count + setup->plan->lines.count);
     return HC_OK;
 }
 
-static hc_status build(hc_sim *sim, const hc_options *options, hc_error *err)
+void hc_sim_publish(hc_sim *sim)
 {
-    HC_TRY(hc_setup_init(&sim->setup, options, false, err));
-    HC_TRY(hc_storage_init(&sim->storage, &sim->setup, err));
-    HC_TRY(hc_comm_agree(sim->setup.comm, describe(sim, err), err));
-    HC_TRY(hc_sim_start(sim, err));
-    if (sim->setup.plan->target.gpu && !options->fuse && sim->info.steps)
+    const hc_model *model = sim->setup->model;
+    sim->state.step = sim->now.step;
+    sim->state.time = hc_time_at(sim->now, 0);
+    sim->state.dt = sim->now.dt;
+    sim->info.steps = model->steps;
+    if (model->until >= 0 && !sim->setup->plan->dt_varies) {
+        const int64_t last = hc_sim_step_reaching(sim, model->until);
+        sim->info.steps = model->steps < 0 ? last : hc_lesser(model->steps, last);
+    }
+    for (int k = 0; k < model->params.count; k++) {
+        const hc_param *param = &model->params.items[k];
+        sim->params[k] = (hc_named_value){
+            param->name, hc_node_of(&model->graph, param->leaf)->value, param->text};
+    }
+    sim->info.scalar_count = 0;
+    for (int k = 0; k < model->scalars.count; k++)
+        if (!model->scalars.items[k].is_monitor)
+            sim->scalars[sim->info.scalar_count++] =
+                (hc_named_value){model->scalars.items[k].name, sim->registers->values[k]};
+}
+
+hc_status hc_sim_build(const hc_options *options, hc_sim **built, hc_error *err)
+{
+    hc_sim *sim = *built = calloc(1, sizeof *sim);
+    if (!sim) return hc_fail_memory(err);
+    HC_TRY(hc_setup_create(options, false, &sim->setup, err));
+    HC_TRY(hc_storage_init(&sim->storage, sim->setup, err));
+    HC_TRY(hc_comm_agree(sim->setup->comm, describe(sim, err), err));
+    if (sim->setup->plan->target.gpu && !options->fuse && sim->setup->model->steps)
         HC_TRY(back_off_from_spills(sim, err));
-    sim->info.fuse = sim->setup.plan->fuse;
-    sim->setup.loads = NULL;
+    sim->info.fuse = sim->setup->plan->fuse;
+    sim->stale = true;
     return HC_OK;
 }
 
 hc_status hc_sim_create(const hc_options *options, hc_sim **sim, hc_error *err)
 {
-    *sim = calloc(1, sizeof **sim);
-    if (!*sim) return hc_fail_memory(err);
     const fenv_t callers = hc_enter_default_arithmetic();
-    const hc_status status = build(*sim, options, err);
-    fesetenv(&callers);
+    hc_status status = hc_sim_build(options, sim, err);
+    if (!status) status = hc_sim_start(*sim, err);
     if (status) {
         hc_sim_destroy(*sim);
         *sim = NULL;
     }
-    return status;
+    return hc_leave_arithmetic(&callers, status);
 }
 
 void hc_sim_destroy(hc_sim *sim)
 {
     if (!sim) return;
-    hc_device *device = sim->setup.device;
-    for (int k = 0; k < 2 * (HC_MAX_FUSE + 1); k++)
-        hc_program_free(&sim->stepping[k / 2][k % 2], device);
-    for (int k = 0; sim->outputs && k < sim->info.array_count; k++)
-        hc_program_free(&sim->outputs[k], device);
+    if (sim->tables) {
+        hc_device *device = sim->setup->device;
+        hc_job_free(&sim->look, device);
+        for (int k = 0; k < 2 * (HC_MAX_FUSE + 1); k++)
+            hc_job_free(&sim->stepping[k / 2][k % 2], device);
+        for (int k = 0; k < sim->setup->model->outputs.count; k++)
+            hc_job_free(&sim->outputs[k], device);
+        for (int k = 0; k < sim->setup->plan->tables.count; k++)
+            hc_job_free(&sim->tables[k].job, device);
+        for (int k = 0; k < sim->questions.count; k++)
+            hc_job_free(&sim->questions.items[k].job, device);
+    }
     hc_storage_free(&sim->storage);
-    hc_setup_free(&sim->setup);
+    hc_setup_destroy(sim->setup);
     free(sim);
 }
 
 const hc_sim_info *hc_sim_get_info(const hc_sim *sim) { return &sim->info; }
 const hc_sim_state *hc_sim_get_state(const hc_sim *sim) { return &sim->state; }
 const hc_sim_contents *hc_sim_get_contents(const hc_sim *sim) { return &sim->contents; }
-hc_comm *hc_sim_get_comm(hc_sim *sim) { return sim->setup.comm; }
+hc_comm *hc_sim_get_comm(hc_sim *sim) { return sim->setup->comm; }

@@ -1,29 +1,25 @@
-// A rank's arrays on its device: their layout, their ghosts, and copies to and from the host.
-//
-// A changing field has two copies. Passes read the current one and write the spare, and
-// hc_storage_commit() makes them trade places.
+// A rank's memory on its device: a pool of buffers with one layout, the lines, and their ghosts.
 #pragma once
 
 #include "halo/exchange.h"
-#include "io/piece.h"
+#include "plan/pool.h"
 #include "sim/setup.h"
 
 typedef struct {
-    int64_t pitch;      ///< elements from row to row
-    int64_t origin;     ///< the element that is cell (0, 0)
-    int64_t elements;   ///< of each array
-    char *(*copies)[2]; ///< for each array; the second is NULL unless it changes
-    char **lines;
-} hc_block;
+    int count;
+    const hc_reach *reach;
+    hc_exchange *exchange;
+} hc_known_exchange;
 
 typedef struct {
     hc_setup *setup;
-    hc_block *blocks;
-    int *current;         ///< for each array, which copy
-    int spare_for_output; ///< the field whose spare copy takes outputs, or -1
-    hc_exchange *changing;
+    hc_pool pool;
+    int buffers;            ///< allocated so far
+    HC_LIST(void *) memory; ///< of each buffer on each block in turn
+    void **lines;           ///< likewise
+    HC_LIST(hc_known_exchange) exchanges;
     void **origins; ///< work space for exchanges
-    void *host;     ///< room for this rank's piece of one array, once it is needed
+    void *host;     ///< room for this rank's piece of the widest array, once it is needed
 } hc_storage;
 
 typedef struct {
@@ -31,36 +27,44 @@ typedef struct {
 } hc_footprint;
 
 hc_footprint hc_storage_footprint(const hc_setup *setup);
-hc_piece hc_piece_of(const hc_setup *setup);
 
-/// Allocates the arrays of a zeroed `storage`, unless they would not fit. Collective.
+/// Allocates what the plan needs for a zeroed `storage`, unless that would not fit. Collective.
 hc_status hc_storage_init(hc_storage *storage, hc_setup *setup, hc_error *err);
 void hc_storage_free(hc_storage *storage);
 
-/// Cell (0, 0) of the copy that passes read, or of the one that they write.
-void *hc_storage_origin(const hc_storage *storage, int block, int array, bool written);
+/// Allocates any buffers that the pool has taken beyond those. Collective.
+hc_status hc_storage_catch_up(hc_storage *storage, hc_error *err);
 
-/// Cell 0 of a line, which runs hc_line_margin() cells beyond the block on both sides.
+/// The first cell of an array that has a value.
+void *hc_storage_origin(const hc_storage *storage, int block, int array);
+
+/// Where a line's values lie. It runs well beyond the largest block along its axes.
+typedef struct {
+    int64_t strides[HC_AXES]; ///< 0 along the axes that it lacks
+    int64_t origin, elements;
+} hc_line_layout;
+
+hc_line_layout hc_line_layout_of(const hc_plan *plan, unsigned axes);
 void *hc_storage_line(const hc_storage *storage, int block, int line);
-int64_t hc_line_margin(const hc_plan *plan);
 
-static inline int hc_line_axis(const hc_plan *plan, int line)
-{
-    return hc_node_of(plan->graph, plan->lines.items[line])->axes != 1;
-}
+/// The exchange for arrays of these reaches, made on first use. Collective.
+hc_status hc_storage_find_exchange(hc_storage *storage, const hc_reach *reach, int count,
+                                   hc_exchange **exchange, hc_error *err);
 
-/// Makes current what a pass of steps wrote, and fills its ghosts. Collective.
-void hc_storage_commit(hc_storage *storage);
-
-/// The same for one field that has been given its initial value.
-hc_status hc_storage_commit_field(hc_storage *storage, int field, hc_error *err);
+/// Queues the filling of the arrays' ghosts. Collective.
+void hc_storage_exchange(hc_storage *storage, hc_exchange *exchange, const int *arrays, int count);
 
 /// Makes sure of `storage->host`. Collective.
 hc_status hc_storage_need_host(hc_storage *storage, hc_error *err);
 
-/// Copies the current copy of an array to `storage->host`, or that to the written copy. Collective.
-hc_status hc_storage_download(hc_storage *storage, int array, hc_error *err);
-hc_status hc_storage_upload(hc_storage *storage, int array, hc_error *err);
+/// Copies the part of `window` in each block in turn from the host, or to it. Collective.
+hc_status hc_storage_upload(hc_storage *storage, int array, const hc_box *window, const void *host,
+                            hc_error *err);
+hc_status hc_storage_download(hc_storage *storage, int array, const hc_box *window, void *host,
+                              hc_error *err);
+
+/// Gives an array that shares its buffer a copy of its own. Collective.
+hc_status hc_storage_unshare(hc_storage *storage, int array, hc_error *err);
 
 /// Waits for the device, and gives all ranks the first failure. Collective.
 hc_status hc_storage_settle(const hc_storage *storage, hc_error *err);

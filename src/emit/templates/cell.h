@@ -1,5 +1,8 @@
-// What the generated statements for one cell use, under either driver.
+// What the generated statements for one cell use, under any driver.
 #include "base/kernel_frame.h"
+
+typedef float f32;
+typedef double f64;
 
 // `wraps` is 0 between walls, 1 on a periodic axis, and 2 if ghosts may be deeper than the grid.
 HC_INLINE int wrapped(int index, int size, int wraps)
@@ -13,16 +16,6 @@ HC_INLINE int clamped(int value, int least, int most)
     value = value < least ? least : value;
     return value > most ? most : value;
 }
-
-// Global indices. In a loop, the cell is column i and row j of the block.
-#define INDEX_X(shift) wrapped(args.frame.first[0] + i + (shift), args.frame.size[0], WRAPS_X)
-#define INDEX_Y(shift) wrapped(args.frame.first[1] + j + (shift), args.frame.size[1], WRAPS_Y)
-
-#define ARRAY_ROW(array, row) (args.array + (hc_i64)(row)*args.frame.pitch)
-
-// Iterations that only fill or drain other windows would stray outside the array.
-#define INPUT_ROW(array, row, below, above) \
-    ARRAY_ROW(array, clamped(row, tile.y0 - (below), tile.y1 - 1 + (above)))
 
 HC_INLINE void finish_quick(double value, hc_total *total)
 {
@@ -38,5 +31,18 @@ HC_INLINE void finish_quick(double value, hc_total *total)
 
 #define MINUS_INFINITY hc_from_bits_f64(0xfff0000000000000ULL)
 
-typedef float f32;
-typedef double f64;
+// In a loop, the driver says which `column`, `row` and `plane` of the block the cell is in.
+#define LOCAL_X(shift) (column + (shift))
+#define LOCAL_Y(shift) ((DIM == 3 ? row : plane) + (shift))
+#define LOCAL_Z(shift) (plane + (shift))
+#define INDEX_X(shift) wrapped(args.frame.first[0] + LOCAL_X(shift), args.frame.size[0], WRAPS_X)
+#define INDEX_Y(shift) wrapped(args.frame.first[1] + LOCAL_Y(shift), args.frame.size[1], WRAPS_Y)
+#define INDEX_Z(shift) wrapped(args.frame.first[2] + LOCAL_Z(shift), args.frame.size[2], WRAPS_Z)
+#define LINE_PITCH(axis) ((hc_i64)args.frame.line_pitch[axis])
+
+#define ARRAY_ROW(array, y, z) (args.array + (hc_i64)(z)*PLANE_PITCH + (hc_i64)(y)*ROW_PITCH)
+
+// The nearest row and plane that are within so many cells of the tile, and so within the array.
+#define NEAR_ROW(y, below, above) \
+    (DIM == 3 ? clamped(y, tile.y0 - (below), tile.y1 - 1 + (above)) : 0)
+#define NEAR_PLANE(z, back, front) clamped(z, tile.z0 - (back), tile.z1 - 1 + (front))

@@ -1,4 +1,4 @@
-// Marching on a CPU. A thread sweeps a tile along y. Each window is a ring of rows that stays in
+// Marching on a CPU. A thread sweeps a tile along z. Each window is a ring of planes that stays in
 // its cache, and rows are padded, so every loop is whole vectors.
 
 // $settings
@@ -22,43 +22,45 @@ HC_INLINE void flush_subnormals(int flush)
 #endif
 }
 
-enum { ROWS_AHEAD = 3 };
-
 #define WHOLE_VECTORS(cells) (((cells) + LANE_CELLS - 1) / LANE_CELLS * LANE_CELLS)
 
-#define WINDOW(type, name, rows)                       \
-    enum { name##_rows = (rows) };                     \
-    type *const name##_ring = (type *)unused + MARGIN; \
-    unused += sizeof(type) * (rows)*ring_pitch
-#define RING_ROW(name, age) \
-    (name##_ring + (iteration + name##_rows - (age)) % name##_rows * (hc_i64)ring_pitch)
+#define WINDOW(type, name, planes)                                               \
+    enum { name##_planes = (planes) };                                           \
+    type *const name##_ring = (type *)unused + MARGIN_Y * ring_pitch + MARGIN_X; \
+    unused += sizeof(type) * (planes)*ring_plane
+#define RING_ROW(name, age, dy)                                                       \
+    (name##_ring + (iteration + name##_planes - (age)) % name##_planes * ring_plane + \
+     (row - first_row + (dy)) * ring_pitch)
 
-#define LOOP(lag, left, right, below, above)                                    \
-    const int j = y - (lag);                                                    \
+#define LOOP(lag, left, right, below, above, back, front)                       \
+    const int plane = z - (lag), share = loops_begun++;                         \
     const int from = -WHOLE_VECTORS(left), to = WHOLE_VECTORS(width + (right)); \
-    prefetch(arguments, &args.frame.tiles[group], y, loops_begun++);            \
-    if (j >= tile.y0 - (below) && j < tile.y1 + (above))
+    if (plane >= tile.z0 - (back) && plane < tile.z1 + (front))                 \
+        for (int row = first_row - (below); row < end_row + (above); row++)
+#define BEGIN_ROW prefetch(arguments, &args.frame.tiles[group], row, z, share)
 
-#define TAP(type, tap, name, age, left, right) const type *const tap = RING_ROW(name, age)
-#define TAP_INPUT(tap, array, dy, below, above) \
-    const real *const tap = INPUT_ROW(array, j + (dy), below, above) + tile.x0
-#define NEW_ROW(type, name) type *const name##_row = RING_ROW(name, 0)
-#define OUTPUT_ROW(array) real *const array##_row = ARRAY_ROW(array, j) + tile.x0
+#define TAP(type, tap, name, age, dy, left, right) const type *const tap = RING_ROW(name, age, dy)
+#define TAP_INPUT(tap, array, y, z) const real *const tap = ARRAY_ROW(array, y, z) + tile.x0
+#define TAP_ONCE TAP_INPUT
+#define NEW_ROW(type, name) type *const name##_row = RING_ROW(name, 0, 0)
+#define OUTPUT_ROW(array) real *const array##_row = ARRAY_ROW(array, row, plane) + tile.x0
 #define STORE(array) (void)0
 
 #define FOR_CELLS                                              \
     for (int vector = from; vector < to; vector += LANE_CELLS) \
     _Pragma("omp simd") for (int x = vector; x < vector + LANE_CELLS; x++)
-#define i (tile.x0 + x)
+#define column (tile.x0 + x)
+
+enum { PLANES_AHEAD = DIM == 3 ? 1 : 3 };
 
 #define PREFETCH(array, lag, writing) \
-    __builtin_prefetch(args->array + ahead - (lag)*pitch + x, writing, 2)
+    __builtin_prefetch(ARRAY_ROW(array, row, z + PLANES_AHEAD - (lag)) + x, writing, 2)
 
-// Each loop asks for its share of the rows that come next, so that memory works while it computes.
-__attribute__((noinline)) static void prefetch(const Args *args, const hc_tile *tile, int y,
-                                               int share)
+// Each loop asks for its share of what comes next, so that memory works while it computes.
+__attribute__((noinline)) static void prefetch(const Args *arguments, const hc_tile *tile, int row,
+                                               int z, int share)
 {
-    const hc_i64 pitch = args->frame.pitch, ahead = (y + ROWS_AHEAD) * pitch;
+    const Args args = *arguments;
     for (hc_i64 x = tile->x0 + (share - 1) * LANE_CELLS; x < tile->x1 + LANE_CELLS;
          x += LOOPS * LANE_CELLS) {
         // $prefetch
@@ -96,13 +98,16 @@ void kernel(const Args *arguments, long long group, void *scratch)
     flush_subnormals(sizeof(real) == 4);
     const Args args = *arguments;
     const hc_tile tile = args.frame.tiles[group];
-    const int width = tile.x1 - tile.x0, ring_pitch = WHOLE_VECTORS(width) + 2 * MARGIN;
+    const int width = tile.x1 - tile.x0;
+    const int first_row = DIM == 3 ? tile.y0 : 0, end_row = DIM == 3 ? tile.y1 : 1;
+    const hc_i64 ring_pitch = WHOLE_VECTORS(width) + 2 * MARGIN_X;
+    const hc_i64 ring_plane = ring_pitch * (end_row - first_row + 2 * MARGIN_Y);
     char *unused = scratch;
     // $windows
     // $totals
 
     unsigned iteration = 0;
-    for (int y = tile.y0 + FIRST; y < tile.y1 + LAST; y++, iteration++) {
+    for (int z = tile.z0 + FIRST; z < tile.z1 + LAST; z++, iteration++) {
         int loops_begun = 0;
         // $loops
     }

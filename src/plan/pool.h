@@ -1,0 +1,31 @@
+// Which buffer holds which array. A pass writes to buffers that are free, an update renames, and
+// a buffer is free again once no live array is in it. Planning and running keep the same books.
+#pragma once
+
+#include "plan/script.h"
+
+/// Starts zeroed.
+typedef struct {
+    int holder[HC_MAX_ARRAYS]; ///< of each array, counted from 1; 0 if it has no value
+    int tenants[HC_MAX_ARRAYS + 1];
+    int buffers; ///< the most that have been in use
+} hc_pool;
+
+/// The buffer of an array that has a value, counted from 0.
+static inline int hc_pool_buffer(const hc_pool *pool, int array) { return pool->holder[array] - 1; }
+
+static inline bool hc_pool_is_shared(const hc_pool *pool, int array)
+{
+    return pool->tenants[pool->holder[array]] > 1;
+}
+
+/// Moves the array to a buffer of its own, whose contents are undefined.
+void hc_pool_take(hc_pool *pool, int array);
+void hc_pool_release(hc_pool *pool, int array);
+
+/// Releases what is dead on reaching `action`, then places what it stores or renames.
+void hc_pool_follow(hc_pool *pool, const hc_graph *graph, const hc_script *script,
+                    const hc_action *action);
+
+/// Follows a whole script, with two rounds of each loop.
+void hc_pool_rehearse(hc_pool *pool, const hc_graph *graph, const hc_script *script);

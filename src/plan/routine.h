@@ -1,0 +1,35 @@
+// Routines made from a model's own: several steps unrolled, and the observation of their result.
+#pragma once
+
+#include "plan/plan.h"
+
+typedef HC_LIST(hc_edge *) hc_edge_places;
+
+/// Adds the routine's values in the order in which they are needed. A loop's are its entry values,
+/// its condition, and then its body's.
+void hc_collect_values(hc_arena *arena, const hc_routine *routine, hc_edge_places *places);
+
+/// Whether the step gives this variable a value only so that it can be reported.
+bool hc_is_monitor(const hc_plan *plan, hc_edge variable);
+
+/// A stop that falls inside a pass.
+typedef struct {
+    hc_edge condition;
+    int after; ///< steps into the pass
+    int64_t period;
+} hc_watch;
+
+typedef HC_LIST(hc_watch) hc_watches;
+
+/// `steps` steps. If `observed`, the last takes its monitors; and if the plan has whole steps, the
+/// routine then does as hc_observation() does.
+hc_routine hc_unrolled_steps(const hc_plan *plan, int steps, bool observed, hc_watches *watches);
+
+/// Fills the plan's registers of monitors, of stops, and of the fields' largest magnitudes.
+hc_routine hc_observation(const hc_plan *plan, bool before_first_step);
+
+/// Gives one array or register a value.
+hc_routine hc_routine_giving(const hc_plan *plan, bool array, int slot, hc_edge value);
+
+hc_edge hc_array_leaf(const hc_plan *plan, int array, const char *name);
+hc_edge hc_register_leaf(const hc_plan *plan, int slot);

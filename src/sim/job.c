@@ -1,0 +1,161 @@
+#include "sim/job.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "emit/emit.h"
+
+static hc_status write_script(hc_job *job, hc_setup *setup, hc_task task, hc_error *err)
+{
+    hc_arena *arena = &setup->arena;
+    HC_CATCH(arena, err);
+    const hc_script script = hc_script_of(setup->plan, task);
+    int64_t most = 0;
+    for (int a = 0; a < script.actions.count; a++)
+        most = hc_greater(most, script.actions.items[a].uniforms.count);
+    job->values = HC_NEW(arena, double, most);
+    job->bounds = HC_NEW(arena, hc_bounds, most);
+    job->programs = HC_NEW(arena, hc_program, script.actions.count);
+    job->script = script;
+    return HC_OK;
+}
+
+hc_status hc_job_plan(hc_job *job, hc_setup *setup, hc_task task, hc_error *err)
+{
+    HC_TRY(hc_comm_agree(setup->comm, write_script(job, setup, task, err), err));
+    for (int a = 0; a < job->script.actions.count; a++) {
+        const hc_action *action = &job->script.actions.items[a];
+        if (action->kind == HC_DO_PASS)
+            HC_TRY(hc_program_plan(&job->programs[a], setup, &action->pass, task, err));
+    }
+    return HC_OK;
+}
+
+static hc_status compile(hc_job *job, const hc_setup *setup, hc_error *err)
+{
+    hc_part *parts[2 * HC_MAX_PASSES];
+    char *sources[2 * HC_MAX_PASSES] = {0};
+    hc_kernel *kernels[2 * HC_MAX_PASSES];
+    int count = 0;
+    for (int a = 0; a < job->script.actions.count; a++)
+        for (int k = 0; k < job->programs[a].part_count; k++)
+            parts[count++] = &job->programs[a].parts[k];
+    if (!count) return HC_OK;
+
+    hc_status status = HC_OK;
+    for (int k = 0; k < count && !status; k++)
+        status = hc_emit(setup->plan, &parts[k]->variant, &sources[k], err);
+    status = hc_comm_agree(setup->comm, status, err);
+    if (!status)
+        status =
+            hc_device_compile_all(setup->device, count, (const char *const *)sources, kernels, err);
+    for (int k = 0; k < count; k++) {
+        if (!status) parts[k]->launch.kernel = kernels[k];
+        free(sources[k]);
+    }
+    return status;
+}
+
+hc_status hc_job_load(hc_job *job, hc_storage *storage, hc_error *err)
+{
+    HC_TRY(compile(job, storage->setup, err));
+    for (int a = 0; a < job->script.actions.count; a++)
+        if (job->programs[a].pass) HC_TRY(hc_program_load(&job->programs[a], storage, err));
+    job->loaded = true;
+    return HC_OK;
+}
+
+void hc_job_free(hc_job *job, hc_device *device)
+{
+    for (int a = 0; a < job->script.actions.count; a++) hc_program_free(&job->programs[a], device);
+    *job = (hc_job){0};
+}
+
+static hc_status run_pass(hc_program *program, hc_storage *storage, hc_registers *registers,
+                          hc_moment now, hc_error *err)
+{
+    HC_TRY(hc_storage_catch_up(storage, err));
+    hc_program_launch(program, storage, now);
+    if (!program->pass->readings.count) return HC_OK;
+    HC_TRY(hc_program_collect(program, storage, err));
+    for (int k = 0; k < program->pass->readings.count; k++) {
+        const hc_reading *reading = &program->pass->readings.items[k];
+        registers->bounds[reading->slot] =
+            hc_read_total(storage->setup->plan, reading, program->totals);
+        registers->values[reading->slot] = registers->bounds[reading->slot].lo;
+    }
+    return HC_OK;
+}
+
+static double value_of(const hc_job *job, const hc_action *action, hc_edge edge)
+{
+    return job->values[hc_cone_find(&action->uniforms, edge.node)];
+}
+
+static void update_registers(const hc_job *job, const hc_graph *graph, const hc_action *action,
+                             hc_registers *registers)
+{
+    for (int k = 0; k < action->updates.count; k++) {
+        const hc_node *variable = hc_node_of(graph, action->updates.items[k].variable);
+        if (variable->op == HC_OP_SCALAR)
+            registers->values[variable->slot] =
+                value_of(job, action, action->updates.items[k].value);
+    }
+}
+
+static hc_status fail_event(const hc_event *event, const char *problem, int64_t step, hc_error *err)
+{
+    hc_fail_at(err, HC_FAILED, event->place, "%s, after step %" PRId64, problem, step);
+    hc_mention_caller(err, event->caller);
+    return HC_FAILED;
+}
+
+static hc_status count_round(const hc_plan *plan, const hc_action *test, double *registers,
+                             int64_t step, hc_error *err)
+{
+    const double most = hc_node_of(plan->graph, test->event->max_rounds)->value;
+    if (registers[test->rounds]++ < most) return HC_OK;
+    char problem[120];
+    snprintf(problem, sizeof problem, "this loop's condition has not come to hold in %s rounds",
+             hc_format_number(most).text);
+    return fail_event(test->event, problem, step, err);
+}
+
+hc_status hc_job_run(hc_job *job, hc_storage *storage, hc_registers *registers, hc_moment now,
+                     bool *taken_back, hc_error *err)
+{
+    const hc_plan *plan = storage->setup->plan;
+    const hc_script *script = &job->script;
+    *taken_back = false;
+    for (int next = 0; next < script->actions.count;) {
+        const hc_action *action = &script->actions.items[next];
+        hc_program *program = &job->programs[next++];
+        hc_pool_follow(&storage->pool, plan->graph, script, action);
+        hc_evaluate(plan->graph, &action->uniforms, now, job->values);
+        const bool holds = action->condition.node && value_of(job, action, action->condition) != 0;
+
+        switch (action->kind) {
+        case HC_DO_PASS: HC_TRY(run_pass(program, storage, registers, now, err)); break;
+        case HC_DO_UPDATE: update_registers(job, plan->graph, action, registers); break;
+        case HC_DO_WATCH:
+            *taken_back =
+                !hc_watch_is_clear(plan, action, now, registers->bounds, job->values, job->bounds);
+            if (*taken_back) next = script->actions.count - 1;
+            break;
+        case HC_DO_REQUIRE:
+            if (holds) break;
+            return fail_event(action->event, "this requirement does not hold", now.step, err);
+        case HC_DO_TEST:
+            if (holds)
+                next = action->target;
+            else
+                HC_TRY(count_round(plan, action, registers->values, now.step, err));
+            break;
+        case HC_DO_JUMP: next = action->target; break;
+        case HC_DO_END: break;
+        }
+    }
+    return HC_OK;
+}

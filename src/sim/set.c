@@ -1,0 +1,153 @@
+// Changing parameters and scalars between steps.
+//
+// Kernels take them as arguments, so mostly nothing else need happen. If a parameter had shaped the
+// graph, the model is compiled again and the state is carried over.
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "sim/private.h"
+
+static bool have_same_state(const hc_model *a, const hc_model *b)
+{
+    bool same = !memcmp(a->size, b->size, sizeof a->size) && a->fields.count == b->fields.count &&
+                a->scalars.count == b->scalars.count && a->monitors.count == b->monitors.count &&
+                !strcmp(a->source->text, b->source->text);
+    for (int f = 0; same && f < a->fields.count; f++)
+        same = !strcmp(a->fields.items[f].name, b->fields.items[f].name);
+    for (int k = 0; same && k < a->scalars.count; k++)
+        same = !strcmp(a->scalars.items[k].name, b->scalars.items[k].name);
+    return same;
+}
+
+static hc_status carry_over(hc_sim *from, hc_sim *to, const char *name, hc_error *err)
+{
+    const hc_model *model = from->setup->model;
+    if (!have_same_state(model, to->setup->model))
+        return hc_fail(err, HC_INVALID,
+                       "'%s' cannot be set to that now: the grid or the fields would change, or "
+                       "the model's file has",
+                       name);
+    const hc_box grid = hc_whole_grid(from);
+    HC_TRY(hc_storage_need_host(&from->storage, err));
+    for (int f = 0; f < model->fields.count; f++) {
+        HC_TRY(hc_sim_read_window(from, f, &grid, from->storage.host, err));
+        hc_pool_take(&to->storage.pool, f);
+        HC_TRY(hc_storage_catch_up(&to->storage, err));
+        HC_TRY(hc_storage_upload(&to->storage, f, &grid, from->storage.host, err));
+    }
+    memcpy(to->registers->values, from->registers->values, model->scalars.count * sizeof(double));
+    memcpy(to->monitors, from->monitors, model->monitors.count * sizeof(double));
+    memcpy(to->monitor_known, from->monitor_known, model->monitors.count * sizeof(bool));
+    to->now = from->now;
+    to->now.registers = to->registers->values;
+    to->state.stopped = from->state.stopped;
+    to->state.seconds = from->state.seconds;
+    to->state.compile_seconds += from->state.compile_seconds;
+    return hc_sim_refresh(to, err);
+}
+
+// The first options, with every parameter that has been set since, and then this one.
+static hc_status options_with(hc_setup *setup, const char *name, double value, hc_options *options,
+                              hc_error *err)
+{
+    hc_arena *arena = &setup->arena;
+    HC_CATCH(arena, err);
+    const hc_model *model = setup->model;
+    HC_LIST(hc_setting) settings = {0};
+    for (int k = 0; k < setup->options.setting_count; k++) {
+        const hc_setting *setting = &setup->options.settings[k];
+        bool is_number_param = false;
+        for (int p = 0; p < model->params.count; p++)
+            is_number_param |=
+                !model->params.items[p].text && !strcmp(model->params.items[p].name, setting->name);
+        if (!is_number_param) HC_PUSH(arena, settings, *setting);
+    }
+    for (int p = 0; p < model->params.count; p++) {
+        const hc_param *param = &model->params.items[p];
+        const bool is_new = !strcmp(param->name, name);
+        if (param->text || (param->fallback.node && !is_new)) continue;
+        const double number = is_new ? value : hc_node_of(&model->graph, param->leaf)->value;
+        const hc_setting setting = {param->name,
+                                    hc_arena_format(arena, "%s", hc_format_number(number).text)};
+        HC_PUSH(arena, settings, setting);
+    }
+    *options = setup->options;
+    options->settings = settings.items;
+    options->setting_count = settings.count;
+    options->load_count = 0;
+    return HC_OK;
+}
+
+static hc_status compile_again(hc_sim *sim, const char *name, double value, hc_error *err)
+{
+    hc_options options;
+    hc_sim *other = NULL;
+    HC_TRY(
+        hc_comm_agree(sim->setup->comm, options_with(sim->setup, name, value, &options, err), err));
+    hc_status status = hc_sim_build(&options, &other, err);
+    if (!status) status = carry_over(sim, other, name, err);
+    if (!status) {
+        const hc_sim old = *sim;
+        *sim = *other;
+        *other = old;
+    }
+    hc_sim_destroy(other);
+    return status;
+}
+
+static void give(hc_model *model, hc_param *param, double value, hc_edge fallback)
+{
+    model->graph.nodes.items[param->leaf.node].value = value;
+    param->fallback = fallback;
+    hc_model_retune(model);
+}
+
+static hc_status set_param(hc_sim *sim, hc_param *param, double value, hc_error *err)
+{
+    hc_model *model = sim->setup->model;
+    if (param->text)
+        return hc_fail(err, HC_INVALID, "'%s' is text, and cannot be set to a number", param->name);
+    const hc_param before = *param;
+    const double old_value = hc_node_of(&model->graph, param->leaf)->value;
+    give(model, param, value, (hc_edge){0});
+    if (hc_model_premises_hold(model)) return HC_OK;
+    give(model, param, old_value, before.fallback);
+    return compile_again(sim, param->name, value, err);
+}
+
+static hc_status set(hc_sim *sim, const char *name, double value, hc_error *err)
+{
+    const hc_model *model = sim->setup->model;
+    if (!isfinite(value))
+        return hc_fail(err, HC_INVALID, "'%s' must be set to a finite number", name);
+    hc_suggestion suggestion = {.wanted = name};
+    for (int k = 0; k < model->params.count; k++) {
+        if (!strcmp(model->params.items[k].name, name))
+            return set_param(sim, &model->params.items[k], value, err);
+        hc_suggestion_offer(&suggestion, model->params.items[k].name);
+    }
+    for (int k = 0; k < model->scalars.count; k++) {
+        if (model->scalars.items[k].is_monitor) continue;
+        hc_suggestion_offer(&suggestion, model->scalars.items[k].name);
+        if (strcmp(model->scalars.items[k].name, name) != 0) continue;
+        if (k == HC_DT && value <= 0)
+            return hc_fail(err, HC_INVALID, "'dt' must be positive, not %s",
+                           hc_format_number(value).text);
+        sim->registers->values[k] = value;
+        return hc_sim_adopt_dt(sim, err);
+    }
+    HC_CATCH(&sim->setup->arena, err);
+    return hc_fail(err, HC_INVALID, "%s has no parameter or scalar '%s'%s", model->name, name,
+                   hc_suggestion_text(&sim->setup->arena, &suggestion));
+}
+
+hc_status hc_sim_set(hc_sim *sim, const char *name, double value, hc_error *err)
+{
+    const fenv_t callers = hc_enter_default_arithmetic();
+    const hc_status status = set(sim, name, value, err);
+    sim->stale |= !status;
+    hc_sim_publish(sim);
+    return hc_leave_arithmetic(&callers, status);
+}
