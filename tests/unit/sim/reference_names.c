@@ -104,7 +104,7 @@ static const ref_term *built_in(reference *ref, const ref_scope *scope, const ch
 {
     static const char *const words[3][5] = {
         {"i", "x", "X", "nx", "dx"}, {"j", "y", "Y", "ny", "dy"}, {"k", "z", "Z", "nz", "dz"}};
-    for (int axis = 0; axis < ref->dim; axis++) {
+    for (int axis = 0; axis < 3 && axis < ref->dim; axis++) {
         if (!strcmp(name, words[axis][0])) return index_along(ref, axis);
         if (!strcmp(name, words[axis][1])) return coordinate(ref, axis, scope->stagger[axis]);
         if (!strcmp(name, words[axis][2])) return unit(ref, axis);
