@@ -120,15 +120,14 @@ static void reals(object *in, const char *name, const double *values, int count)
 static void put_monitors(object *top, const hc_sim_info *info, const hc_sim_state *state)
 {
     object monitors = open_object(top, "monitors");
-    const double *values = state->monitors;
-    for (int m = 0; m < info->monitor_count; values += info->monitors[m++].components) {
+    for (int m = 0, first = 0; m < info->monitor_count; first += info->monitors[m++].components) {
         const hc_quantity *monitor = &info->monitors[m];
-        if (!state->monitor_known[m])
+        if (!state->monitor_known[first])
             literal(&monitors, monitor->name, "null");
         else if (monitor->is_tuple)
-            reals(&monitors, monitor->name, values, monitor->components);
+            reals(&monitors, monitor->name, state->monitors + first, monitor->components);
         else
-            real(&monitors, monitor->name, *values);
+            real(&monitors, monitor->name, state->monitors[first]);
     }
     close_object(&monitors);
 }

@@ -68,9 +68,9 @@ static void add_monitors(line *out, const hc_sim *sim)
 {
     const hc_sim_info *info = hc_sim_get_info(sim);
     const hc_sim_state *state = hc_sim_get_state(sim);
-    const double *values = state->monitors;
-    for (int m = 0; m < info->monitor_count; values += info->monitors[m++].components)
-        if (state->monitor_known[m]) add_monitor(out, &info->monitors[m], values);
+    for (int m = 0, first = 0; m < info->monitor_count; first += info->monitors[m++].components)
+        if (state->monitor_known[first])
+            add_monitor(out, &info->monitors[m], state->monitors + first);
 }
 
 // How much of the run is done, by its steps or its time; NaN if only a stop ends it.

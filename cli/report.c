@@ -28,9 +28,9 @@ void print_report(FILE *out, const hc_sim *sim, const hc_run_result *result)
     fprintf(out, "%s after %s, at t = %.6g\n",
             state->stopped ? "Met the stop condition" : "Finished",
             counted(state->step, "step").text, state->time);
-    const double *values = state->monitors;
-    for (int m = 0; m < info->monitor_count; values += info->monitors[m++].components)
-        if (state->monitor_known[m]) print_monitor(out, &info->monitors[m], values);
+    for (int m = 0, first = 0; m < info->monitor_count; first += info->monitors[m++].components)
+        if (state->monitor_known[first])
+            print_monitor(out, &info->monitors[m], state->monitors + first);
 
     if (state->step > 0)
         fprintf(out, LABEL "%s (cell updates per second), %s effective bandwidth\n", "speed",

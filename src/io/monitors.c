@@ -35,10 +35,10 @@ hc_status hc_monitors_add(hc_journal *table, const hc_quantity *monitors, int co
 {
     hc_text row = {0};
     hc_text_add(&row, "%" PRId64 ",%s", state->step, hc_format_number(state->time).text);
-    const double *value = state->monitors;
-    for (int m = 0; m < count; m++)
-        for (int c = 0; c < monitors[m].components; c++, value++)
-            hc_text_add(&row, ",%s", state->monitor_known[m] ? hc_format_number(*value).text : "");
+    for (int m = 0, k = 0; m < count; m++)
+        for (int c = 0; c < monitors[m].components; c++, k++)
+            hc_text_add(&row, ",%s",
+                        state->monitor_known[k] ? hc_format_number(state->monitors[k]).text : "");
     hc_text_add(&row, "\n");
     return hc_journal_add(table, &row, err);
 }

@@ -136,13 +136,11 @@ hc_status hc_output_open(hc_sim *sim, const hc_run_options *options, int64_t sna
 static void extend_histories(hc_output *output)
 {
     const hc_sim_state *state = output->state;
-    const double *values = state->monitors;
-    for (int m = 0; m < output->info->monitor_count && m < HC_PICTURE_MONITORS; m++) {
-        const int components = output->info->monitors[m].components;
-        for (int c = 0; state->monitor_known[m] && c < components && c < HC_PICTURE_COMPONENTS; c++)
-            hc_curve_add(&output->histories[m].curves[c], state->time, values[c]);
-        values += components;
-    }
+    const hc_sim_info *info = output->info;
+    for (int m = 0, k = 0; m < info->monitor_count && m < HC_PICTURE_MONITORS; m++)
+        for (int c = 0; c < info->monitors[m].components; c++, k++)
+            if (state->monitor_known[k] && c < HC_PICTURE_COMPONENTS)
+                hc_curve_add(&output->histories[m].curves[c], state->time, state->monitors[k]);
 }
 
 hc_status hc_output_report(hc_output *output, hc_error *err)

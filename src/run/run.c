@@ -72,8 +72,9 @@ static int64_t count_snapshots(const hc_runner *run)
 
 static bool knows_a_monitor(const hc_runner *run)
 {
-    for (int m = 0; m < run->info->monitor_count; m++)
-        if (run->state->monitor_known[m]) return true;
+    for (int m = 0, first = 0; m < run->info->monitor_count;
+         first += run->info->monitors[m++].components)
+        if (run->state->monitor_known[first]) return true;
     return false;
 }
 

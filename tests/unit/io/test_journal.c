@@ -44,12 +44,11 @@ static void monitors_keep_every_digit(void **state)
     (void)state;
     const hc_quantity monitors[] = {{"a", 1}, {"v", 2, true}, {"f", 4, true}, {"b", 1}};
     const double values[] = {0.1 + 0.2, 1, 2, 3, 4, 5, 6, -1e-300};
-    const hc_sim_state first = {.monitors = values,
-                                .monitor_known = (bool[]){false, false, true, true}};
-    const hc_sim_state late = {.step = 1LL << 40,
-                               .time = 0.5,
-                               .monitors = values,
-                               .monitor_known = (bool[]){true, true, true, true}};
+    const bool some[] = {false, false, false, true, true, true, true, true};
+    const bool all[] = {true, true, true, true, true, true, true, true};
+    const hc_sim_state first = {.monitors = values, .monitor_known = some};
+    const hc_sim_state late = {
+        .step = 1LL << 40, .time = 0.5, .monitors = values, .monitor_known = all};
     hc_journal table;
     hc_error err;
     assert_ok(hc_monitors_create(&table, scratch_folder(), monitors, 4, &err), err);
