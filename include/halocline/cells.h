@@ -2,10 +2,12 @@
 //
 // `name` is a field, an output, or a component such as "u.x" or "f(7)". `values` is host memory
 // that holds floats or doubles, as the simulation's precision says, in [z][y][x] order with a
-// tuple's components side by side. Time and memory go with the cells asked for, not with the grid.
+// tuple's components side by side. Time and memory go with the cells asked for, not with the grid,
+// except that an output is first worked out everywhere.
 //
 // Only fields can be stored into, and the next step sees the new values, in its ghost cells too.
-// Subnormal f32 values become zero. NaN and infinity are refused, and a refusal changes nothing.
+// Subnormal f32 values become zero, and wall samples that a rule pins keep its value.
+// NaN and infinity are refused, and a refusal changes nothing.
 #ifndef HALOCLINE_CELLS_H
 #define HALOCLINE_CELLS_H
 

@@ -17,6 +17,8 @@ static const char cube[] = "grid 7, 6, 5\nboundary periodic\n"
                            "let flipped = -u\noutput flipped\n"
                            "step { s = s[1, -1, 1] + c[-Z] }";
 
+static double initial_u(int cell, int component) { return ((int[]){1, -1, 2})[component] * cell; }
+
 static hc_sim *create(hc_options options)
 {
     hc_sim *sim;
@@ -131,7 +133,7 @@ static void exactly_the_cells_asked_for_move(void **state)
         memcpy(options.split, splits[i], sizeof options.split);
         hc_sim *sim = create(options);
         double u[3 * CELLS];
-        for (int k = 0; k < 3 * CELLS; k++) u[k] = ((int[]){1, -1, 2})[k % 3] * (k / 3);
+        for (int k = 0; k < 3 * CELLS; k++) u[k] = initial_u(k / 3, k % 3);
         for (int trial = 0; trial < 30; trial++) {
             swap_cells(sim, &seed, u);
             assert_holds(sim, "u", u, 3 * CELLS);
@@ -186,8 +188,9 @@ static void a_rank_can_keep_to_its_own_cells(void **state)
     double values[3 * CELLS];
     assert_ok(hc_sim_read_own(sim, "u", values, &err), err);
     for (int k = 0; k < 3 * count; k++) {
-        assert_true(values[k] == ((int[]){1, -1, 2})[k % 3] * cells[k / 3]);
-        values[k] = 3 * cells[k / 3] + k % 3;
+        const int cell = cells[k / 3], component = k % 3;
+        assert_true(values[k] == initial_u(cell, component));
+        values[k] = 3 * cell + component;
     }
     assert_ok(hc_sim_write_own(sim, "u", values, &err), err);
     for (int k = 0; k < 3 * CELLS; k++) values[k] = k;
