@@ -16,6 +16,8 @@ enum { BAR_GAP = 28, BAR_WIDTH = 28, BAR_MIN_HEIGHT = 200, BAR_TIP = 22, BAR_ROO
 enum { GAP = 24, FOLD_GAP = 44, NAME_GAP = 42, DIGIT_WIDTH = 13 };
 enum { TICK_PITCH = 100, BAR_TICK_PITCH = 70, NOT_FINITE = 0x9a9a9a };
 
+typedef enum { ROW, FOLDED, FOLDED_AROUND_BAR } arrangement;
+
 // A map more slender than this could not be read, and is stretched.
 static const double most_slender = 12, stretched_aspect = 5;
 
@@ -64,12 +66,24 @@ static hc_rect arrange(hc_map_layout *layout, const hc_slices *slices, const dou
     return all;
 }
 
+// Right of `all` the slices, or in the corner that folding leaves free.
+static hc_rect place_bar(const hc_map_layout *layout, hc_rect all, arrangement kind)
+{
+    const hc_rect *frames = layout->frames;
+    if (kind == FOLDED_AROUND_BAR)
+        return (hc_rect){frames[2].x, frames[1].y + BAR_TIP, BAR_WIDTH, frames[1].height - BAR_TIP};
+    const double height = fmax(all.height, BAR_MIN_HEIGHT);
+    return (hc_rect){all.x + all.width + BAR_GAP, all.y + round((all.height - height) / 2),
+                     BAR_WIDTH, height};
+}
+
 static hc_map_layout lay_out(hc_rect area, const hc_grid_arrays *grid, const hc_slices *slices,
-                             bool is_folded)
+                             arrangement kind)
 {
     double lengths[HC_AXES];
-    hc_map_layout layout = {.is_folded = is_folded, .is_to_scale = drawn_lengths(grid, lengths)};
-    const hc_rect room = hc_frame_within(area, BAR_ROOM, HC_ROOM_BELOW);
+    hc_map_layout layout = {.is_folded = kind != ROW, .is_to_scale = drawn_lengths(grid, lengths)};
+    const double right = kind == FOLDED_AROUND_BAR ? 2 * GAP : BAR_ROOM;
+    const hc_rect room = hc_frame_within(area, right, HC_ROOM_BELOW);
     // The whole grows linearly with the scale, so two trials give the scale that fills the room.
     const hc_rect gaps = arrange(&layout, slices, lengths, 0, 0, 0);
     const hc_rect trial = arrange(&layout, slices, lengths, 1e6, 0, 0);
@@ -80,20 +94,19 @@ static hc_map_layout lay_out(hc_rect area, const hc_grid_arrays *grid, const hc_
                   room.x + round((room.width - all.width) / 2),
                   room.y + round((room.height - all.height) / 2));
 
-    const double bar_height = fmax(all.height, BAR_MIN_HEIGHT);
-    layout.bar = (hc_rect){all.x + all.width + BAR_GAP,
-                           all.y + round((all.height - bar_height) / 2), BAR_WIDTH, bar_height};
-    layout.bounds =
-        (hc_rect){all.x - HC_ROOM_LEFT, layout.bar.y - HC_ROOM_ABOVE,
-                  all.width + HC_ROOM_LEFT + BAR_ROOM, bar_height + HC_ROOM_ABOVE + HC_ROOM_BELOW};
+    layout.bar = place_bar(&layout, all, kind);
+    layout.bounds = (hc_rect){all.x - HC_ROOM_LEFT, fmin(all.y, layout.bar.y) - HC_ROOM_ABOVE,
+                              all.width + HC_ROOM_LEFT + right,
+                              fmax(all.height, layout.bar.height) + HC_ROOM_ABOVE + HC_ROOM_BELOW};
     return layout;
 }
 
 hc_map_layout hc_lay_out_maps(hc_rect area, const hc_grid_arrays *grid, const hc_slices *slices)
 {
-    const hc_map_layout row = lay_out(area, grid, slices, false);
+    const hc_map_layout row = lay_out(area, grid, slices, ROW);
     if (slices->count == 1) return row;
-    const hc_map_layout folded = lay_out(area, grid, slices, true);
+    hc_map_layout folded = lay_out(area, grid, slices, FOLDED_AROUND_BAR);
+    if (folded.bar.height < BAR_MIN_HEIGHT) folded = lay_out(area, grid, slices, FOLDED);
     return folded.scale > row.scale ? folded : row;
 }
 
@@ -211,7 +224,7 @@ static void draw_caption(cairo_t *cairo, const hc_map_layout *layout, int p,
     if (slices->count > 1) {
         const double level =
             grid->origin[normal] + ((double)plane->level + 0.5) * grid->spacing[normal];
-        hc_text_add(&formula, "%s%s = %s", p ? "" : "   ", hc_axis_names[normal],
+        hc_text_add(&formula, "%s%s = %s", p ? "" : " at ", hc_axis_names[normal],
                     hc_formula_of(level).text);
     }
     if (p == 0 && !layout->is_to_scale) hc_text_add(&formula, "  (not to scale)");
@@ -219,8 +232,8 @@ static void draw_caption(cairo_t *cairo, const hc_map_layout *layout, int p,
     const hc_rect frame = layout->frames[p];
     const int next = layout->is_folded ? p + 2 : p + 1; // the slice to the right
     const double end =
-        next < slices->count ? layout->frames[next].x - GAP : layout->bar.x + BAR_ROOM - BAR_GAP;
-    hc_draw_heading(cairo, frame, end - frame.x, p ? "" : name,
+        next < slices->count ? layout->frames[next].x : layout->bounds.x + layout->bounds.width;
+    hc_draw_heading(cairo, frame, end - GAP - frame.x, p ? "" : name,
                     formula.failed ? "" : formula.bytes);
     free(formula.bytes);
 }
