@@ -17,10 +17,12 @@ hc_status unknown_model(const char *name, hc_error *err)
 {
     correction search = {.word = name};
     const char *bundled, *text;
-    for (int m = 0; (bundled = hc_bundled_model(m, &text)); m++) consider(&search, bundled);
+    int nearest = 0; // by its index, as a name lasts only until the next is asked for
+    for (int m = 0; (bundled = hc_bundled_model(m, &text)); m++)
+        if (consider(&search, bundled)) nearest = m;
     if (search.best)
         return wrong_usage(err, "no bundled model is named '%s'; did you mean %s?", name,
-                           search.best);
+                           hc_bundled_model(nearest, &text));
     return wrong_usage(err, "no bundled model is named '%s'; see 'halocline models'", name);
 }
 

@@ -108,15 +108,17 @@ static bool within(const char *a, const char *b, size_t edits)
            (swapped && within(a + 2, b + 2, edits));
 }
 
-void consider(correction *search, const char *candidate)
+bool consider(correction *search, const char *candidate)
 {
     const size_t length = strlen(search->word), allowed = length > 4 ? 2 : 1;
     const bool abbreviated = length >= 2 && strncmp(candidate, search->word, length) == 0;
     for (size_t edits = 0; edits <= allowed; edits++) {
-        if (search->best && search->distance <= edits) return;
+        if (search->best && search->distance <= edits) break;
         if (within(search->word, candidate, edits) || (abbreviated && edits == 1)) {
             search->best = candidate;
             search->distance = edits;
+            return true;
         }
     }
+    return false;
 }

@@ -36,4 +36,5 @@ typedef struct {
     size_t distance;
 } correction;
 
-void consider(correction *search, const char *candidate);
+/// True if `candidate` is the best so far.
+bool consider(correction *search, const char *candidate);
