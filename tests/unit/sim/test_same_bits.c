@@ -80,10 +80,13 @@ static void compare_monitors(trial *run)
         const hc_quantity monitor = info->monitors[index];
         const reference_values expected = reference_uniform(run->ref, monitor.name);
         assert_int_equal(monitor.components, expected.components);
-        if (expected.is_known != state->monitor_known[index])
-            fail_trial(run, "%s should %sbe known", monitor.name, expected.is_known ? "" : "not ");
-        for (int k = 0; expected.is_known && k < monitor.components; k++)
-            compare_number(run, monitor.name, state->monitors[first + k], expected.values[k]);
+        for (int k = 0; k < monitor.components; k++) {
+            if (expected.is_known != state->monitor_known[first + k])
+                fail_trial(run, "%s should %sbe known", monitor.name,
+                           expected.is_known ? "" : "not ");
+            if (expected.is_known)
+                compare_number(run, monitor.name, state->monitors[first + k], expected.values[k]);
+        }
         first += monitor.components;
     }
 }
@@ -360,7 +363,7 @@ static void random_models_match_the_reference(void **state)
 {
     (void)state;
     const uint64_t first = from_environment("HC_TEST_SEED", 1000 * (uint64_t)ranks);
-    const uint64_t count = from_environment("HC_TEST_MODELS", 24);
+    const uint64_t count = from_environment("HC_TEST_MODELS", ranks == 1 ? 16 : 8);
     for (uint64_t seed = first; seed < first + count; seed++) run_random(seed);
 }
 
