@@ -363,7 +363,7 @@ static void random_models_match_the_reference(void **state)
 {
     (void)state;
     const uint64_t first = from_environment("HC_TEST_SEED", 1000 * (uint64_t)ranks);
-    const uint64_t count = from_environment("HC_TEST_MODELS", ranks == 1 ? 16 : 8);
+    const uint64_t count = from_environment("HC_TEST_MODELS", ranks == 1 ? 20 : 12);
     for (uint64_t seed = first; seed < first + count; seed++) run_random(seed);
 }
 
