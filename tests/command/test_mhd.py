@@ -216,7 +216,7 @@ def test_holds_at_most_three_copies_of_the_state(halocline, backend, params):
     plan = halocline(
         "check", "mhd", "--backend", backend, "--size", "256x256x256", *settings(params)
     )
-    held = int(re.search(r"\((\d+) bytes\) for arrays", plan.stdout)[1])
+    held = int(re.search(r"\((\d+) bytes\) for \d+ arrays", plan.stdout)[1])
     assert 2 <= held / (8 * 8 * 256**3) <= 3
 
 

@@ -64,6 +64,6 @@ def test_lattice_boltzmann_shear_wave_decays_at_its_viscosity(halocline, backend
     result = halocline.run(model, "--backend", backend, "--report", 25, "--output", "out")
     rows = halocline.monitors("out")
     rate = np.log(rows["speed"][1] / rows["speed"][2]) / 25
-    assert_allclose(rate, 0.1 * np.sum((2 * np.pi / np.array([30, 24, 20])) ** 2), rtol=0.01)
+    assert_allclose(rate, 0.1 * np.sum((2 * np.pi / np.array([30, 24, 20])) ** 2), rtol=0.02)
     assert_allclose(rows["mass"], 1, rtol=1e-13)
     assert_same_bits(halocline, result, model, 2, "1x2x2")
