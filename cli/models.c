@@ -10,6 +10,8 @@ const char *model_text(const char *name)
     const char *bundled, *text;
     for (int m = 0; (bundled = hc_bundled_model(m, &text)); m++)
         if (strcmp(bundled, name) == 0) return text;
+    for (int m = 0; (bundled = hc_bundled_library(m, &text)); m++)
+        if (strcmp(bundled, name) == 0) return text;
     return NULL;
 }
 

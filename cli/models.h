@@ -3,7 +3,7 @@
 
 #include "halocline/halocline.h"
 
-/// The text of the bundled model `name`, or NULL.
+/// The text of the bundled model or library `name`, or NULL.
 const char *model_text(const char *name);
 
 /// Fills `err` for a name that is not bundled, suggesting the nearest.

@@ -87,7 +87,7 @@ typedef struct hc_sim_state {
     double time, dt;
     bool stopped;              ///< a `stop when` has ended the run
     const double *monitors;    ///< the components of each in turn, as of `step`
-    const bool *monitor_known; ///< false before the first step for those that the step takes
+    const bool *monitor_known; ///< likewise; false before the first step if the step takes it
     double seconds;            ///< spent stepping, with exchanges and monitors
     double compile_seconds;
 } hc_sim_state;
@@ -142,6 +142,9 @@ hc_status hc_check(const hc_options *options, bool kernels, char **text, hc_erro
 /// The name of bundled model `index` and its text, or NULL after the last.
 /// The name lasts until this thread's next call.
 const char *hc_bundled_model(int index, const char **text);
+
+/// The same for the libraries that `use` can bring.
+const char *hc_bundled_library(int index, const char **text);
 
 #ifdef __cplusplus
 }

@@ -172,6 +172,8 @@ void hc_print_cell(const hc_printer *p, int loop, const char *indent)
     for (int n = 0; n < members->count; n++) {
         const int member = members->items[n];
         const hc_short_text name = hc_member_name(p, member);
+        if (n && n == p->schedule->loops.items[loop].gathering)
+            hc_text_add(p->text, "%sGATHERED;\n", indent);
         if (!has_statement(p, member)) continue;
         hc_text_add(p->text, "%s", indent);
         if (!hc_is_sink(node_at(p, member)->op))

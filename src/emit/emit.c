@@ -65,8 +65,8 @@ static void print_settings(const hc_printer *p, const hc_variant *variant)
     if (plan->target.gpu) {
         PRINT("enum { LANE_ROWS = %d, WARPS = %d, AHEAD = %d, UNROLLING = %d };\n",
               shape->lane_rows, shape->warps, shape->ahead, hc_unrolling(p->schedule, shape));
-        PRINT("enum { FLAT = %d, RAGGED = %d };\n", p->schedule->driver == HC_FLAT_GPU,
-              variant->role != HC_INTERIOR);
+        PRINT("enum { GROUPS = %d, FLAT = %d, RAGGED = %d };\n", shape->groups,
+              p->schedule->driver == HC_FLAT_GPU, variant->role != HC_INTERIOR);
     } else {
         PRINT("enum { LOOPS = %d };\n", p->schedule->loops.count);
     }
@@ -127,6 +127,11 @@ static void print_advance(const hc_printer *p)
     for (int m = 0; m < schedule->cone.count; m++)
         if (schedule->stages[m].window > 1) PRINT("ADVANCE(%s);\n", NAME(m));
     print_inputs(p, "NEXT_INPUT");
+    for (int n = 0; n < schedule->args[HC_ARG_INPUT].count && schedule->driver == HC_FLAT_GPU;
+         n++) {
+        const int m = schedule->args[HC_ARG_INPUT].items[n];
+        PRINT("PREFETCH(%s, %d);\n", NAME(m), schedule->stages[m].reach.cells[p->plan->along][1]);
+    }
     for (int k = 0; k < schedule->seams.count; k++)
         PRINT("PUBLISH(%s, %d);\n", NAME(schedule->seams.items[k].stage),
               schedule->seams.items[k].age);
@@ -200,7 +205,7 @@ static void print_tap(const hc_printer *p, const hc_loop *loop, const hc_tap *ta
     print_position(p, loop, tap, false);
     PRINT(", ");
     print_position(p, loop, tap, true);
-    PRINT(");\n");
+    PRINT(", %d, %d);\n", tap->left, tap->right);
 }
 
 static void print_loop(const hc_printer *p, int position)

@@ -1,17 +1,19 @@
 // The order of the operations in a long loop.
 //
 // Written order reads each neighbour once for a first derivative, much later for a second, and so
-// on, which would keep hundreds of values in registers. Here the reads go array by array, and each
-// operation follows the last read that it needs, so a value is used up soon after it arrives.
+// on, which would keep hundreds of values in registers. Here the loop first gathers: it reads array
+// by array, and boils the neighbours down as they arrive. Then it does the rest.
 #include <stdlib.h>
 
-#include "plan/schedule.h"
+#include "plan/shape.h"
 
 enum { LONG_LOOP = 64 };
 
 typedef struct {
-    int64_t moment; ///< the rank of the last array that it needs, then that of the read
     int member;
+    int inner[HC_MAX_OPERANDS]; ///< the entries of its operands, or -1
+    bool reads_neighbour, gathers;
+    int64_t moment; ///< the rank of the last array that it needs, then that of the read
 } entry;
 
 static int by_moment(const void *a, const void *b)
@@ -27,34 +29,69 @@ static int64_t rank_of(hc_arena *arena, hc_map *ranks, const void *key, size_t b
     return hc_map_get(ranks, key, bytes);
 }
 
-void hc_order_loop(const hc_graph *graph, hc_schedule *schedule, int loop)
+static entry *entries_of(const hc_graph *graph, const hc_schedule *schedule, int loop)
 {
     const hc_positions *members = &schedule->loops.items[loop].members;
-    if (members->count < LONG_LOOP) return;
-    hc_arena *arena = graph->arena;
-    entry *entries = HC_NEW(arena, entry, members->count);
+    entry *entries = HC_NEW(graph->arena, entry, members->count);
     hc_map ranks = {0}, positions = {0};
     for (int n = 0; n < members->count; n++) {
-        const int m = entries[n].member = members->items[n];
-        const hc_node *node = hc_cone_node(graph, &schedule->cone, m);
-        int inner[HC_MAX_OPERANDS];
-        hc_map_put(arena, &positions, &m, sizeof m, n + 1);
+        entry *e = &entries[n];
+        e->member = members->items[n];
+        hc_map_put(graph->arena, &positions, &e->member, sizeof e->member, n + 1);
         for (int k = 0; k < HC_MAX_OPERANDS; k++) {
-            const int arg = schedule->cone.items[m].args[k];
-            inner[k] = hc_map_get(&positions, &arg, sizeof arg) - 1;
-            int64_t moment = inner[k] < 0 ? 0 : entries[inner[k]].moment;
-            if (arg >= 0 && hc_is_tapped(graph, schedule, loop, arg)) {
-                moment = rank_of(arena, &ranks, &arg, sizeof arg) << 32;
-                moment += rank_of(arena, &ranks, &node->args[k], sizeof node->args[k]);
+            const int arg = schedule->cone.items[e->member].args[k];
+            const hc_edge edge = hc_cone_node(graph, &schedule->cone, e->member)->args[k];
+            e->inner[k] = hc_map_get(&positions, &arg, sizeof arg) - 1;
+            int64_t moment = e->inner[k] < 0 ? 0 : entries[e->inner[k]].moment;
+            if (arg >= 0 && hc_is_tapped(graph, schedule, loop, arg) && hc_is_shifted(edge)) {
+                moment = rank_of(graph->arena, &ranks, &arg, sizeof arg) << 32;
+                moment += rank_of(graph->arena, &ranks, &edge, sizeof edge);
+                e->reads_neighbour = true;
             }
-            entries[n].moment = hc_greater(entries[n].moment, moment);
+            e->moment = hc_greater(e->moment, moment);
         }
-        // A store could alias any read after it, as far as a compiler knows.
-        if (hc_is_sink(node->op)) entries[n].moment = INT64_MAX;
-        for (int k = 0; k < HC_MAX_OPERANDS; k++)
-            if (inner[k] >= 0 && entries[inner[k]].moment < entries[n].moment)
-                schedule->stages[entries[inner[k]].member].hoisted = true;
     }
-    qsort(entries, members->count, sizeof *entries, by_moment);
-    for (int n = 0; n < members->count; n++) members->items[n] = entries[n].member;
+    return entries;
+}
+
+// Whether it is cheap, and leaves no more values alive than there were.
+static bool boils_down(const hc_graph *graph, const hc_schedule *schedule, const entry *entries,
+                       const entry *e)
+{
+    bool frees = false;
+    for (int k = 0; k < HC_MAX_OPERANDS; k++) {
+        if (e->inner[k] < 0) continue;
+        const entry *operand = &entries[e->inner[k]];
+        if (!operand->gathers) return false;
+        frees |= operand->reads_neighbour || schedule->stages[operand->member].uses == 1;
+    }
+    return frees && hc_op_cost(hc_cone_node(graph, &schedule->cone, e->member)) <= 2;
+}
+
+void hc_order_loop(const hc_graph *graph, hc_schedule *schedule, int position)
+{
+    hc_loop *loop = &schedule->loops.items[position];
+    const int count = loop->members.count;
+    if (count < LONG_LOOP) return;
+    entry *entries = entries_of(graph, schedule, position);
+
+    // A store could alias any read after it, as far as a compiler knows, so stores come last.
+    for (entry *e = entries; e < entries + count; e++)
+        e->gathers = !hc_is_sink(hc_cone_node(graph, &schedule->cone, e->member)->op) &&
+                     (e->reads_neighbour || boils_down(graph, schedule, entries, e));
+    for (int n = count - 1; n >= 0; n--) {
+        entry *e = &entries[n];
+        loop->gathering += e->gathers;
+        if (!e->gathers)
+            e->moment =
+                INT64_MAX - !hc_is_sink(hc_cone_node(graph, &schedule->cone, e->member)->op);
+        for (int k = 0; k < HC_MAX_OPERANDS; k++) {
+            if (e->inner[k] < 0) continue;
+            entry *operand = &entries[e->inner[k]];
+            operand->gathers |= e->gathers;
+            schedule->stages[operand->member].hoisted |= operand->moment < e->moment;
+        }
+    }
+    qsort(entries, count, sizeof *entries, by_moment);
+    for (int n = 0; n < count; n++) loop->members.items[n] = entries[n].member;
 }

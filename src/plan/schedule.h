@@ -38,6 +38,7 @@ typedef struct {
     bool wide; ///< it does f64 arithmetic in an f32 model, and must not flush subnormals
     hc_reach reach;
     hc_positions members;
+    int gathering; ///< in a long loop, how many of them come first and do all reading of neighbours
     HC_LIST(hc_tap) taps;
 } hc_loop;
 
@@ -72,7 +73,7 @@ typedef struct {
 hc_schedule hc_schedule_of(const hc_plan *plan, const hc_edges *sinks, hc_driver driver);
 
 /// Reorders a long loop so that few values are alive at once.
-void hc_order_loop(const hc_graph *graph, hc_schedule *schedule, int loop);
+void hc_order_loop(const hc_graph *graph, hc_schedule *schedule, int position);
 
 /// How many iterations ago the tap's plane was computed.
 static inline int hc_tap_age(const hc_schedule *schedule, const hc_loop *loop, const hc_tap *tap)

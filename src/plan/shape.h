@@ -14,8 +14,9 @@ typedef struct {
     int lane_cells; ///< side by side in a GPU lane, or in a CPU loop's iteration
     int lane_rows;  ///< that a GPU lane holds of each plane
     int warps;      ///< of a GPU's thread block, one above another
-    int margin[2];  ///< columns and rows on each side of a GPU's strip that only serve the others
-    int ahead;      ///< planes that a GPU fetches early
+    int groups; ///< thread blocks that must fit on a multiprocessor, which bounds their registers
+    int margin[2]; ///< columns and rows on each side of a GPU's strip that only serve the others
+    int ahead;     ///< planes that a GPU fetches early
     int width, height, length; ///< of a tile, at most: in x, across and along
     double seconds; ///< a pass over the largest block; infinite if the schedule cannot run
 } hc_shape;

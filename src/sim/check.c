@@ -160,8 +160,9 @@ static void describe_memory(hc_text *text, const hc_setup *setup)
     double all[] = {mine.device, mine.host}, most = mine.device;
     hc_comm_reduce_f64(setup->comm, HC_COMM_SUM, all, 2);
     hc_comm_reduce_f64(setup->comm, HC_COMM_MAX, &most, 1);
-    hc_text_add(text, HEADING "%s (%.0f bytes) for %d arrays", "memory",
-                hc_format_bytes(all[0]).text, all[0], setup->plan->buffers);
+    hc_text_add(text, HEADING "%s (%.0f bytes) for %d array%s", "memory",
+                hc_format_bytes(all[0]).text, all[0], setup->plan->buffers,
+                setup->plan->buffers == 1 ? "" : "s");
     if (setup->partition.ranks > 1)
         hc_text_add(text, ", at most %s on a rank", hc_format_bytes(most).text);
     hc_text_add(text, ", and %s for snapshots\n", hc_format_bytes(all[1]).text);

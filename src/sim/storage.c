@@ -64,8 +64,11 @@ hc_footprint hc_storage_footprint(const hc_setup *setup)
         for (int line = 0; line < plan->lines.count; line++)
             elements += (double)layout_of_line(plan, line).elements;
     }
-    return (hc_footprint){elements * setup->model->precision,
-                          (double)host_elements(setup) * setup->model->precision};
+    // A tuple passes through the host a component at a time.
+    const hc_piece piece = hc_piece_of(setup, NULL);
+    const int64_t whole = host_elements(setup), component = hc_piece_cells(&piece);
+    const double host = (double)(whole + (whole > component ? component : 0));
+    return (hc_footprint){elements * setup->model->precision, host * setup->model->precision};
 }
 
 static hc_status allocate_buffers(hc_storage *storage, int buffers, hc_error *err)

@@ -40,11 +40,13 @@ HC_INLINE void flush_subnormals(int flush)
 #define BEGIN_ROW prefetch(arguments, &args.frame.tiles[group], row, z, share)
 
 #define TAP(type, tap, name, age, dy, left, right) const type *const tap = RING_ROW(name, age, dy)
-#define TAP_INPUT(tap, array, y, z) const real *const tap = ARRAY_ROW(array, y, z) + tile.x0
+#define TAP_INPUT(tap, array, y, z, left, right) \
+    const real *const tap = ARRAY_ROW(array, y, z) + tile.x0
 #define TAP_ONCE TAP_INPUT
 #define NEW_ROW(type, name) type *const name##_row = RING_ROW(name, 0, 0)
 #define OUTPUT_ROW(array) real *const array##_row = ARRAY_ROW(array, row, plane) + tile.x0
 #define STORE(array) (void)0
+#define GATHERED (void)0
 
 #define FOR_CELLS                                              \
     for (int vector = from; vector < to; vector += LANE_CELLS) \

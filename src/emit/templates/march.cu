@@ -7,109 +7,16 @@
 // the L1 cache holds their planes.
 
 // $settings
-#include "cell.h"
+#include "lane.cu"
 
 struct Args {
     hc_frame frame;
     // $arguments
 };
 
-#define UNROLL _Pragma("unroll")
-#define METHOD __device__ __forceinline__
-#define FOR_ROWS UNROLL for (int r = 0; r < LANE_ROWS; r++)
-#define FOR_CELLS UNROLL for (int x = 0; x < LANE_CELLS; x++)
-
-constexpr int STRIP = 32 * LANE_CELLS - 2 * MARGIN_X;
-
-METHOD int lane_index() { return WARPS == 1 ? threadIdx.x : threadIdx.x % 32; }
-METHOD int warp_index() { return WARPS == 1 ? 0 : threadIdx.x / 32; }
-METHOD constexpr int floor_div(int a, int b) { return a >= 0 ? a / b : -((b - 1 - a) / b); }
-
-template <class T> struct alignas(sizeof(T) * LANE_CELLS < 16 ? sizeof(T) * LANE_CELLS : 16) Row {
-    T cells[LANE_CELLS];
-    METHOD T &operator[](int x) { return cells[x]; }
-};
-
-template <class T> struct Plane {
-    Row<T> rows[LANE_ROWS];
-};
-
-// Indices are constants once loops are unrolled, so moving the planes along mostly costs nothing.
-template <class T, int PLANES> struct Window {
-    Plane<T> planes[PLANES] = {};
-    METHOD void advance()
-    {
-        UNROLL for (int age = PLANES - 1; age > 0; age--) planes[age] = planes[age - 1];
-    }
-};
-
-// The rows of a plane that other warps read: each warp's lowest ABOVE, and its highest BELOW.
-template <class T, int BELOW, int ABOVE> struct Seam {
-    static constexpr int ROWS = BELOW + ABOVE < LANE_ROWS ? BELOW + ABOVE : LANE_ROWS;
-    Row<T> rows[WARPS][ROWS][32];
-
-    METHOD static int slot(int r) { return r < ABOVE ? r : r - (LANE_ROWS - ROWS); }
-    METHOD void publish(const Plane<T> &plane)
-    {
-        FOR_ROWS if (r < ABOVE || r >= LANE_ROWS - BELOW)
-            rows[warp_index()][slot(r)][lane_index()] = plane.rows[r];
-    }
-    METHOD Row<T> read(const Plane<T> &plane, int r) const
-    {
-        const int warps = floor_div(r, LANE_ROWS);
-        if (!warps) return plane.rows[r];
-        return rows[clamped(warp_index() + warps, 0, WARPS - 1)][slot(r - warps * LANE_ROWS)]
-                   [lane_index()];
-    }
-};
-
 #define SEAM(type, name, age, below, above) Seam<type, below, above> name##_##age
 struct Seams {
     // $seams
-};
-
-// A lane's row, with LEFT and RIGHT cells of its neighbours'.
-template <class T, int LEFT, int RIGHT> struct Tap {
-    T cells[LEFT + LANE_CELLS + RIGHT];
-    METHOD explicit Tap(Row<T> row)
-    {
-        UNROLL for (int x = -LEFT; x < LANE_CELLS + RIGHT; x++)
-        {
-            const int lanes = floor_div(x, LANE_CELLS);
-            const T mine = row[x - lanes * LANE_CELLS];
-            cells[LEFT + x] = lanes < 0   ? __shfl_up_sync(~0U, mine, -lanes)
-                              : lanes > 0 ? __shfl_down_sync(~0U, mine, lanes)
-                                          : mine;
-        }
-    }
-    METHOD T operator[](int x) const { return cells[LEFT + x]; }
-};
-
-struct Lane {
-    hc_tile tile;
-    int x, y;    // its first column and row
-    bool useful; // not in the margin
-
-    METHOD Lane(hc_tile whole, int strip)
-        : tile(whole), x(strip - MARGIN_X + lane_index() * LANE_CELLS),
-          y(DIM == 3 ? tile.y0 - MARGIN_Y + warp_index() * LANE_ROWS : 0)
-    {
-        useful = x >= strip && x < min(strip + STRIP, tile.x1);
-        if (x >= tile.x1 + MARGIN_X) x = strip; // idle, but it must read something that exists
-    }
-    METHOD static bool within(int index, int first, int end)
-    {
-        return unsigned(index - first) < unsigned(end - first);
-    }
-    METHOD bool owns(int row, int plane) const
-    {
-        return useful & (DIM < 3 || within(row, tile.y0, tile.y1)) &
-               within(plane, tile.z0, tile.z1);
-    }
-    METHOD bool owns(int cell, int row, int plane) const
-    {
-        return owns(row, plane) & (!RAGGED || x + cell < tile.x1);
-    }
 };
 
 #define WINDOW(type, name, planes) Window<type, planes> name##_window
@@ -145,20 +52,27 @@ struct Lane {
 #define NEW_ROW(type, name) Row<type> &name##_row = name##_window.planes[0].rows[r]
 #define OUTPUT_ROW(array) Row<real> array##_row
 
-// What the flat driver touches only once is marked as streaming, which leaves the cache to
-// stencils.
-#define TAP_INPUT(tap, array, y, z) const real *const tap = ARRAY_ROW(array, y, z) + lane.x
-#define TAP_ONCE(tap, array, y, z) const real tap[] = {__ldcs(ARRAY_ROW(array, y, z) + lane.x)}
+// A row of an array, read in place. What is touched only once is marked as streaming, which leaves
+// the cache to stencils.
+#define TAP_INPUT(tap, array, y, z, left, right) \
+    const auto tap = read_row<left, right>(ARRAY_ROW(array, y, z) + lane.x)
+#define TAP_ONCE(tap, array, y, z, left, right) \
+    Row<real> tap = read_once(ARRAY_ROW(array, y, z) + lane.x)
+
+// Nothing else brings an array's next plane from memory before the flat driver needs it.
+#define PREFETCH(array, front)                                                                     \
+    prefetch(ARRAY_ROW(array, NEAR_ROW(lane.y, 0, 0), NEAR_PLANE(z + (front) + AHEAD, 0, front)) + \
+             lane.x)
+
+// A loop that never runs ends the basic block. Seeing only short chains before it, the compiler
+// keeps their order and starts each read long before its use; otherwise it chases the longest
+// chain.
+#define GATHERED                                                              \
+    _Pragma("unroll 1") for (int never = args.frame.pitch; FLAT && never < 0; \
+                             never++) asm volatile("nanosleep.u32 0;" : : : "memory")
+
 #define STORE(array) \
     if (lane.owns(lane.y + r, plane)) store(ARRAY_ROW(array, row, plane) + lane.x, array##_row)
-
-METHOD void store(real *to, Row<real> values)
-{
-    if (FLAT)
-        __stcs(to, values[0]);
-    else
-        *(Row<real> *)to = values;
-}
 
 // Adds a row to a total. Terms that the lane does not own may be anything, NaN included.
 #define FOLD(type, name, combined)                                            \
@@ -182,8 +96,8 @@ METHOD void store(real *to, Row<real> values)
 #define ADD_QUICK(type, name) FOLD(type, name, total + term)
 #define ADD_SQUARES(type, name) FOLD(type, name, hc_fma_##type(term, term, total))
 
-// The 1 keeps the compiler from spilling for the sake of more warps.
-extern "C" __global__ __launch_bounds__(32 * WARPS, 1) void kernel(const Args args)
+// Left to choose the number of blocks, the compiler would spill for the sake of more.
+extern "C" __global__ __launch_bounds__(32 * WARPS, GROUPS) void kernel(const Args args)
 {
     extern __shared__ Seams seams[]; // two, so that a warp can publish while another still reads
     [[maybe_unused]] int side = 0;

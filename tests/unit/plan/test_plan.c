@@ -1,4 +1,4 @@
-// Plans: inferred halo depths, tables, tiles, and what quick sums can prove.
+// Plans: inferred halos, tables, tiles, cuts, and what quick sums can prove.
 #include <stdlib.h>
 
 #include "plan/tiling.h"
@@ -23,8 +23,16 @@ static hc_plan *plan_of(const char *text, bool gpu, int fuse)
 {
     hc_model *model = hc_model_compile(&arena, &(hc_options){.model_text = text});
     const hc_target target = {
-        gpu, gpu ? 132 : 4, 32, 1 << 20, 3e12, 2e9, 2, {model->size[0], model->size[1]}, 1e-5};
+        gpu,     gpu ? 132 : 4, 32,
+        1 << 20, 3e12,          2e9,
+        2,       200 << 10,     {model->size[0], model->size[1], model->size[2]},
+        1e-5};
     return hc_plan_create(model, &target, fuse);
+}
+
+static hc_script steps_of(const hc_plan *plan, bool observed)
+{
+    return hc_script_of(plan, (hc_task){HC_TASK_STEPS, plan->fuse, observed});
 }
 
 static void halo_depths_are_inferred(void **state)
@@ -77,18 +85,18 @@ static void tiles_cover_a_block_once(void **state)
                        "}\nmonitor m = sum(u)";
     for (int gpu = 0; gpu < 2; gpu++) {
         const hc_plan *plan = plan_of(text, gpu, 4);
-        const hc_pass pass = hc_pass_of_steps(plan, 4, true);
+        const hc_pass pass = steps_of(plan, true).actions.items[0].pass;
         const hc_regions regions = hc_regions_of(plan, &pass, &(hc_box){{0}, {NX, NY, 1}});
         int(*covered)[NX] = hc_arena_alloc(&arena, NY, sizeof *covered);
         for (hc_role role = HC_INTERIOR; role <= HC_RIM; role++) {
             const hc_boxes *boxes = role == HC_RIM ? &regions.rim : &regions.interior;
             const hc_shape shape = hc_variant_of(plan, &pass, role).shape;
-            const int64_t count = hc_count_tiles(boxes, &shape);
+            const int64_t count = hc_count_tiles(plan, boxes, &shape);
             hc_tile *tiles = HC_NEW(&arena, hc_tile, count);
-            hc_cut_tiles(boxes, &shape, tiles);
+            hc_cut_tiles(plan, boxes, &shape, tiles);
             for (const hc_tile *tile = tiles; tile < tiles + count; tile++) {
                 assert_int_equal(tile->x0 % shape.lane_cells, 0);
-                for (int y = tile->y0; y < tile->y1; y++)
+                for (int y = tile->z0; y < tile->z1; y++)
                     for (int x = tile->x0; x < tile->x1; x++)
                         covered[y][x] += role == HC_RIM ? 10 : 1;
             }
@@ -103,17 +111,88 @@ static void tiles_cover_a_block_once(void **state)
     }
 }
 
-static hc_verdict verdict_on(const char *text, double each_total)
+static void only_what_is_read_is_exchanged(void **state)
+{
+    (void)state;
+    FAIL_ON_RAISE();
+    const hc_plan *plan =
+        plan_of("grid 20, 20, 20\nboundary periodic\nfield u = x\nfield v = y\nfield w = z\n"
+                "step { u, v, w = u[X] + u[-2 * Z], v[1, -1, 0], 2 * w }",
+                false, 1);
+    const hc_input *inputs = steps_of(plan, false).actions.items[0].pass.inputs.items;
+    const unsigned centre = 1U << hc_region(0, 0, 0);
+    assert_int_equal(inputs[0].reach.regions,
+                     centre | 1U << hc_region(1, 0, 0) | 1U << hc_region(0, 0, -1));
+    assert_memory_equal(inputs[0].reach.cells, ((int[3][2]){{0, 1}, {0, 0}, {2, 0}}),
+                        sizeof inputs->reach.cells);
+    assert_int_equal(inputs[1].reach.regions, centre | 1U << hc_region(1, 0, 0) |
+                                                  1U << hc_region(0, -1, 0) |
+                                                  1U << hc_region(1, -1, 0));
+    assert_true(hc_reach_is_none(&inputs[2].reach));
+}
+
+static void steps_are_cut_where_they_must_be(void **state)
+{
+    (void)state;
+    FAIL_ON_RAISE();
+    static const struct {
+        const char *step;
+        int passes, buffers;
+    } cases[] = {
+        {"u = u[X] + u[-X]; u = u[X] + u[-X]", 1, 3},
+        {"u = 2 * u", 1, 2},                         // in place
+        {"u, v = 2 * u - v + u[X], u", 1, 2},        // into v's memory, and u is renamed
+        {"u -= mean(u)", 2, 2},                      // the reduction, then its use
+        {"u -= mean(u); v += 1; u /= max(v)", 2, 2}, // reductions that can share a pass do
+        {"u -= mean(u); u /= max(u)", 3, 2},
+        {"repeat until max(u) < 1 max 9 { u = u / mean(v) }", 3,
+         2}, // mean(v) comes before the loop
+    };
+    for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {
+        const char *text = hc_arena_format(
+            &arena, "grid 5000, 5000\nboundary periodic\nfield u = x\nfield v = y\nstep { %s }",
+            cases[k].step);
+        const hc_plan *plan = plan_of(text, k % 2, 1);
+        assert_int_equal(steps_of(plan, false).passes, cases[k].passes);
+        assert_int_equal(plan->buffers, cases[k].buffers);
+    }
+}
+
+static void a_long_step_is_cut_into_small_kernels(void **state)
+{
+    (void)state;
+    FAIL_ON_RAISE();
+    const hc_plan *plan =
+        plan_of("grid 300, 300, 300\nboundary periodic\nfield u = x\n"
+                "step { for s in 0..40 { u = total([u[2 * e] - u[-e] for e in axes]) } }",
+                true, 0);
+    const hc_script script = steps_of(plan, false);
+    assert_in_range(script.passes, 5, 40);
+    assert_in_range(plan->ghosts[2], 2, 16);
+    assert_int_equal(plan->buffers, 2);
+}
+
+// Whether a pass of three steps goes on when each of its sums comes to `each_total`.
+static bool goes_on(const char *text, double each_total)
 {
     const hc_plan *plan = plan_of(text, false, 3);
-    const hc_pass pass = hc_pass_of_steps(plan, 3, false);
-    hc_total *totals = HC_NEW(&arena, hc_total, hc_pass_totals(&pass));
+    const hc_script script = steps_of(plan, false);
+    const hc_pass *pass = &script.actions.items[0].pass;
+    const hc_action *watch = &script.actions.items[1];
+    hc_total *totals = HC_NEW(&arena, hc_total, hc_pass_totals(pass));
     hc_sum sum = hc_sum_empty();
     hc_sum_add(&sum, each_total);
-    for (int k = 0; k < hc_pass_totals(&pass); k++) hc_sum_flush(&sum, &totals[k]);
-    const hc_results results = {HC_NEW(&arena, double, pass.results.count),
-                                HC_NEW(&arena, hc_bounds, pass.results.count)};
-    return hc_pass_judge(plan, &pass, totals, (hc_moment){.dt = 1}, results);
+    for (int k = 0; k < hc_pass_totals(pass); k++) hc_sum_flush(&sum, &totals[k]);
+
+    hc_bounds *registers = HC_NEW(&arena, hc_bounds, HC_MAX_REGISTERS);
+    for (int k = 0; k < pass->readings.count; k++)
+        registers[pass->readings.items[k].slot] =
+            hc_read_total(plan, &pass->readings.items[k], totals);
+    const hc_moment start = {.dt = 1, .registers = HC_NEW(&arena, double, HC_MAX_REGISTERS)};
+    double *values = HC_NEW(&arena, double, watch->uniforms.count);
+    hc_evaluate(plan->graph, &watch->uniforms, start, values);
+    return hc_watch_is_clear(plan, watch, start, registers, values,
+                             HC_NEW(&arena, hc_bounds, watch->uniforms.count));
 }
 
 static void quick_sums_prove_only_what_is_sure(void **state)
@@ -122,15 +201,15 @@ static void quick_sums_prove_only_what_is_sure(void **state)
     FAIL_ON_RAISE();
 #define STOP(condition) \
     "grid 50\nprecision f32\nfield u = 1\nstep { u = u / 2 }\nstop when " condition
-    assert_int_equal(verdict_on(STOP("sqrt(sum(u^2)) <= 2"), 4.1), HC_GO_ON);
-    assert_int_equal(verdict_on(STOP("sqrt(sum(u^2)) <= 2"), 4.001), HC_UNSURE);
-    assert_int_equal(verdict_on(STOP("sqrt(sum(u^2)) <= 2"), 3), HC_UNSURE);
-    assert_int_equal(verdict_on(STOP("sqrt(sum(u^2)) <= 2 every 4"), 3), HC_GO_ON);
-    assert_int_equal(verdict_on(STOP("n > 5 and sum(u) < 9"), 3), HC_GO_ON);
-    assert_int_equal(verdict_on(STOP("log10(sum(u)) > 1 or t > 3"), 9), HC_GO_ON);
-    assert_int_equal(verdict_on(STOP("log10(sum(u)) > 1 or t > 2"), 9), HC_UNSURE);
-    assert_int_equal(verdict_on(STOP("not sum(u) > 1"), 1e300 * 1e300), HC_UNSURE);
-    assert_int_equal(verdict_on(STOP("sin(sum(u)) > 0.99"), 3), HC_UNSURE);
+    assert_true(goes_on(STOP("sqrt(sum(u^2)) <= 2"), 4.1));
+    assert_false(goes_on(STOP("sqrt(sum(u^2)) <= 2"), 4.001));
+    assert_false(goes_on(STOP("sqrt(sum(u^2)) <= 2"), 3));
+    assert_true(goes_on(STOP("sqrt(sum(u^2)) <= 2 every 4"), 3));
+    assert_true(goes_on(STOP("n > 5 and sum(u) < 9"), 3));
+    assert_true(goes_on(STOP("log10(sum(u)) > 1 or t > 3"), 9));
+    assert_false(goes_on(STOP("log10(sum(u)) > 1 or t > 2"), 9));
+    assert_false(goes_on(STOP("not sum(u) > 1"), 1e300 * 1e300));
+    assert_false(goes_on(STOP("sin(sum(u)) > 0.99"), 3));
 }
 
 int main(void)
@@ -139,6 +218,9 @@ int main(void)
         cmocka_unit_test_teardown(halo_depths_are_inferred, free_arena),
         cmocka_unit_test_teardown(only_coordinates_of_the_step_are_tabulated, free_arena),
         cmocka_unit_test_teardown(tiles_cover_a_block_once, free_arena),
+        cmocka_unit_test_teardown(only_what_is_read_is_exchanged, free_arena),
+        cmocka_unit_test_teardown(steps_are_cut_where_they_must_be, free_arena),
+        cmocka_unit_test_teardown(a_long_step_is_cut_into_small_kernels, free_arena),
         cmocka_unit_test_teardown(quick_sums_prove_only_what_is_sure, free_arena),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

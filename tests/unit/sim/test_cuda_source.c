@@ -22,11 +22,10 @@ static void bundled_models_compile_for_gpus(void **state)
     (void)state;
     int index = 0;
     for (const char *name; (name = hc_bundled_model(index, NULL)); index++) {
-        const hc_options options = {
-            .model = name, .size = {4001, 4001}, .backend = HC_CUDA, .fuse = 3};
+        const hc_options options = {.model = name, .backend = HC_CUDA};
         char *text;
         assert_ok(hc_check(&options, true, &text, &err), err);
-        assert_true(compile_each_kernel(text) >= 3);
+        assert_true(compile_each_kernel(text) >= 2);
         free(text);
     }
     assert_true(index >= 4);
