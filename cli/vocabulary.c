@@ -55,7 +55,8 @@ const command_spec commands[COMMAND_COUNT] = {
             .details =
                 "Lists the bundled models. With NAME, prints that model's text, which shows\n"
                 "its parameters and is a start for a model of your own.\n",
-            .examples = "  halocline models gray_scott > mine.halo\n",
+            .examples = "  halocline models gray_scott > mine.halo\n"
+                        "  halocline models fd      # a library that models use\n",
         },
 };
 

@@ -140,11 +140,11 @@ static void steps_are_cut_where_they_must_be(void **state)
         int passes, buffers;
     } cases[] = {
         {"u = u[X] + u[-X]; u = u[X] + u[-X]", 1, 3},
-        {"u = 2 * u", 1, 2},                         // in place
-        {"u, v = 2 * u - v + u[X], u", 1, 2},        // into v's memory, and u is renamed
-        {"u -= mean(u)", 2, 2},                      // the reduction, then its use
-        {"u -= mean(u); v += 1; u /= max(v)", 2, 2}, // reductions that can share a pass do
-        {"u -= mean(u); u /= max(u)", 3, 2},
+        {"u = 2 * u", 1, 2},                            // in place
+        {"u, v = 2 * u - v + u[X], u", 1, 2},           // into v's memory, and u is renamed
+        {"u -= mean(u)", 2, 2},                         // the reduction, then its use
+        {"u -= mean(u); v += 1; u = u / max(v)", 2, 2}, // reductions that can share a pass do
+        {"u -= mean(u); u = u / max(u)", 3, 2},
         {"repeat until max(u) < 1 max 9 { u = u / mean(v) }", 3,
          2}, // mean(v) comes before the loop
     };

@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "halocline/cells.h"
 #include "ranks.h"
 
 static hc_sim *run(const char *text, int fuse, int64_t steps)
