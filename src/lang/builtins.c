@@ -204,6 +204,17 @@ bool hc_builtin_value(hc_lowering *l, const char *name, hc_value *value)
     return axis_value(l, name, value);
 }
 
+bool hc_is_builtin(const hc_lowering *l, const char *name)
+{
+    bool found = false;
+    for (int k = 0; k < COUNT(functions); k++) found |= !strcmp(name, functions[k].name);
+    for (int k = 0; k < COUNT(others); k++) found |= !strcmp(name, others[k]);
+    for (int k = 0; k < COUNT(by_axis); k++)
+        for (int axis = 0; axis < l->model->dim; axis++)
+            found |= !strcmp(name, by_axis[k].names[axis]);
+    return found;
+}
+
 void hc_suggest_builtins(hc_suggestion *suggestion)
 {
     for (int k = 0; k < COUNT(functions); k++) hc_suggestion_offer(suggestion, functions[k].name);

@@ -8,7 +8,7 @@ enum { MAX_CALL_DEPTH = 100, MAX_KEY_PARTS = 16 };
 static bool is_reference(hc_lowering *l, const hc_expr *expr)
 {
     hc_spend(l, 1);
-    if (expr->kind == HC_EXPR_NAME) return hc_names_variable(l, expr->text);
+    if (expr->kind == HC_EXPR_NAME) return hc_names_variable(l, expr);
     if (expr->kind == HC_EXPR_CALL) return is_reference(l, expr->args.items[0]);
     if (expr->kind != HC_EXPR_TUPLE) return false;
     for (int k = 0; k < expr->args.count; k++)
@@ -18,6 +18,12 @@ static bool is_reference(hc_lowering *l, const hc_expr *expr)
 
 static hc_value pick(hc_lowering *l, hc_value tuple, const hc_expr *expr)
 {
+    const hc_expr *callee = expr->args.items[0];
+    if (tuple.kind != HC_TUPLE && callee->kind == HC_EXPR_NAME && expr->args.count == 1)
+        HC_ERROR(l, expr->place,
+                 "'%s' is called here, but the model makes it a value; rename that, or write 'fn "
+                 "%s() = ...'",
+                 callee->text, callee->text);
     if (tuple.kind != HC_TUPLE)
         HC_ERROR(l, expr->place,
                  "this is neither a function nor a tuple; a shift takes square brackets");

@@ -180,7 +180,7 @@ hc_value hc_global_value(hc_lowering *l, hc_global *global, hc_place use);
 
 /// A reference if hc_names_variable().
 hc_value hc_look_up(hc_lowering *l, const hc_expr *name);
-bool hc_names_variable(hc_lowering *l, const char *name);
+bool hc_names_variable(hc_lowering *l, const hc_expr *name);
 
 /// Gives one local name the value, or several its items.
 void hc_bind(hc_lowering *l, const hc_expr *const *names, int count, hc_value value,
@@ -243,6 +243,7 @@ void hc_lower_source(hc_lowering *l, const hc_stmt *stmt);
 
 /// False if `name` is not built in.
 bool hc_builtin_value(hc_lowering *l, const char *name, hc_value *value);
+bool hc_is_builtin(const hc_lowering *l, const char *name);
 void hc_suggest_builtins(hc_suggestion *suggestion);
 hc_value hc_call_builtin(hc_lowering *l, const hc_builtin *builtin, const hc_expr *call,
                          const hc_value *args);

@@ -156,6 +156,15 @@ static bool holds_coordinates(hc_lowering *l, const hc_value *value)
 
 static _Noreturn void refuse_unknown(hc_lowering *l, const hc_expr *name)
 {
+    const char *definition = hc_arena_format(l->arena, "\nfn %s(", name->text), *folder = "lib/";
+    for (const hc_embedded_file *file = hc_bundled_files; file->name; file++) {
+        if (strncmp(file->name, folder, strlen(folder)) != 0 || !strstr(file->text, definition))
+            continue;
+        const char *library = file->name + strlen(folder);
+        HC_ERROR(l, name->place, "unknown name '%s'; 'use %.*s' brings a function so named",
+                 name->text, (int)strcspn(library, "."), library);
+    }
+
     hc_suggestion suggestion = {.wanted = name->text};
     for (const hc_local *local = l->locals; local; local = local->earlier)
         hc_suggestion_offer(&suggestion, local->name);
@@ -175,12 +184,22 @@ static const hc_local *find_local(hc_lowering *l, const char *name)
     return local;
 }
 
-bool hc_names_variable(hc_lowering *l, const char *name)
+// A library that says `spacing` means the built-in, whatever a model that uses it calls its own.
+static hc_global *find_visible(hc_lowering *l, const hc_expr *name)
 {
-    const hc_local *local = find_local(l, name);
+    hc_global *global = hc_find_global(l, name->text);
+    const hc_source *model = l->model->source;
+    const bool hidden = global && name->place.source != model &&
+                        global->definition->place.source == model && hc_is_builtin(l, name->text);
+    return hidden ? NULL : global;
+}
+
+bool hc_names_variable(hc_lowering *l, const hc_expr *name)
+{
+    const hc_local *local = find_local(l, name->text);
     if (local) return local->value.is_reference;
-    const hc_global *global = hc_find_global(l, name);
-    return global ? is_variable(global) : !strcmp(name, "dt");
+    const hc_global *global = find_visible(l, name);
+    return global ? is_variable(global) : !strcmp(name->text, "dt");
 }
 
 hc_value hc_look_up(hc_lowering *l, const hc_expr *name)
@@ -189,7 +208,7 @@ hc_value hc_look_up(hc_lowering *l, const hc_expr *name)
     if (local) return local->value;
 
     hc_value value;
-    hc_global *global = hc_find_global(l, name->text);
+    hc_global *global = find_visible(l, name);
     if (!global) {
         if (!hc_builtin_value(l, name->text, &value)) refuse_unknown(l, name);
         return value;
@@ -208,7 +227,7 @@ hc_value hc_lower_target(hc_lowering *l, const hc_expr *target)
 {
     const hc_expr *name = target;
     while (name->kind == HC_EXPR_CALL) name = name->args.items[0];
-    if (hc_names_variable(l, name->text)) return hc_lower_argument(l, target);
+    if (hc_names_variable(l, name)) return hc_lower_argument(l, target);
     if (find_local(l, name->text))
         HC_ERROR(l, name->place,
                  "'%s' stands for a value here, and only a field or a scalar can be assigned",

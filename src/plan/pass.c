@@ -83,6 +83,9 @@ void hc_pass_measure(const hc_plan *plan, hc_pass *pass)
         if (node->op == HC_OP_LOAD)
             HC_PUSH(graph->arena, pass->inputs,
                     (hc_input){hc_edge_to(pass->cone.items[m].id), node->slot, reaches[m]});
+        if (hc_is_fixed_place(node))
+            HC_PUSH(graph->arena, pass->places,
+                    (hc_input){hc_edge_to(pass->cone.items[m].id), .reach = reaches[m]});
         // Passes of several waves are only tried, and are turned down if they are too large.
         if (++pass->size > HC_MAX_PASS_NODES && pass->waves == 1)
             hc_raise_at(

@@ -27,8 +27,9 @@ typedef struct {
     // Filled by hc_pass_measure().
     hc_cone cone;
     HC_LIST(hc_input) inputs;
-    int size;           ///< per-cell operations
-    int reach[HC_AXES]; ///< how far from a cell it looks
+    HC_LIST(hc_input) places; ///< its tests for walls and for sources that do not move
+    int size;                 ///< per-cell operations
+    int reach[HC_AXES];       ///< how far from a cell it looks
 
     int *donors; ///< for each store, an array whose memory it may take over, or -1
 } hc_pass;

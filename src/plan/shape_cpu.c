@@ -58,7 +58,7 @@ static double seconds_with(const hc_plan *plan, const hc_schedule *schedule, row
     const double kept = cost.kept_bytes * x.side * (y.side + more_rows);
     double per_line = cost.cycles;
     if (kept > l1_bytes) per_line = fmax(per_line, per_l2_line * cost.kept_lines);
-    if (kept > 0.6 * (double)target->cache_bytes) per_line *= 2;
+    per_line *= 1 + log2(fmax(kept / (0.6 * (double)target->cache_bytes), 1)); // as they leave L2
     const double compute = (y.side + more_rows / 2) * (z.side + more_planes / 2) *
                            (lines * per_line + per_loop * schedule->loops.count);
 

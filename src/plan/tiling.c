@@ -31,7 +31,7 @@ static void add_zone(const hc_plan *plan, hc_boxes *zones, hc_box zone, const hc
 }
 
 // The cells that can see a place, or a periodic image of it.
-static void add_place(const hc_plan *plan, const hc_pass *pass, const hc_node *place,
+static void add_place(const hc_plan *plan, const hc_node *place, const hc_reach *reach,
                       const hc_box *block, const hc_box *cells, hc_boxes *zones)
 {
     for (int image = 0; image < 27; image++) {
@@ -44,8 +44,8 @@ static void add_place(const hc_plan *plan, const hc_pass *pass, const hc_node *p
             exists &= fabs(index) < INT32_MAX;
             if (!exists || !place->args[axis].node) continue;
             const int64_t at = (int64_t)index + periods * plan->model->size[axis] - block->lo[axis];
-            zone.lo[axis] = at - pass->reach[axis];
-            zone.hi[axis] = at + pass->reach[axis] + 1;
+            zone.lo[axis] = at - reach->cells[axis][1];
+            zone.hi[axis] = at + reach->cells[axis][0] + 1;
         }
         if (exists) add_zone(plan, zones, zone, cells);
     }
@@ -80,10 +80,10 @@ hc_regions hc_regions_of(const hc_plan *plan, const hc_pass *pass, const hc_box 
     for (int axis = 0; axis < HC_AXES; axis++) cells.hi[axis] = hc_box_extent(block, axis);
 
     hc_boxes zones = {0};
-    const hc_cone cone = pass->cone;
-    for (int m = 0; m < cone.count; m++)
-        if (hc_is_fixed_place(hc_cone_node(plan->graph, &cone, m)))
-            add_place(plan, pass, hc_cone_node(plan->graph, &cone, m), block, &cells, &zones);
+    for (int k = 0; k < pass->places.count; k++) {
+        const hc_input *place = &pass->places.items[k];
+        add_place(plan, hc_node_of(plan->graph, place->leaf), &place->reach, block, &cells, &zones);
+    }
 
     // The interior variant of a GPU counts whole lanes towards its reductions.
     if (plan->target.gpu && hc_pass_totals(pass)) {

@@ -11,7 +11,7 @@ typedef struct {
     hc_boxes interior, rim;
 } hc_regions;
 
-/// The rim is where a wall or a fixed source is within the pass's reach.
+/// The rim is where a wall or a fixed source is within reach.
 hc_regions hc_regions_of(const hc_plan *plan, const hc_pass *pass, const hc_box *block);
 
 int64_t hc_boxes_cells(const hc_boxes *boxes);

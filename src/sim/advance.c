@@ -28,9 +28,8 @@ hc_status hc_sim_adopt_dt(hc_sim *sim, hc_error *err)
 {
     const double dt = sim->registers->values[HC_DT];
     if (!(dt > 0 && isfinite(dt)))
-        return hc_fail(err, HC_FAILED,
-                       "'dt' must be positive, but it has become %s after step %" PRId64,
-                       hc_format_number(dt).text, sim->now.step);
+        return hc_fail(err, HC_FAILED, "'dt' must be positive, but it has become %s at t = %s",
+                       hc_format_number(dt).text, hc_format_number(hc_time_at(sim->now, 0)).text);
     if (dt != sim->now.dt)
         sim->now = (hc_moment){sim->now.step, sim->now.step, hc_time_at(sim->now, 0), dt,
                                sim->now.registers};

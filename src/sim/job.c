@@ -19,6 +19,7 @@ static hc_status write_script(hc_job *job, hc_setup *setup, hc_task task, hc_err
     job->bounds = HC_NEW(arena, hc_bounds, most);
     job->programs = HC_NEW(arena, hc_program, script.actions.count);
     job->script = script;
+    job->is_step = task.kind == HC_TASK_STEPS;
     return HC_OK;
 }
 
@@ -105,9 +106,11 @@ static void update_registers(const hc_job *job, const hc_graph *graph, const hc_
     }
 }
 
+// `step` is 0 for the top-level statements.
 static hc_status fail_event(const hc_event *event, const char *problem, int64_t step, hc_error *err)
 {
-    hc_fail_at(err, HC_FAILED, event->place, "%s, after step %" PRId64, problem, step);
+    hc_fail_at(err, HC_FAILED, event->place, "%s%s%.0" PRId64, problem, step ? " in step " : "",
+               step);
     hc_mention_caller(err, event->caller);
     return HC_FAILED;
 }
@@ -126,6 +129,7 @@ static hc_status count_round(const hc_plan *plan, const hc_action *test, double 
 hc_status hc_job_run(hc_job *job, hc_storage *storage, hc_registers *registers, hc_moment now,
                      bool *taken_back, hc_error *err)
 {
+    const int64_t step = job->is_step ? now.step + 1 : 0;
     const hc_plan *plan = storage->setup->plan;
     const hc_script *script = &job->script;
     *taken_back = false;
@@ -146,12 +150,12 @@ hc_status hc_job_run(hc_job *job, hc_storage *storage, hc_registers *registers, 
             break;
         case HC_DO_REQUIRE:
             if (holds) break;
-            return fail_event(action->event, "this requirement does not hold", now.step, err);
+            return fail_event(action->event, "this requirement does not hold", step, err);
         case HC_DO_TEST:
             if (holds)
                 next = action->target;
             else
-                HC_TRY(count_round(plan, action, registers->values, now.step, err));
+                HC_TRY(count_round(plan, action, registers->values, step, err));
             break;
         case HC_DO_JUMP: next = action->target; break;
         case HC_DO_END: break;

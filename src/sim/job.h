@@ -9,7 +9,7 @@ typedef struct {
     hc_program *programs; ///< for each action; zeroed unless it is a pass
     double *values;       ///< work space for the uniforms of any action
     hc_bounds *bounds;
-    bool loaded;
+    bool is_step, loaded;
 } hc_job;
 
 /// Cuts the task into passes and chooses their kernels. Collective.

@@ -29,6 +29,7 @@ def test_tuple(halocline):
         "inverse2(M2)": np.linalg.inv(m2),
         "inverse3(M3)": np.linalg.inv(m3),
         "clamp(p, -0.3, 0.4)": np.clip(p, -0.3, 0.4),
+        "(smallest(p), largest(p))": (p.min(), p.max()),
         "(h(X), h(Y))": (3, 0.25),
     }
     lines = ["use tuple", "grid 1, 2 over 3, 0.5"]
@@ -173,3 +174,31 @@ def test_cg_solves_a_poisson_problem(halocline, backend):
 
     solved = halocline.run(*problem, "--backend", backend, "--set", "strength=0", "--no-output")
     assert solved["monitors"]["iterations"] == 0
+
+
+def test_second_differences_of_a_constant_are_exactly_zero(halocline):
+    text = "use fd\nfn order() = 8\ngrid 25, 25 over 1, 1\nprecision f32\nboundary periodic\n"
+    model = halocline.write("m.halo", text + "field u = 0.7\nmonitor m = max(abs(laplace(u)))")
+    assert halocline.run(model, "--no-output")["monitors"]["m"] == 0
+
+
+def test_a_models_names_do_not_hide_built_ins_from_a_library(halocline):
+    text = "use fd\ngrid 8 over 4\nparam spacing = 3\nlet total = 5\nfield u = 0\n"
+    model = halocline.write("m.halo", text + "monitor m = max(laplace(x^2)) * spacing + total")
+    assert halocline.run(model, "--no-output")["monitors"]["m"] == 11
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ("let a = laplace(u)", "'use fd' brings a function so named"),
+        ("use fd\nparam order = 4\nlet a = laplace(u)", "write 'fn order() = ...'"),
+    ],
+)
+def test_mistakes_with_libraries_are_explained(halocline, lines, message):
+    model = halocline.write("m.halo", f"grid 8\nboundary periodic\nfield u = x\n{lines}")
+    assert message in halocline.error("check", model)
+
+
+def test_a_library_can_be_printed(halocline):
+    assert "fn laplace(f)" in halocline("models", "fd").stdout
