@@ -117,12 +117,13 @@ hc_status hc_sim_advance_until(hc_sim *sim, int64_t steps, double time, hc_error
 bool hc_sim_has_reached(const hc_sim *sim, double time);
 
 /// Give a parameter, a scalar or `dt` another value, for the steps to come. Collective.
-/// Fields keep their values. This compiles nothing, unless the parameter decides a condition, an
-/// offset, a loop's bounds or a source's cells differently. A refused value changes nothing.
+/// Top-level statements do not run again, and a stopped run can go on. This compiles nothing,
+/// unless the parameter decides a condition, an offset, a loop's bounds or a source's cells
+/// differently. A refused value changes nothing.
 hc_status hc_sim_set(hc_sim *sim, const char *name, double value, hc_error *err);
 
-/// A tuple is taken as a vector: HC_MAX and HC_MIN are of its length, and the others add up the
-/// terms of its components.
+/// Terms are in the fields' precision. A tuple is taken as a vector: HC_MAX and HC_MIN are of its
+/// length, and the others add up the terms of its components.
 typedef enum hc_reduction {
     HC_MAX,
     HC_MIN,

@@ -24,6 +24,7 @@ void hc_raise(hc_arena *arena, hc_status status, const char *format, ...)
     vsnprintf(arena->err->message, sizeof arena->err->message, format, args);
     va_end(args);
     arena->err->status = status;
+    hc_arena_end_trial(arena);
     longjmp(arena->escape, 1);
 }
 
@@ -32,13 +33,13 @@ void *hc_arena_alloc(hc_arena *arena, size_t count, size_t size)
     if (count > (limit - arena->allocated) / size)
         hc_raise(arena, HC_INVALID, "the model is too large: compiling it needs over 1 GiB");
     const size_t align = alignof(max_align_t), bytes = (count * size + align - 1) / align * align;
-    struct hc_arena_chunk *chunk = arena->chunks;
+    struct hc_arena_chunk *chunk = arena->chunks[arena->in_trial];
     if (!chunk || chunk->size - chunk->used < bytes) {
         const size_t room = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
         if (!(chunk = calloc(1, sizeof *chunk + room))) hc_raise(arena, HC_FAILED, "out of memory");
         chunk->size = room;
-        chunk->next = arena->chunks;
-        arena->chunks = chunk;
+        chunk->next = arena->chunks[arena->in_trial];
+        arena->chunks[arena->in_trial] = chunk;
     }
     arena->allocated += bytes;
     chunk->used += bytes;
@@ -67,12 +68,24 @@ char *hc_arena_format(hc_arena *arena, const char *format, ...)
     return text;
 }
 
+static void free_chunks(hc_arena *arena, struct hc_arena_chunk **chunks)
+{
+    while (*chunks) {
+        struct hc_arena_chunk *next = (*chunks)->next;
+        arena->allocated -= (*chunks)->used;
+        free(*chunks);
+        *chunks = next;
+    }
+}
+
+void hc_arena_end_trial(hc_arena *arena)
+{
+    free_chunks(arena, &arena->chunks[true]);
+    arena->in_trial = false;
+}
+
 void hc_arena_free(hc_arena *arena)
 {
-    while (arena->chunks) {
-        struct hc_arena_chunk *next = arena->chunks->next;
-        free(arena->chunks);
-        arena->chunks = next;
-    }
-    arena->allocated = 0;
+    hc_arena_end_trial(arena);
+    free_chunks(arena, &arena->chunks[false]);
 }

@@ -5,13 +5,15 @@
 #pragma once
 
 #include <setjmp.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "base/error.h"
 
 /// Starts zeroed.
 typedef struct {
-    struct hc_arena_chunk *chunks;
+    struct hc_arena_chunk *chunks[2]; ///< those that last, and those of a trial
+    bool in_trial;
     size_t allocated;
     hc_error *err;
     jmp_buf escape;
@@ -32,6 +34,10 @@ void *hc_arena_alloc(hc_arena *arena, size_t count, size_t size) __attribute__((
 #define HC_NEW(arena, type, count) ((type *)hc_arena_alloc(arena, count, sizeof(type)))
 
 char *hc_arena_format(hc_arena *arena, const char *format, ...) HC_PRINTF(2, 3);
+
+/// What is allocated while `in_trial` is set lasts only until this call, which clears it.
+/// Raising ends a trial too.
+void hc_arena_end_trial(hc_arena *arena);
 
 void hc_arena_free(hc_arena *arena);
 

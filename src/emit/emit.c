@@ -214,7 +214,7 @@ static void print_loop(const hc_printer *p, int position)
     PRINT("{\n    LOOP(%d, %d, %d, ", loop->lag, loop->reach.cells[0][0], loop->reach.cells[0][1]);
     print_reach(p, &loop->reach);
     PRINT(" {\n        BEGIN_ROW;\n");
-    if (loop->wide) PRINT("        flush_subnormals(0);\n");
+    if (loop->wide) PRINT("        KEEP_SUBNORMALS;\n");
     for (int n = 0; n < loop->taps.count; n++) print_tap(p, loop, &loop->taps.items[n]);
     for (int n = 0; n < loop->members.count; n++) {
         const int m = loop->members.items[n];

@@ -57,23 +57,24 @@ void hc_rewrite(hc_graph *graph, hc_edge *roots, int count, hc_rewriter *rewrite
                 hc_shifted(graph, images[hc_cone_find(&cone, roots[r].node)], roots[r].shift);
 }
 
-static hc_edge flattened(hc_graph *graph, hc_map *done, hc_edge edge)
+static hc_edge flattened(hc_graph *graph, hc_map *done, int budget, hc_edge edge)
 {
     hc_node node = *hc_node_of(graph, edge);
-    if (node.op < HC_OP_STORE || hc_is_uniform(&node)) return edge;
+    if (node.op < HC_OP_STORE || hc_is_uniform(&node) || done->count >= budget) return edge;
     hc_id id = hc_map_get(done, &edge, sizeof edge);
     if (id) return hc_edge_to(id);
     for (int k = 0; k < HC_MAX_OPERANDS; k++)
-        node.args[k] = flattened(graph, done, hc_shifted(graph, node.args[k], edge.shift));
+        node.args[k] = flattened(graph, done, budget, hc_shifted(graph, node.args[k], edge.shift));
     id = hc_make(graph, node).node;
     hc_map_put(graph->arena, done, &edge, sizeof edge, id);
     return hc_edge_to(id);
 }
 
-void hc_flatten(hc_graph *graph, hc_edge *roots, int count)
+bool hc_flatten(hc_graph *graph, hc_edge *roots, int count, int budget)
 {
     hc_map done = {0};
-    for (int r = 0; r < count; r++) roots[r] = flattened(graph, &done, roots[r]);
+    for (int r = 0; r < count; r++) roots[r] = flattened(graph, &done, budget, roots[r]);
+    return done.count < budget;
 }
 
 static void gather_operands(const hc_member *member, const double *values, double *args)

@@ -35,7 +35,8 @@ typedef hc_edge hc_rewriter(hc_graph *graph, hc_id id, hc_node node, void *conte
 void hc_rewrite(hc_graph *graph, hc_edge *roots, int count, hc_rewriter *rewriter, void *context);
 
 /// The same values with every shift pushed down to the leaves, by recomputing what was shifted.
-void hc_flatten(hc_graph *graph, hc_edge *roots, int count);
+/// Gives up, and returns false, if that takes `budget` operations or more.
+bool hc_flatten(hc_graph *graph, hc_edge *roots, int count, int budget);
 
 /// Where a run stands. Time is counted from the last change of `dt`, so that it gathers no
 /// rounding.

@@ -54,9 +54,12 @@ hc_edge hc_make(hc_graph *graph, hc_node node)
         hc_refuse(graph, graph->place, "the model expands to more than %d operations",
                   graph->node_limit);
     if (!node.place.source) node.place = graph->caller.source ? graph->caller : graph->place;
+    const bool in_trial = graph->arena->in_trial;
+    graph->arena->in_trial = false; // nodes outlive any trial
     id = HC_PUSH(graph->arena, graph->nodes, node);
     hc_map_put(graph->arena, &graph->known, key, sizeof key, id);
     if (hc_is_known(&node) && node.traits & HC_TUNABLE) HC_PUSH(graph->arena, graph->tunable, id);
+    graph->arena->in_trial = in_trial;
     return hc_edge_to(id);
 }
 

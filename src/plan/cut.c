@@ -14,7 +14,7 @@ typedef struct {
     hc_script script;
     int registers;
 
-    hc_edges goals; ///< the routine's values, in the order of need
+    hc_edge *goals; ///< the routine's values, in the order of need
     int next;       ///< the first that is still to be produced
     int end;        ///< of those of the innermost routine
     hc_cone cone;   ///< of all of them; what follows is by position in it
@@ -39,7 +39,7 @@ static bool can_cross(const cutter *c, int m)
 static void mark_goals(const cutter *c, bool *marks, int first, int end)
 {
     memset(marks, 0, c->cone.count);
-    for (int g = first; g < end; g++) marks[hc_cone_find(&c->cone, c->goals.items[g].node)] = true;
+    for (int g = first; g < end; g++) marks[hc_cone_find(&c->cone, c->goals[g].node)] = true;
 }
 
 // Marks the operands of what is marked, but not of what is ready, or could cross and is `given`.
@@ -162,7 +162,7 @@ static hc_edge *produce(cutter *c, int count)
     make_images(c, c->marks);
     hc_edge *values = HC_NEW(c->graph->arena, hc_edge, count + 1);
     for (int g = 0; g < count; g++)
-        values[g] = c->images[hc_cone_find(&c->cone, c->goals.items[c->next++].node)];
+        values[g] = c->images[hc_cone_find(&c->cone, c->goals[c->next++].node)];
     return values;
 }
 
@@ -265,11 +265,13 @@ hc_script hc_cut(const hc_plan *plan, const hc_routine *routine, const hc_watche
     cutter c = {plan, plan->graph, waves, {.arrays = plan->arrays.spare}, plan->registers.spare};
     hc_edge_places places = {0};
     hc_collect_values(arena, routine, &places);
-    for (int k = 0; k < places.count; k++) HC_PUSH(arena, c.goals, *places.items[k]);
-    for (int k = 0; k < watches->count; k++) HC_PUSH(arena, c.goals, watches->items[k].condition);
-    c.end = c.goals.count;
+    c.end = places.count + watches->count;
+    c.goals = HC_NEW(arena, hc_edge, c.end);
+    for (int k = 0; k < c.end; k++)
+        c.goals[k] =
+            k < places.count ? *places.items[k] : watches->items[k - places.count].condition;
 
-    c.cone = hc_cone_of(c.graph, c.goals.items, c.goals.count);
+    c.cone = hc_cone_of(c.graph, c.goals, c.end);
     const int count = c.cone.count;
     c.ready = HC_NEW(arena, hc_edge, count);
     c.images = HC_NEW(arena, hc_edge, count);

@@ -77,9 +77,19 @@ void hc_pass_measure(const hc_plan *plan, hc_pass *pass)
     const hc_graph *graph = plan->graph;
     pass->cone = hc_cone_of(graph, pass->sinks.items, pass->sinks.count);
     const hc_reach *reaches = hc_reaches_of(graph, &pass->cone);
+    bool *is_argument = HC_NEW(graph->arena, bool, pass->cone.count);
     for (int m = 0; m < pass->cone.count; m++) {
         const hc_node *node = hc_cone_node(graph, &pass->cone, m);
         if (hc_is_uniform(node)) continue;
+        pass->arguments +=
+            node->op == HC_OP_LOAD || node->op == HC_OP_LINE || node->op == HC_OP_STORE;
+        for (int k = 0; k < HC_MAX_OPERANDS; k++) {
+            const int arg = pass->cone.items[m].args[k];
+            if (arg < 0 || is_argument[arg] || !hc_is_uniform(hc_node_of(graph, node->args[k])))
+                continue;
+            is_argument[arg] = true;
+            pass->arguments++;
+        }
         if (node->op == HC_OP_LOAD)
             HC_PUSH(graph->arena, pass->inputs,
                     (hc_input){hc_edge_to(pass->cone.items[m].id), node->slot, reaches[m]});

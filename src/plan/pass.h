@@ -29,6 +29,7 @@ typedef struct {
     HC_LIST(hc_input) inputs;
     HC_LIST(hc_input) places; ///< its tests for walls and for sources that do not move
     int size;                 ///< per-cell operations
+    int arguments;            ///< of its kernel, at most
     int reach[HC_AXES];       ///< how far from a cell it looks
 
     int *donors; ///< for each store, an array whose memory it may take over, or -1
@@ -46,6 +47,13 @@ void hc_pass_measure(const hc_plan *plan, hc_pass *pass);
 
 /// Lets stores overwrite inputs that are not `live_after` the pass, where that is safe.
 void hc_pass_find_donors(const hc_plan *plan, hc_pass *pass, const bool *live_after);
+
+static inline bool hc_pass_overwrites(const hc_pass *pass, int array)
+{
+    for (int s = 0; s < pass->stores; s++)
+        if (pass->donors[s] == array) return true;
+    return false;
+}
 
 static inline int hc_pass_totals(const hc_pass *pass) { return pass->sinks.count - pass->stores; }
 

@@ -13,42 +13,74 @@ enum {
     ROW_ALIGNMENT = 128,   ///< bytes: a line of a GPU's cache
 };
 
-static hc_script steps_script(const hc_plan *plan, int steps, bool observed)
+/// What is kept of a script that has been tried: the most of each thing in any of its passes.
+typedef struct {
+    int passes, waves, size, reach[HC_AXES];
+    int64_t streams; ///< arrays read and written, by all passes together
+    double seconds;  ///< likewise, if it was timed
+} summary;
+
+static bool is_too_large(const hc_plan *plan, const hc_pass *pass)
 {
-    return hc_script_of(plan, (hc_task){HC_TASK_STEPS, steps, observed});
+    // An observed pass has some arguments more, so a quarter of the room is left for those.
+    const bool crowded =
+        plan->target.gpu && pass->arguments * sizeof(double) > HC_MAX_GPU_ARGS_BYTES * 3 / 4;
+    const int64_t reach = hc_greater(pass->reach[0], hc_greater(pass->reach[1], pass->reach[2]));
+    return crowded || pass->size > MAX_AUTO_NODES || reach > HC_MAX_REACH;
+}
+
+// Writes the task's script, follows it in `pool` unless that is NULL, and throws it away.
+static summary try_task(const hc_plan *plan, hc_task task, bool timed, hc_pool *pool)
+{
+    plan->graph->arena->in_trial = true;
+    const hc_script script = hc_script_of(plan, task);
+    summary most = {script.passes};
+    for (int a = 0; a < script.actions.count; a++) {
+        const hc_pass *pass = &script.actions.items[a].pass;
+        most.waves = (int)hc_greater(most.waves, pass->waves);
+        most.size = (int)hc_greater(most.size, pass->size);
+        for (int axis = 0; axis < HC_AXES; axis++)
+            most.reach[axis] = (int)hc_greater(most.reach[axis], pass->reach[axis]);
+        most.streams += pass->inputs.count + pass->stores;
+        if (!timed || !pass->sinks.count || isinf(most.seconds)) continue;
+        const bool could_be_smaller = pass->waves > 1 || task.steps > 1;
+        most.seconds +=
+            could_be_smaller && is_too_large(plan, pass) ? INFINITY : hc_pass_seconds(plan, pass);
+    }
+    if (pool) {
+        hc_pool_rehearse(pool, plan->graph, &script);
+        hc_pool_release(pool, plan->arrays.output);
+    }
+    hc_arena_end_trial(plan->graph->arena);
+    return most;
+}
+
+static summary try_step(const hc_plan *plan, bool observed)
+{
+    return try_task(plan, (hc_task){HC_TASK_STEPS, 1, observed}, false, NULL);
 }
 
 static double seconds_of(const hc_plan *plan, int steps)
 {
-    const hc_script script = steps_script(plan, steps, false);
-    double seconds = 0;
-    for (int a = 0; a < script.actions.count; a++) {
-        const hc_pass *pass = &script.actions.items[a].pass;
-        const int64_t reach =
-            hc_greater(pass->reach[0], hc_greater(pass->reach[1], pass->reach[2]));
-        if ((pass->waves > 1 || steps > 1) && (pass->size > MAX_AUTO_NODES || reach > HC_MAX_REACH))
-            return INFINITY;
-        if (pass->sinks.count) seconds += hc_pass_seconds(plan, pass);
-    }
-    return seconds;
+    return try_task(plan, (hc_task){HC_TASK_STEPS, steps}, true, NULL).seconds;
 }
 
 // More waves in a pass save trips through memory, and cost registers and overlap.
 static void choose_waves(hc_plan *plan)
 {
     plan->waves = HC_ALL_WAVES;
-    const hc_script uncut = steps_script(plan, 1, false);
-    int most = 1, best = HC_ALL_WAVES;
-    for (int a = 0; a < uncut.actions.count; a++)
-        most = (int)hc_greater(most, uncut.actions.items[a].pass.waves);
-    double least = most > 1 ? seconds_of(plan, 1) : 0;
-    for (plan->waves = 1; plan->waves < hc_lesser(most, MAX_AUTO_WAVES + 1); plan->waves++) {
+    const int most = try_step(plan, false).waves, fewest = 1 + most / HC_MAX_PASSES;
+    if (most <= 1) return;
+    int best = HC_ALL_WAVES;
+    double least = seconds_of(plan, 1);
+    for (plan->waves = fewest; plan->waves < hc_lesser(most, fewest + MAX_AUTO_WAVES);
+         plan->waves++) {
         const double seconds = seconds_of(plan, 1);
         if (seconds < least || isinf(least)) {
             least = seconds;
             best = plan->waves;
         }
-        if (isinf(seconds)) break;
+        if (seconds >= 1.5 * least) break;
     }
     plan->waves = best;
 }
@@ -92,35 +124,13 @@ static const char *obstacle_to_fusing(hc_plan *plan)
             return "it uses the result of a reduction";
     }
     plan->waves = HC_ALL_WAVES;
-    return steps_script(plan, 1, false).passes > 1
+    return try_step(plan, false).passes > 1
                ? "its 'stop when' needs one reduction to compute another"
                : NULL;
 }
 
-typedef struct {
-    int reach[HC_AXES], size;
-} extremes;
-
-static void include_script(extremes *most, const hc_script *script)
-{
-    for (int a = 0; a < script->actions.count; a++) {
-        const hc_pass *pass = &script->actions.items[a].pass;
-        most->size = (int)hc_greater(most->size, pass->size);
-        for (int axis = 0; axis < HC_AXES; axis++)
-            most->reach[axis] = (int)hc_greater(most->reach[axis], pass->reach[axis]);
-    }
-}
-
-static extremes extremes_of_step(const hc_plan *plan, bool observed)
-{
-    extremes most = {0};
-    const hc_script script = steps_script(plan, 1, observed);
-    include_script(&most, &script);
-    return most;
-}
-
 // A pass reaches no further than its last step, observed, and the plain ones before it.
-static int deepest_fuse(const hc_plan *plan, const extremes *plain, const extremes *last)
+static int deepest_fuse(const hc_plan *plan, const summary *plain, const summary *last)
 {
     int64_t deepest = hc_lesser(HC_MAX_FUSE, HC_MAX_PASS_NODES / hc_greater(last->size, 1));
     for (int axis = 0; axis < plan->model->dim; axis++) {
@@ -145,7 +155,7 @@ static void choose_passes(hc_plan *plan, int fuse)
     plan->whole_steps = !obstacle && plan->waves == HC_ALL_WAVES;
     plan->fuse = 1;
     if (plan->whole_steps) {
-        const extremes plain = extremes_of_step(plan, false), last = extremes_of_step(plan, true);
+        const summary plain = try_step(plan, false), last = try_step(plan, true);
         const int deepest = deepest_fuse(plan, &plain, &last);
         if (fuse > 1 && fuse > deepest)
             hc_raise(arena, HC_INVALID,
@@ -161,12 +171,11 @@ static void choose_passes(hc_plan *plan, int fuse)
     plan->watches &= plan->whole_steps;
 }
 
-static void rehearse(const hc_plan *plan, hc_pool *pool, extremes *most, hc_task task)
+static void rehearse(hc_plan *plan, hc_pool *pool, hc_task task)
 {
-    const hc_script script = hc_script_of(plan, task);
-    include_script(most, &script);
-    hc_pool_rehearse(pool, plan->graph, &script);
-    hc_pool_release(pool, plan->arrays.output);
+    const summary most = try_task(plan, task, false, pool);
+    for (int axis = 0; axis < HC_AXES; axis++)
+        plan->ghosts[axis] = (int)hc_greater(plan->ghosts[axis], most.reach[axis]);
 }
 
 // Goes through all that a run will do, to find the ghosts and the buffers that it takes.
@@ -174,24 +183,20 @@ static void settle_memory(hc_plan *plan)
 {
     const hc_model *model = plan->model;
     hc_pool *pool = HC_NEW(plan->graph->arena, hc_pool, 1);
-    extremes most = {0};
     for (int f = 0; f < model->fields.count; f++)
         if (model->fields.items[f].given) hc_pool_take(pool, f);
-    rehearse(plan, pool, &most, (hc_task){HC_TASK_START});
+    rehearse(plan, pool, (hc_task){HC_TASK_START});
     for (int k = 0; k < plan->tables.count; k++)
-        rehearse(plan, pool, &most, (hc_task){HC_TASK_TABLE, .index = k});
-    rehearse(plan, pool, &most, (hc_task){HC_TASK_FIRST_LOOK});
+        rehearse(plan, pool, (hc_task){HC_TASK_TABLE, .index = k});
+    rehearse(plan, pool, (hc_task){HC_TASK_FIRST_LOOK});
     for (int f = 0; f < model->fields.count; f++) // those that start equal need not stay so
         if (hc_pool_is_shared(pool, f) && model->fields.items[f].changes) hc_pool_take(pool, f);
     for (int observed = 0; observed < 2; observed++)
-        rehearse(plan, pool, &most, (hc_task){HC_TASK_STEPS, plan->fuse, observed});
-    if (!plan->whole_steps) rehearse(plan, pool, &most, (hc_task){HC_TASK_LOOK});
+        rehearse(plan, pool, (hc_task){HC_TASK_STEPS, plan->fuse, observed});
+    if (!plan->whole_steps) rehearse(plan, pool, (hc_task){HC_TASK_LOOK});
     for (int k = 0; k < model->outputs.count; k++)
-        rehearse(plan, pool, &most, (hc_task){HC_TASK_OUTPUT, .index = k});
-
+        rehearse(plan, pool, (hc_task){HC_TASK_OUTPUT, .index = k});
     plan->buffers = pool->buffers;
-    for (int axis = 0; axis < HC_AXES; axis++)
-        plan->ghosts[axis] = (int)hc_greater(plan->ghosts[axis], most.reach[axis]);
 }
 
 static void settle_strides(hc_plan *plan)
@@ -253,9 +258,5 @@ hc_plan *hc_plan_create(hc_model *model, const hc_target *target, int fuse)
 
 int64_t hc_plan_bytes_per_update(const hc_plan *plan)
 {
-    const hc_script script = steps_script(plan, 1, false);
-    int64_t arrays = 0;
-    for (int a = 0; a < script.actions.count; a++)
-        arrays += script.actions.items[a].pass.stores + script.actions.items[a].pass.inputs.count;
-    return arrays * plan->model->precision;
+    return try_step(plan, false).streams * plan->model->precision;
 }

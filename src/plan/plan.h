@@ -8,6 +8,7 @@ enum {
     HC_MAX_FUSE = 64,
     HC_MAX_PASS_NODES = 20000, ///< beyond this, compilers take minutes
     HC_VECTOR_BYTES = 64,      ///< tiles begin on a multiple of this
+    HC_MAX_GPU_ARGS_BYTES = 4096,
     HC_ALL_WAVES = 1 << 20,
 };
 

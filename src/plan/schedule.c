@@ -229,11 +229,7 @@ static void collect_arguments(const scheduler *s)
 hc_schedule hc_schedule_of(const hc_plan *plan, const hc_edges *sinks, hc_driver driver)
 {
     hc_graph *graph = plan->graph;
-    hc_edges roots = {0};
-    for (int k = 0; k < sinks->count; k++) HC_PUSH(graph->arena, roots, sinks->items[k]);
-    if (driver == HC_FLAT_GPU) hc_flatten(graph, roots.items, roots.count);
-
-    hc_schedule schedule = {driver, hc_cone_of(graph, roots.items, roots.count)};
+    hc_schedule schedule = {driver, hc_cone_of(graph, sinks->items, sinks->count)};
     schedule.stages = HC_NEW(graph->arena, hc_stage, schedule.cone.count);
     const hc_reach *reaches = hc_reaches_of(graph, &schedule.cone);
     for (int m = 0; m < schedule.cone.count; m++) schedule.stages[m].reach = reaches[m];

@@ -11,7 +11,7 @@
 typedef enum {
     HC_MARCH_CPU, ///< windows in cache; arrays are read in place
     HC_MARCH_GPU, ///< windows in registers, those of arrays too
-    HC_FLAT_GPU,  ///< no windows: shifted values are recomputed. Always legal
+    HC_FLAT_GPU,  ///< no windows: shifted values are recomputed, by hc_flatten()
 } hc_driver;
 
 /// What the schedule adds to a node.

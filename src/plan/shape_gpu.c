@@ -177,8 +177,7 @@ static void try_lengths(const hc_plan *plan, const hc_schedule *schedule, hc_sha
                         hc_shape *best)
 {
     shape.height = shape.warps * shape.lane_rows - 2 * shape.margin[1];
-    if (strip_width(&shape) < shape.margin[0] || shape.height < hc_greater(shape.margin[1], 1))
-        return;
+    if (strip_width(&shape) < 1 || shape.height < 1) return;
     if (hc_shared_bytes(plan, schedule, &shape) > plan->target.shared_bytes) return;
     const warp_cost cost = cost_of(plan, schedule, &shape);
     const bool holds_its_reads = schedule->driver == HC_FLAT_GPU && shape.lane_cells > 1;
@@ -208,7 +207,7 @@ static void set_width(const hc_plan *plan, hc_shape *shape)
 {
     const hc_target *target = &plan->target;
     const int64_t plenty = (int64_t)target->units * MAX_RESIDENT_WARPS * 4;
-    const int64_t spare = hc_ceil_div(target->block[0], strip_width(shape)) / plenty;
+    const int64_t spare = target->block[0] / (HC_WARP * plenty * shape->lane_cells);
     const int64_t most = MAX_LENGTH / hc_lesser(shape->length, target->block[plan->along]);
     shape->width = strip_width(shape) * (int)hc_greater(hc_lesser(spare, most), 1);
 }
@@ -233,7 +232,7 @@ hc_shape hc_gpu_shape(const hc_plan *plan, const hc_schedule *schedule, const hc
         // A rim is hardly wider than its reach, so wider lanes would be wasted on it.
         if (rim && isfinite(best.seconds) && strip_width(&shape) >= 2 * shape.margin[0]) break;
     }
-    if (isinf(best.seconds)) return best;
+    if (!best.lane_cells) return best;
     if (rim) best.length = (int)hc_lesser(rim->length, RIM_LENGTH);
     set_width(plan, &best);
     return best;

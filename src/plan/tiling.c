@@ -54,24 +54,21 @@ static void add_place(const hc_plan *plan, const hc_node *place, const hc_reach 
 // Cuts across the slowest axis first, which keeps rows long.
 static void carve(hc_arena *arena, hc_regions *regions, const hc_box *zone)
 {
-    hc_boxes rest = {0};
-    for (int k = 0; k < regions->interior.count; k++) {
-        hc_box box = regions->interior.items[k];
+    hc_boxes *interior = &regions->interior;
+    for (int k = interior->count - 1; k >= 0; k--) {
+        hc_box box = interior->items[k];
         const hc_box taken = hc_box_overlap(&box, zone);
-        if (!hc_box_cells(&taken)) {
-            HC_PUSH(arena, rest, box);
-            continue;
-        }
+        if (!hc_box_cells(&taken)) continue;
+        interior->items[k] = interior->items[--interior->count];
         for (int axis = HC_AXES - 1; axis >= 0; axis--) {
             hc_box below = box, above = box;
             box.lo[axis] = below.hi[axis] = taken.lo[axis];
             box.hi[axis] = above.lo[axis] = taken.hi[axis];
-            if (hc_box_cells(&below)) HC_PUSH(arena, rest, below);
-            if (hc_box_cells(&above)) HC_PUSH(arena, rest, above);
+            if (hc_box_cells(&below)) HC_PUSH(arena, *interior, below);
+            if (hc_box_cells(&above)) HC_PUSH(arena, *interior, above);
         }
         HC_PUSH(arena, regions->rim, taken);
     }
-    regions->interior = rest;
 }
 
 hc_regions hc_regions_of(const hc_plan *plan, const hc_pass *pass, const hc_box *block)

@@ -20,41 +20,51 @@ static hc_edges sinks_for(const hc_plan *plan, const hc_pass *pass, hc_role role
     return sinks;
 }
 
-static hc_variant driven_by(const hc_plan *plan, const hc_edges *sinks, hc_driver driver,
-                            const hc_shape *rim)
+static hc_variant driven_by(const hc_plan *plan, const hc_pass *pass, hc_role role,
+                            hc_driver driver, const hc_shape *rim)
 {
-    hc_variant variant = {.schedule = hc_schedule_of(plan, sinks, driver)};
+    const hc_edges sinks = sinks_for(plan, pass, role);
+    hc_variant variant = {role, .shape.seconds = INFINITY};
+    if (driver == HC_FLAT_GPU &&
+        !hc_flatten(plan->graph, sinks.items, sinks.count, 2 * HC_MAX_PASS_NODES))
+        return variant;
+    variant.schedule = hc_schedule_of(plan, &sinks, driver);
     variant.shape =
         (driver == HC_MARCH_CPU ? hc_cpu_shape : hc_gpu_shape)(plan, &variant.schedule, rim);
     return variant;
 }
 
-static hc_variant fastest(const hc_plan *plan, const hc_pass *pass, const hc_edges *sinks,
+static hc_variant fastest(const hc_plan *plan, const hc_pass *pass, hc_role role,
                           const hc_shape *rim)
 {
     const hc_variant marched =
-        driven_by(plan, sinks, plan->target.gpu ? HC_MARCH_GPU : HC_MARCH_CPU, rim);
+        driven_by(plan, pass, role, plan->target.gpu ? HC_MARCH_GPU : HC_MARCH_CPU, rim);
     if (!plan->target.gpu || pass->waves > 1) return marched;
     // The flat driver compiles sooner, which is what counts for a pass that seldom runs.
-    const hc_variant flat = driven_by(plan, sinks, HC_FLAT_GPU, rim);
+    const hc_variant flat = driven_by(plan, pass, role, HC_FLAT_GPU, rim);
     const double handicap = pass->repeats ? 1 : 4;
     return flat.shape.seconds < handicap * marched.shape.seconds ? flat : marched;
 }
 
 hc_variant hc_variant_of(const hc_plan *plan, const hc_pass *pass, hc_role role)
 {
-    const hc_edges sinks = sinks_for(plan, pass, role);
     const hc_shape interior =
         role == HC_RIM ? hc_variant_of(plan, pass, HC_INTERIOR).shape : (hc_shape){0};
     const hc_shape *rim = role == HC_RIM ? &interior : NULL;
-    hc_variant variant = fastest(plan, pass, &sinks, rim);
-    if (isinf(variant.shape.seconds)) variant = driven_by(plan, &sinks, HC_FLAT_GPU, rim);
-    variant.role = role;
-    return variant;
+    hc_variant variant = fastest(plan, pass, role, rim);
+    if (isinf(variant.shape.seconds)) variant = driven_by(plan, pass, role, HC_FLAT_GPU, rim);
+    if (isfinite(variant.shape.seconds)) return variant;
+    if (plan->fuse > 1 && pass->repeats)
+        hc_raise(plan->graph->arena, HC_INVALID,
+                 "%s cannot fuse %d steps on a GPU: they reach too far for its registers",
+                 plan->model->name, plan->fuse);
+    hc_raise_at(
+        plan->graph->arena,
+        hc_node_of(plan->graph, hc_node_of(plan->graph, pass->sinks.items[0])->args[0])->place,
+        "this nests too many stencils for one GPU kernel; assign the inner ones to fields");
 }
 
 double hc_pass_seconds(const hc_plan *plan, const hc_pass *pass)
 {
-    const hc_edges sinks = sinks_for(plan, pass, HC_INTERIOR);
-    return fastest(plan, pass, &sinks, NULL).shape.seconds;
+    return fastest(plan, pass, HC_INTERIOR, NULL).shape.seconds;
 }

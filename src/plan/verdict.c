@@ -60,8 +60,18 @@ static hc_bounds bound_operation(hc_op op, const hc_bounds *args)
     case HC_OP_AT_MOST:
     case HC_OP_MIN:
     case HC_OP_MAX:
+    case HC_OP_FLOOR:
+    case HC_OP_CEIL:
+    case HC_OP_ROUND:
+    case HC_OP_SIGN:
     case HC_OP_SQRT: return at_corners(op, args, 0);
     case HC_OP_POW: return a.lo > 0 ? at_corners(op, args, 1e-12) : anything;
+    case HC_OP_ASIN:
+    case HC_OP_ACOS:
+    case HC_OP_ATAN:
+    case HC_OP_SINH:
+    case HC_OP_TANH:
+    case HC_OP_ERF:
     case HC_OP_EXP:
     case HC_OP_LOG:
     case HC_OP_LOG2:

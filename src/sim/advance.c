@@ -96,7 +96,7 @@ static hc_status take_steps(hc_sim *sim, int64_t remaining, double until, hc_err
         singly = taken_back ? steps : singly - (singly > 0);
         if (taken_back) continue;
 
-        HC_TRY(hc_sim_adopt_dt(sim, err));
+        if (hc_sim_adopt_dt(sim, err)) return hc_sim_break(sim, err);
         sim->now.step += steps;
         remaining = reaches(sim, 0, until) ? 0 : remaining - steps;
         if (steps < until_look && remaining) continue;

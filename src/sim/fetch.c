@@ -1,10 +1,10 @@
 // Moving the cells of fields and outputs between the device and the host.
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/blow_up.h"
 #include "sim/private.h"
 
 static int64_t own_cells(const hc_sim *sim, const hc_box *window)
@@ -56,7 +56,8 @@ hc_status hc_sim_write_window(hc_sim *sim, int component, const hc_box *window, 
 {
     if (sim->broken.status) return hc_sim_refresh(sim, err);
     HC_TRY(hc_storage_unshare(&sim->storage, component, err));
-    sim->stale |= !sim->setup->model->fields.items[component].changes;
+    sim->constants_changed |= !sim->setup->model->fields.items[component].changes;
+    sim->state.stopped = false;
     return hc_storage_upload(&sim->storage, component, window, values, err);
 }
 
@@ -82,24 +83,6 @@ hc_status hc_sim_fetch(hc_sim *sim, int index, const void **values, hc_error *er
     return status;
 }
 
-// Twice the least global index of a cell that is not finite, plus 1 if it is NaN.
-static int64_t find_first_bad(const hc_sim *sim, const void *values)
-{
-    const hc_piece *piece = &sim->contents.piece;
-    int64_t first = INT64_MAX, at = 0;
-    for (const hc_box *box = piece->boxes; box < piece->boxes + piece->box_count; box++)
-        for (int64_t k = box->lo[2]; k < box->hi[2]; k++)
-            for (int64_t j = box->lo[1]; j < box->hi[1]; j++)
-                for (int64_t i = box->lo[0]; i < box->hi[0]; i++, at++) {
-                    const double value = sim->info.precision == HC_F32
-                                             ? ((const float *)values)[at]
-                                             : ((const double *)values)[at];
-                    const int64_t index = (k * piece->size[1] + j) * piece->size[0] + i;
-                    if (!isfinite(value)) first = hc_lesser(first, 2 * index + (isnan(value) != 0));
-                }
-    return first;
-}
-
 static const char *loaded_from(const hc_sim *sim, int field)
 {
     const hc_options *options = &sim->setup->options;
@@ -114,22 +97,18 @@ static const char *loaded_from(const hc_sim *sim, int field)
 
 hc_status hc_sim_report_blow_up(hc_sim *sim, int field, hc_error *err)
 {
-    const hc_box grid = hc_whole_grid(sim);
-    HC_TRY(hc_storage_need_host(&sim->storage, err));
-    HC_TRY(read_window(sim, field, &grid, sim->storage.host, err));
-    int64_t first = find_first_bad(sim, sim->storage.host);
-    hc_comm_reduce_i64(sim->setup->comm, HC_COMM_MIN, &first, 1);
+    const int array = sim->setup->plan->arrays.output;
+    hc_blow_up found;
+    HC_TRY(
+        hc_sim_do(sim, &sim->outputs[field], (hc_task){HC_TASK_OUTPUT, .index = field}, NULL, err));
+    const hc_status status = hc_find_blow_up(&sim->storage, array, &found, err);
+    hc_pool_release(&sim->storage.pool, array);
+    if (status) return status;
 
-    char cell[80];
-    int64_t index = first / 2;
-    for (int axis = 0, length = 0; axis < sim->info.dim; index /= sim->info.size[axis++])
-        length += snprintf(cell + length, sizeof cell - length, "%s%" PRId64, axis ? ", " : "",
-                           index % sim->info.size[axis]);
-    const char *name = sim->setup->model->fields.items[field].name,
-               *what = first % 2 ? "NaN" : "infinite", *path = loaded_from(sim, field);
+    const char *name = sim->setup->model->fields.items[field].name, *path = loaded_from(sim, field);
     if (path)
         return hc_fail(err, HC_INVALID, "field '%s', as loaded from %s, is %s at cell (%s)", name,
-                       path, what, cell);
+                       path, found.what, found.cell);
     return hc_fail(err, HC_FAILED, "field '%s' is %s after step %" PRId64 ", first at cell (%s)",
-                   name, what, sim->now.step, cell);
+                   name, found.what, sim->now.step, found.cell);
 }

@@ -1,11 +1,13 @@
 #include "sim/job.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/text.h"
 #include "emit/emit.h"
+#include "sim/blow_up.h"
 
 static hc_status write_script(hc_job *job, hc_setup *setup, hc_task task, hc_error *err)
 {
@@ -90,6 +92,31 @@ static hc_status run_pass(hc_program *program, hc_storage *storage, hc_registers
     return HC_OK;
 }
 
+// A NaN that reaches `dt` or a loop is soon in every cell, so its source is sought while it is
+// fresh.
+static hc_status seek_suspect(const hc_pass *pass, hc_storage *storage, hc_registers *registers,
+                              int64_t step, hc_error *err)
+{
+    bool finite = true;
+    for (int k = 0; k < pass->readings.count; k++)
+        finite &= isfinite(registers->values[pass->readings.items[k].slot]) != 0;
+    const int count = finite ? 0 : pass->inputs.count + pass->stores;
+    for (int k = 0; k < count && !registers->suspect.status; k++) {
+        const hc_edge edge = k < pass->inputs.count ? pass->inputs.items[k].leaf
+                                                    : pass->sinks.items[k - pass->inputs.count];
+        const hc_node *array = hc_node_of(storage->setup->plan->graph, edge);
+        hc_blow_up found;
+        if (!array->name || (array->op == HC_OP_LOAD && hc_pass_overwrites(pass, array->slot)))
+            continue;
+        HC_TRY(hc_find_blow_up(storage, array->slot, &found, err));
+        if (found.what)
+            hc_error_set(&registers->suspect, HC_FAILED,
+                         "field '%s' is %s in step %" PRId64 ", first at cell (%s)", array->name,
+                         found.what, step, found.cell);
+    }
+    return HC_OK;
+}
+
 static double value_of(const hc_job *job, const hc_action *action, hc_edge edge)
 {
     return job->values[hc_cone_find(&action->uniforms, edge.node)];
@@ -133,6 +160,7 @@ hc_status hc_job_run(hc_job *job, hc_storage *storage, hc_registers *registers, 
     const hc_plan *plan = storage->setup->plan;
     const hc_script *script = &job->script;
     *taken_back = false;
+    registers->suspect.status = HC_OK;
     for (int next = 0; next < script->actions.count;) {
         const hc_action *action = &script->actions.items[next];
         hc_program *program = &job->programs[next++];
@@ -141,7 +169,11 @@ hc_status hc_job_run(hc_job *job, hc_storage *storage, hc_registers *registers, 
         const bool holds = action->condition.node && value_of(job, action, action->condition) != 0;
 
         switch (action->kind) {
-        case HC_DO_PASS: HC_TRY(run_pass(program, storage, registers, now, err)); break;
+        case HC_DO_PASS:
+            HC_TRY(run_pass(program, storage, registers, now, err));
+            if (step && !plan->whole_steps)
+                HC_TRY(seek_suspect(&action->pass, storage, registers, step, err));
+            break;
         case HC_DO_UPDATE: update_registers(job, plan->graph, action, registers); break;
         case HC_DO_WATCH:
             *taken_back =

@@ -24,6 +24,7 @@ void hc_job_free(hc_job *job, hc_device *device);
 typedef struct {
     double values[HC_MAX_REGISTERS];
     hc_bounds bounds[HC_MAX_REGISTERS];
+    hc_error suspect; ///< a blow-up that the last job met on its way, which may explain a failure
 } hc_registers;
 
 /// Runs the script. It may return before the device is done. If a watch is not clear, `*taken_back`

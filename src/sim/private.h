@@ -42,8 +42,8 @@ struct hc_sim {
     HC_LIST(hc_question) questions;
     hc_table *tables; ///< then the lines
 
-    bool stale;      ///< a parameter, a scalar or a constant field has changed
-    hc_error broken; ///< why the fields have no values, if they have none
+    bool uniforms_changed, constants_changed; ///< since the last refresh
+    hc_error broken;                          ///< why the fields have no values, if they have none
 };
 
 /// The host's share of the arithmetic must not depend on the caller's rounding or flushing.
@@ -67,14 +67,17 @@ static inline hc_box hc_whole_grid(const hc_sim *sim)
     return (hc_box){.hi = {sim->info.size[0], sim->info.size[1], sim->info.size[2]}};
 }
 
-/// A simulation whose fields have no values yet. `*sim` is to be destroyed even after a failure.
-hc_status hc_sim_build(const hc_options *options, hc_sim **sim, hc_error *err);
+/// A simulation whose fields have no values yet. `*built` is to be destroyed even after a failure.
+hc_status hc_sim_build(const hc_options *options, hc_sim **built, hc_error *err);
 
 /// Plans and loads `job`, unless that has been done. Collective.
 hc_status hc_sim_prepare(hc_sim *sim, hc_job *job, hc_task task, hc_error *err);
 
 /// Prepares and runs it. `taken_back` may be NULL unless the task is steps. Collective.
 hc_status hc_sim_do(hc_sim *sim, hc_job *job, hc_task task, bool *taken_back, hc_error *err);
+
+/// Notes that the failure in `err` has left the fields without values, and adds any likely cause.
+hc_status hc_sim_break(hc_sim *sim, hc_error *err);
 
 /// Gives the fields their initial values, and observes them. Collective.
 hc_status hc_sim_start(hc_sim *sim, hc_error *err);

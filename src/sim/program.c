@@ -8,7 +8,7 @@
 #include "emit/emit.h"
 #include "halo/totals.h"
 
-enum { MAX_GPU_ARGS_BYTES = 4096 };
+enum { FEW_PLACES = 8 };
 
 // Leaves the interior and the rim of each block in the two parts, and counts their cells.
 static hc_status find_regions(hc_program *program, hc_setup *setup, int64_t cells[2], hc_error *err)
@@ -60,11 +60,11 @@ static void plan_part(hc_part *part, hc_setup *setup, const hc_pass *pass, hc_ro
     part->uniforms = HC_NEW(&setup->arena, double, part->variant.schedule.cone.count);
 
     const size_t bytes = args_bytes(&part->variant.schedule, setup->model->precision);
-    if (setup->plan->target.gpu && bytes > MAX_GPU_ARGS_BYTES)
+    if (setup->plan->target.gpu && bytes > HC_MAX_GPU_ARGS_BYTES)
         hc_raise(&setup->arena, HC_INVALID,
                  "a pass needs %zu bytes of uniform values, but a GPU kernel takes %d; "
                  "fuse fewer steps, or use fewer sources",
-                 bytes, MAX_GPU_ARGS_BYTES);
+                 bytes, HC_MAX_GPU_ARGS_BYTES);
     part->args = HC_NEW(&setup->arena, char, bytes);
     part->launch = (hc_launch){.args = part->args,
                                .args_bytes = bytes,
@@ -98,10 +98,11 @@ static hc_status plan_parts(hc_program *program, hc_setup *setup, hc_task task,
     hc_part *parts = program->parts;
     list_exchanged(program, setup, task);
 
-    // A second kernel must earn its compilation, and single observed steps wait on memory anyway.
+    // A second kernel must earn its compilation. With few places, one step waits on memory anyway.
+    const bool is_brief = task.observed && task.steps == 1 && setup->plan->whole_steps &&
+                          pass->places.count <= FEW_PLACES;
     const int64_t rim = cells[0], interior = cells[1];
-    if (!pass->repeats || (task.observed && task.steps == 1 && setup->plan->whole_steps) ||
-        interior <= rim) {
+    if (!pass->repeats || is_brief || interior <= rim) {
         cover_whole_blocks(&parts[0], setup, task.kind == HC_TASK_TABLE);
         plan_part(&parts[program->part_count++], setup, pass, HC_WHOLE);
         return HC_OK;

@@ -13,7 +13,7 @@ static hc_status find_cones(hc_sim *sim, hc_error *err)
         if (table->values) continue;
         hc_edge root = k < plan->tables.count ? plan->tables.items[k]
                                               : plan->lines.items[k - plan->tables.count];
-        if (k >= plan->tables.count) hc_flatten(plan->graph, &root, 1);
+        if (k >= plan->tables.count) hc_flatten(plan->graph, &root, 1, INT32_MAX);
         table->cone = hc_cone_of(plan->graph, &root, 1);
         table->made_from = HC_NEW(&sim->setup->arena, double, table->cone.count);
         table->values = HC_NEW(&sim->setup->arena, double, table->cone.count);
@@ -99,13 +99,9 @@ static hc_status exchange_constants(hc_sim *sim, hc_error *err)
     return HC_OK;
 }
 
-hc_status hc_sim_refresh(hc_sim *sim, hc_error *err)
+static hc_status refresh_tables(hc_sim *sim, hc_error *err)
 {
     const hc_plan *plan = sim->setup->plan;
-    if (sim->broken.status)
-        return hc_fail(err, HC_FAILED, "the simulation cannot go on after this failure: %s",
-                       sim->broken.message);
-    if (!sim->stale) return HC_OK;
     HC_TRY(hc_comm_agree(sim->setup->comm, find_cones(sim, err), err));
     for (int k = 0; k < plan->tables.count + plan->lines.count; k++) {
         hc_table *table = &sim->tables[k];
@@ -118,7 +114,16 @@ hc_status hc_sim_refresh(hc_sim *sim, hc_error *err)
         table->made = !status;
         if (status) return status;
     }
-    HC_TRY(exchange_constants(sim, err));
-    sim->stale = false;
+    return HC_OK;
+}
+
+hc_status hc_sim_refresh(hc_sim *sim, hc_error *err)
+{
+    if (sim->broken.status)
+        return hc_fail(err, HC_FAILED, "the simulation cannot go on after this failure: %s",
+                       sim->broken.message);
+    if (sim->uniforms_changed) HC_TRY(refresh_tables(sim, err));
+    if (sim->constants_changed) HC_TRY(exchange_constants(sim, err));
+    sim->uniforms_changed = sim->constants_changed = false;
     return HC_OK;
 }

@@ -42,7 +42,7 @@ static hc_status carry_over(hc_sim *from, hc_sim *to, const char *name, hc_error
     memcpy(to->monitor_known, from->monitor_known, model->monitors.count * sizeof(bool));
     to->now = from->now;
     to->now.registers = to->registers->values;
-    to->state.stopped = from->state.stopped;
+
     to->state.seconds = from->state.seconds;
     to->state.compile_seconds += from->state.compile_seconds;
     return hc_sim_refresh(to, err);
@@ -136,7 +136,7 @@ static hc_status set(hc_sim *sim, const char *name, double value, hc_error *err)
             return hc_fail(err, HC_INVALID, "'dt' must be positive, not %s",
                            hc_format_number(value).text);
         sim->registers->values[k] = value;
-        return hc_sim_adopt_dt(sim, err);
+        return k == HC_DT ? hc_sim_adopt_dt(sim, err) : HC_OK;
     }
     HC_CATCH(&sim->setup->arena, err);
     return hc_fail(err, HC_INVALID, "%s has no parameter or scalar '%s'%s", model->name, name,
@@ -147,7 +147,8 @@ hc_status hc_sim_set(hc_sim *sim, const char *name, double value, hc_error *err)
 {
     const fenv_t callers = hc_enter_default_arithmetic();
     const hc_status status = set(sim, name, value, err);
-    sim->stale |= !status;
+    sim->uniforms_changed |= !status;
+    if (!status) sim->state.stopped = false;
     hc_sim_publish(sim);
     return hc_leave_arithmetic(&callers, status);
 }

@@ -19,14 +19,22 @@ hc_status hc_sim_prepare(hc_sim *sim, hc_job *job, hc_task task, hc_error *err)
     return status;
 }
 
+hc_status hc_sim_break(hc_sim *sim, hc_error *err)
+{
+    const hc_error *suspect = &sim->registers->suspect;
+    if (suspect->status)
+        hc_error_set(err, err->status, "%s, and so:\n%s", suspect->message, err->message);
+    sim->broken = *err;
+    return err->status;
+}
+
 hc_status hc_sim_do(hc_sim *sim, hc_job *job, hc_task task, bool *taken_back, hc_error *err)
 {
     bool ignored;
     HC_TRY(hc_sim_prepare(sim, job, task, err));
     const hc_status status = hc_job_run(job, &sim->storage, sim->registers, sim->now,
                                         taken_back ? taken_back : &ignored, err);
-    if (status) sim->broken = *err;
-    return status;
+    return status ? hc_sim_break(sim, err) : HC_OK;
 }
 
 // The cost model can only estimate registers, and spills cost more than depth gains.
@@ -145,7 +153,7 @@ hc_status hc_sim_build(const hc_options *options, hc_sim **built, hc_error *err)
     if (sim->setup->plan->target.gpu && !options->fuse && sim->setup->model->steps)
         HC_TRY(back_off_from_spills(sim, err));
     sim->info.fuse = sim->setup->plan->fuse;
-    sim->stale = true;
+    sim->uniforms_changed = sim->constants_changed = true;
     return HC_OK;
 }
 

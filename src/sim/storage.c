@@ -25,18 +25,24 @@ static int64_t buffer_elements(const hc_plan *plan, const hc_box *box)
     return 2 * slack(plan) + planes * plan->strides[plan->along];
 }
 
-hc_line_layout hc_line_layout_of(const hc_plan *plan, unsigned axes)
+// How far past a block kernels index a line. A GPU does so in all its rows and iterations.
+static int64_t line_margin(const hc_plan *plan, int axis)
 {
-    // A GPU indexes lines in all its iterations and rows, which run past a tile by less than this.
     const int64_t ghosts =
         hc_greater(plan->ghosts[0], hc_greater(plan->ghosts[1], plan->ghosts[2]));
-    const int64_t margin = 8 * ghosts + HC_MAX_GROUP_ROWS + 32;
+    if (!axis) return 2 * (ghosts + hc_vector_cells(plan));
+    if (!plan->target.gpu) return 2 * ghosts;
+    return axis == plan->along ? 12 * ghosts + 8 : 2 * ghosts + HC_MAX_GROUP_ROWS;
+}
+
+hc_line_layout hc_line_layout_of(const hc_plan *plan, unsigned axes)
+{
     hc_line_layout layout = {.elements = 1};
     for (int axis = 0; axis < HC_AXES; axis++) {
         if (!(axes >> axis & 1)) continue;
         layout.strides[axis] = layout.elements;
-        layout.origin += margin * layout.elements;
-        layout.elements *= plan->target.block[axis] + 2 * margin;
+        layout.origin += line_margin(plan, axis) * layout.elements;
+        layout.elements *= plan->target.block[axis] + 2 * line_margin(plan, axis);
     }
     return layout;
 }

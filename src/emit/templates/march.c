@@ -48,6 +48,11 @@ HC_INLINE void flush_subnormals(int flush)
 #define STORE(array) (void)0
 #define GATHERED (void)0
 
+// The arguments are read again, or f64 arithmetic on them could be moved to before the switch.
+#define KEEP_SUBNORMALS  \
+    flush_subnormals(0); \
+    const Args args = *arguments
+
 #define FOR_CELLS                                              \
     for (int vector = from; vector < to; vector += LANE_CELLS) \
     _Pragma("omp simd") for (int x = vector; x < vector + LANE_CELLS; x++)

@@ -103,7 +103,7 @@ static void tiles_cover_a_block_once(void **state)
         }
         for (int y = 0; y < NY; y++)
             for (int x = 0; x < NX; x++) {
-                const bool near_source = abs(x - 500) <= 4 && (y <= 5 || y >= NY - 3);
+                const bool near_source = abs(x - 500) <= 3 && (y <= 4 || y >= NY - 2);
                 if (x < 4 || x >= NX - 4 || near_source) assert_int_equal(covered[y][x], 10);
                 assert_true(covered[y][x] == 1 || covered[y][x] == 10);
             }

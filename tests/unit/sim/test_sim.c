@@ -50,6 +50,65 @@ static void f32_flushes_subnormals_and_f64_beside_it_does_not(void **state)
     hc_sim_destroy(sim);
 }
 
+static void f64_that_is_the_same_along_a_row_keeps_subnormals_too(void **state)
+{
+    (void)state;
+    hc_sim *sim = run("grid 40, 3, 1\nprecision f32\nparam e = 1e-310\nfield w = 1\n"
+                      "step { w += e * (z + t) * 1e300 * 1e10 }\nmonitor m = max(w)",
+                      1, 2);
+    assert_true(monitor(sim, 0) == 3);
+    hc_sim_destroy(sim);
+}
+
+static void a_blow_up_that_reaches_dt_is_traced_and_final(void **state)
+{
+    (void)state;
+    hc_sim *sim = run("grid 30, 20\nfield u = 1\nstep { dt = 1 / max(u); u = u / (i != 17 or j != "
+                      "11 or n != 3) }",
+                      0, 0);
+    assert_int_equal(hc_sim_advance(sim, 10, &err), HC_FAILED);
+    assert_contains(err.message, "field 'u' is infinite in step 5, first at cell (17, 11)");
+    assert_contains(err.message, "'dt' must be positive");
+    assert_int_equal(hc_sim_advance(sim, 1, &err), HC_FAILED);
+    assert_contains(err.message, "cannot go on");
+    hc_sim_destroy(sim);
+}
+
+static void a_stopped_run_goes_on_once_its_limit_is_raised(void **state)
+{
+    (void)state;
+    hc_sim *sim = run(
+        "grid 9\nparam most = 3\nfield u = 0\nstep { u += 1 }\nstop when max(u) >= most", 1, 50);
+    assert_int_equal(hc_sim_get_state(sim)->step, 3);
+    assert_ok(hc_sim_set(sim, "most", 10, &err), err);
+    assert_ok(hc_sim_advance(sim, 50, &err), err);
+    assert_int_equal(hc_sim_get_state(sim)->step, 10);
+    hc_sim_destroy(sim);
+}
+
+static void large_steps_can_be_planned_for_a_gpu_or_are_refused(void **state)
+{
+    (void)state;
+#define PLATE                                                                                   \
+    "grid 2000, 2000\nfield u = 0\nboundary periodic\nfn relax() { u = (u[X] + u[-X] + u[Y] + " \
+    "u[-Y]) / 4 }\n"
+    static const char *const texts[] = {
+        PLATE "step { relax(); for s in 1..21 { source u at (90 * s, 7) += sin(t + s) } }",
+        PLATE "step { for s in 0..600 { relax() } }",
+    };
+    char *text;
+    for (int k = 0; k < 2; k++) {
+        assert_ok(
+            hc_check(&(hc_options){.model_text = texts[k], .backend = HC_CUDA}, false, &text, &err),
+            err);
+        free(text);
+    }
+    assert_int_equal(
+        hc_check(&(hc_options){"heat3d", .backend = HC_CUDA, .fuse = 40}, false, &text, &err),
+        HC_INVALID);
+    assert_contains(err.message, "cannot fuse 40 steps on a GPU");
+}
+
 // Wider than a warp, so a GPU must take the flat driver.
 static void long_shifts_wrap_on_any_driver(void **state)
 {
@@ -118,6 +177,10 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_callers_rounding_is_kept_and_ignored),
         cmocka_unit_test(f32_flushes_subnormals_and_f64_beside_it_does_not),
+        cmocka_unit_test(f64_that_is_the_same_along_a_row_keeps_subnormals_too),
+        cmocka_unit_test(a_blow_up_that_reaches_dt_is_traced_and_final),
+        cmocka_unit_test(a_stopped_run_goes_on_once_its_limit_is_raised),
+        cmocka_unit_test(large_steps_can_be_planned_for_a_gpu_or_are_refused),
         cmocka_unit_test(long_shifts_wrap_on_any_driver),
         cmocka_unit_test(a_long_line_is_summed_exactly),
         cmocka_unit_test(a_blow_up_is_found_at_one_step_however_steps_are_fused),

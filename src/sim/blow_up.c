@@ -1,0 +1,39 @@
+#include "sim/blow_up.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+// Twice the least global index of a cell that is not finite, plus 1 if it is NaN.
+static int64_t find_first_bad(const hc_piece *piece, const void *values)
+{
+    int64_t first = INT64_MAX, at = 0;
+    for (const hc_box *box = piece->boxes; box < piece->boxes + piece->box_count; box++)
+        for (int64_t k = box->lo[2]; k < box->hi[2]; k++)
+            for (int64_t j = box->lo[1]; j < box->hi[1]; j++)
+                for (int64_t i = box->lo[0]; i < box->hi[0]; i++, at++) {
+                    const double value = piece->element_bytes == HC_F32
+                                             ? ((const float *)values)[at]
+                                             : ((const double *)values)[at];
+                    const int64_t index = (k * piece->size[1] + j) * piece->size[0] + i;
+                    if (!isfinite(value)) first = hc_lesser(first, 2 * index + (isnan(value) != 0));
+                }
+    return first;
+}
+
+hc_status hc_find_blow_up(hc_storage *storage, int array, hc_blow_up *found, hc_error *err)
+{
+    const hc_piece piece = hc_piece_of(storage->setup, NULL);
+    const hc_box grid = {.hi = {piece.size[0], piece.size[1], piece.size[2]}};
+    HC_TRY(hc_storage_need_host(storage, err));
+    HC_TRY(hc_storage_download(storage, array, &grid, storage->host, err));
+    int64_t first = find_first_bad(&piece, storage->host);
+    hc_comm_reduce_i64(storage->setup->comm, HC_COMM_MIN, &first, 1);
+
+    *found = (hc_blow_up){first == INT64_MAX ? NULL : first % 2 ? "NaN" : "infinite"};
+    int64_t index = first / 2;
+    for (int axis = 0, length = 0; axis < piece.dim; index /= piece.size[axis++])
+        length += snprintf(found->cell + length, sizeof found->cell - length, "%s%" PRId64,
+                           axis ? ", " : "", index % piece.size[axis]);
+    return HC_OK;
+}
