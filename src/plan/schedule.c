@@ -117,7 +117,8 @@ static void form_loops(const scheduler *s)
 {
     hc_arena *arena = s->graph->arena;
     hc_schedule *schedule = s->schedule;
-    HC_LIST(draft) drafts = {0};
+    draft *drafts = HC_NEW(arena, draft, schedule->cone.count);
+    int count = 0;
     hc_map known = {0};
     for (int m = 0; m < schedule->cone.count; m++) {
         schedule->stages[m].loop = -1;
@@ -125,17 +126,17 @@ static void form_loops(const scheduler *s)
         const int key[] = {s->depths[m], schedule->stages[m].lag, is_wide(s, node_at(s, m))};
         int position = hc_map_get(&known, key, sizeof key) - 1;
         if (position < 0) {
-            position =
-                HC_PUSH(arena, drafts, (draft){{.lag = key[1], .wide = key[2]}, .depth = key[0]});
+            position = count++;
+            drafts[position] = (draft){{.lag = key[1], .wide = key[2]}, .depth = key[0]};
             hc_map_put(arena, &known, key, sizeof key, position + 1);
         }
-        HC_PUSH(arena, drafts.items[position].loop.members, m);
-        hc_reach_include(&drafts.items[position].loop.reach, &schedule->stages[m].reach);
+        HC_PUSH(arena, drafts[position].loop.members, m);
+        hc_reach_include(&drafts[position].loop.reach, &schedule->stages[m].reach);
     }
-    for (int d = 0; d < drafts.count; d++) drafts.items[d].rank = rank_of(s, &drafts.items[d]);
-    if (drafts.count) qsort(drafts.items, drafts.count, sizeof *drafts.items, by_rank);
-    for (int d = 0; d < drafts.count; d++) {
-        const hc_loop *loop = &drafts.items[d].loop;
+    for (int d = 0; d < count; d++) drafts[d].rank = rank_of(s, &drafts[d]);
+    qsort(drafts, count, sizeof *drafts, by_rank);
+    for (int d = 0; d < count; d++) {
+        const hc_loop *loop = &drafts[d].loop;
         HC_PUSH(arena, schedule->loops, *loop);
         for (int n = 0; n < loop->members.count; n++)
             schedule->stages[loop->members.items[n]].loop = d;

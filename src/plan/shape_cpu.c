@@ -68,8 +68,9 @@ static double seconds_with(const hc_plan *plan, const hc_schedule *schedule, row
     const double tiles = x.count * y.count * z.count,
                  bytes = tiles * x.side * y.side * z.side * streams * plan->model->precision;
     const bool cached = bytes < shared_cache_ratio * (double)target->cache_bytes * target->units;
+    const double crowding = sqrt(fmax(target->units / 2.0, 1)); // cores share the bandwidth
     const double per_stream =
-        cached ? lines * per_cached_line : lines * per_memory_line + per_memory_row;
+        cached ? lines * per_cached_line : lines * per_memory_line * crowding + per_memory_row;
     const double memory = (y.side + more_rows) * (z.side + more_planes) * streams * per_stream;
 
     const double rounds = ceil(tiles / target->units),
