@@ -10,6 +10,8 @@
 #include <cstdlib>
 #include <string>
 
+#include <sys/mman.h>
+
 using Index = long long;
 
 #ifdef __CUDACC__
@@ -38,9 +40,9 @@ template <class F> __global__ void each_cell(int n, F body)
     if (i < n) body(i, blockIdx.y);
 }
 
-template <class F> static void for_cells(int n, F body)
+template <class F> static void for_cells(int nx, int ny, F body)
 {
-    each_cell<<<dim3((n + THREADS - 1) / THREADS, n), THREADS>>>(n, body);
+    each_cell<<<dim3((nx + THREADS - 1) / THREADS, ny), THREADS>>>(nx, body);
 }
 
 template <bool MAX, class F> __global__ void reduce_cells(int n, F term, double *result)
@@ -76,14 +78,23 @@ static void wait_for_work() { check(cudaDeviceSynchronize()); }
 #else
 #define CELL [=](Index i, Index j)
 
-template <class T> static T *allocate(Index count) { return (T *)std::calloc(count, sizeof(T)); }
+// In huge pages, as Halocline's arrays are, and touched before the clock starts.
+template <class T> static T *allocate(Index count)
+{
+    T *memory = (T *)mmap(nullptr, count * sizeof(T), PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    madvise(memory, count * sizeof(T), MADV_HUGEPAGE);
+#pragma omp parallel for
+    for (Index k = 0; k < count; k++) memory[k] = 0;
+    return memory;
+}
 
-template <class F> static void for_cells(int n, F body)
+template <class F> static void for_cells(int nx, int ny, F body)
 {
 #pragma omp parallel for firstprivate(body)
-    for (Index j = 0; j < n; j++)
+    for (Index j = 0; j < ny; j++)
 #pragma omp simd
-        for (Index i = 0; i < n; i++) body(i, j);
+        for (Index i = 0; i < nx; i++) body(i, j);
 }
 
 template <bool MAX, class F> static double reduce(int n, F term)
@@ -126,12 +137,13 @@ static double jacobi_step(int n, Index p, const float *a, float *next, bool with
 {
     const auto relax = CELL
     {
-        const Index c = j * p + i, up = j == n - 1 ? i : c + p, down = j ? c - p : (n - 1) * p + i;
+        const Index c = j * p + i, up = (j == n - 1 ? 0 : j + 1) * p + i,
+                    down = (j ? j - 1 : n - 1) * p + i;
         next[c] = 0.25F * (a[c + 1] + a[c - 1] + a[up] + a[down]);
         return (double)((next[c] - a[c]) * (next[c] - a[c]));
     };
     if (with_residual) return std::sqrt(reduce<false>(n, relax));
-    for_cells(n, relax);
+    for_cells(n, n, relax);
     return 0;
 }
 
@@ -139,7 +151,7 @@ static void jacobi(int n, Index p, int steps, bool residual_of_each)
 {
     float *const a = grid<float>(n, p), *const b = grid<float>(n, p);
     for_cells(
-        n, CELL {
+        n, n, CELL {
             const Index wall = j * p + (i ? n : -1);
             if (i < 2) a[wall] = b[wall] = (float)sin(2 * M_PI * j / (n - 1));
         });
@@ -157,22 +169,30 @@ static double maxwell_step(int n, Index p, Fields f, float k, double pulse, bool
     const double dx = 160.0 / n;
     const float per_dx = (float)(1 / dx), kick = (float)pulse;
     for_cells(
-        n, CELL {
-            const Index c = j * p + i, up = j == n - 1 ? i : c + p;
+        n, 1, CELL { f.ez[i * p + n] = f.ez[i * p]; });
+    for_cells(
+        n, n, CELL {
+            const Index c = j * p + i, up = (j == n - 1 ? 0 : j + 1) * p + i;
             f.hx[c] -= f.mh[c] * (f.ez[up] - f.ez[c]) * per_dx;
-            f.hy[c] += f.mh[c] * ((i == n - 1 ? f.ez[j * p] : f.ez[c + 1]) - f.ez[c]) * per_dx;
+            f.hy[c] += f.mh[c] * (f.ez[c + 1] - f.ez[c]) * per_dx;
+        });
+    // The periodic ghosts that stage 2 reads, and the source.
+    for_cells(
+        n, 1, CELL {
+            f.hy[i * p - 1] = f.hy[i * p + n - 1];
+            if (i == n / 2) f.dz[i * p + i] += kick;
         });
     const auto ampere = CELL
     {
-        const Index c = j * p + i, down = j ? c - p : (n - 1) * p + i;
-        const float left = i ? f.hy[c - 1] : f.hy[j * p + n - 1], ez_old = f.ez[c];
-        const float curl = ((f.hy[c] - left) - (f.hx[c] - f.hx[down])) * per_dx;
-        f.dz[c] += k * curl + (i == n / 2 && j == n / 2 ? kick : 0);
+        const Index c = j * p + i, down = (j ? j - 1 : n - 1) * p + i;
+        const float ez_old = f.ez[c];
+        const float curl = ((f.hy[c] - f.hy[c - 1]) - (f.hx[c] - f.hx[down])) * per_dx;
+        f.dz[c] += k * curl;
         f.ez[c] = f.dz[c] / f.er[c];
         return (double)(ez_old * f.dz[c] + f.er[c] * (f.hx[c] * f.hx[c] + f.hy[c] * f.hy[c]));
     };
     if (with_energy) return dx * dx / 2 * reduce<false>(n, ampere);
-    for_cells(n, ampere);
+    for_cells(n, n, ampere);
     return 0;
 }
 
@@ -182,7 +202,7 @@ static void maxwell(int n, Index p, int steps)
     const Fields f = {grid<float>(n, p), grid<float>(n, p), grid<float>(n, p),
                       grid<float>(n, p), grid<float>(n, p), grid<float>(n, p)};
     for_cells(
-        n, CELL {
+        n, n, CELL {
             const double x = i * dx - 80, y = j * dx - 558.0 / 11;
             f.er[j * p + i] = x * x + y * y <= 9 + 1e-9 ? 2e5F : 11 * j < 5 * n ? 1.3F : 1;
             f.mh[j * p + i] = (float)k / f.er[j * p + i];
@@ -197,7 +217,7 @@ static double diffusion_step(int n, Index p, double *C, const double *D, double 
 {
     const double per_dx = n + 2, dt = 1 / (4.1 * per_dx * per_dx);
     for_cells(
-        n + 1, CELL {
+        n + 1, n + 1, CELL {
             const Index c = (j - 1) * p + i - 1;
             qx[c] = -0.5 * (D[c - p] + D[c]) * (C[c + 1] - C[c]) * per_dx;
             qy[c] = -0.5 * (D[c - 1] + D[c]) * (C[c + p] - C[c]) * per_dx;
@@ -209,7 +229,7 @@ static double diffusion_step(int n, Index p, double *C, const double *D, double 
         return C[c] -= ((qx[c] - qx[c - 1]) + (qy[c] - qy[c - p])) * per_dx * dt / Dc;
     };
     if (with_max) return reduce<true>(n, update);
-    for_cells(n, update);
+    for_cells(n, n, update);
     return 0;
 }
 
@@ -219,7 +239,7 @@ static void diffusion(int n, Index p, int steps)
            *qy = grid<double>(n, p);
     const double dx = 1.0 / (n + 2), contrast = 0.5;
     for_cells(
-        n + 2, CELL {
+        n + 2, n + 2, CELL {
             const double x = (i + 0.5) * dx - 0.5, y = (j + 0.5) * dx - 0.5;
             C[(j - 1) * p + i - 1] = exp(-(x * x + y * y) / 0.02);
             D[(j - 1) * p + i - 1] =
