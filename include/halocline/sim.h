@@ -107,7 +107,7 @@ const hc_sim_info *hc_sim_get_info(const hc_sim *sim);
 const hc_sim_state *hc_sim_get_state(const hc_sim *sim);
 
 /// Take `steps` steps, or fewer if a `stop when` holds. Collective.
-/// The last step taken updates the monitors, and fails if it leaves NaN or infinity in a field.
+/// The last step taken updates the monitors, and fails if it leaves NaN or infinity in the state.
 hc_status hc_sim_advance(hc_sim *sim, int64_t steps, hc_error *err);
 
 /// The same, but no further than the first step that reaches `time`.

@@ -5,15 +5,13 @@
 
 enum { MAX_CALL_DEPTH = 100, MAX_KEY_PARTS = 16 };
 
-static bool is_reference(hc_lowering *l, const hc_expr *expr)
+// Whether it is written as something that may refer to variables.
+static bool may_refer(hc_lowering *l, const hc_expr *expr)
 {
     hc_spend(l, 1);
-    if (expr->kind == HC_EXPR_NAME) return hc_names_variable(l, expr);
-    if (expr->kind == HC_EXPR_CALL) return is_reference(l, expr->args.items[0]);
-    if (expr->kind != HC_EXPR_TUPLE) return false;
-    for (int k = 0; k < expr->args.count; k++)
-        if (!is_reference(l, expr->args.items[k])) return false;
-    return true;
+    if (expr->kind == HC_EXPR_CALL) return may_refer(l, expr->args.items[0]);
+    return expr->kind == HC_EXPR_TUPLE ||
+           (expr->kind == HC_EXPR_NAME && hc_names_variable(l, expr));
 }
 
 static hc_value pick(hc_lowering *l, hc_value tuple, const hc_expr *expr)
@@ -46,8 +44,13 @@ static hc_value lower_reference(hc_lowering *l, const hc_expr *expr)
         hc_value *items;
         reference = hc_tuple(l, expr->args.count, &items);
         reference.is_reference = true;
-        for (int k = 0; k < reference.count; k++)
-            items[k] = lower_reference(l, expr->args.items[k]);
+        bool any = false;
+        for (int k = 0; k < reference.count; k++) {
+            items[k] = hc_lower_argument(l, expr->args.items[k]);
+            reference.is_reference &= items[k].is_reference;
+            any |= items[k].is_reference || items[k].is_mixed;
+        }
+        reference.is_mixed = any && !reference.is_reference;
     }
     l->depth--;
     return reference;
@@ -55,7 +58,7 @@ static hc_value lower_reference(hc_lowering *l, const hc_expr *expr)
 
 hc_value hc_lower_argument(hc_lowering *l, const hc_expr *expr)
 {
-    return is_reference(l, expr) ? lower_reference(l, expr) : hc_lower(l, expr);
+    return may_refer(l, expr) ? lower_reference(l, expr) : hc_lower(l, expr);
 }
 
 static hc_value inline_call(hc_lowering *l, const hc_stmt *function, hc_value args, hc_place place)

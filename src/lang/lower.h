@@ -15,6 +15,7 @@ typedef struct hc_builtin hc_builtin;
 typedef struct hc_value {
     enum { HC_NUMBER, HC_TUPLE, HC_TEXT, HC_FUNCTION } kind;
     bool is_reference; ///< its numbers are views whose slots name variables, to read or to assign
+    bool is_mixed;     ///< a tuple of which only some parts are references
     int count;
     hc_edge edge;
     const struct hc_value *items;
@@ -93,7 +94,7 @@ static inline hc_value hc_number(hc_edge edge)
 static inline hc_value hc_item(const hc_value *tuple, int position)
 {
     hc_value item = tuple->items[position];
-    item.is_reference = tuple->is_reference;
+    item.is_reference |= tuple->is_reference;
     return item;
 }
 
@@ -178,7 +179,7 @@ void hc_declare_globals(hc_lowering *l);
 hc_global *hc_find_global(hc_lowering *l, const char *name);
 hc_value hc_global_value(hc_lowering *l, hc_global *global, hc_place use);
 
-/// A reference if hc_names_variable().
+/// A reference, or mixed, if hc_names_variable().
 hc_value hc_look_up(hc_lowering *l, const hc_expr *name);
 bool hc_names_variable(hc_lowering *l, const hc_expr *name);
 

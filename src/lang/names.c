@@ -194,12 +194,28 @@ static hc_global *find_visible(hc_lowering *l, const hc_expr *name)
     return hidden ? NULL : global;
 }
 
+// Likewise it means its own `d2` where the model has a value so named. A function of no arguments
+// is a setting, though, and a value of that name was surely meant to change it.
+static const hc_stmt *library_function_behind(const hc_lowering *l, const hc_global *global,
+                                              const hc_expr *name)
+{
+    if (name->place.source == l->model->source || global->definition->kind == HC_STMT_FUNCTION)
+        return NULL;
+    for (int k = 0; k < l->syntax.library.count; k++) {
+        const hc_stmt *function = l->syntax.library.items[k];
+        if (function->names.count > 1 && !strcmp(function->names.items[0]->text, name->text))
+            return function;
+    }
+    return NULL;
+}
+
 bool hc_names_variable(hc_lowering *l, const hc_expr *name)
 {
     const hc_local *local = find_local(l, name->text);
-    if (local) return local->value.is_reference;
+    if (local) return local->value.is_reference || local->value.is_mixed;
     const hc_global *global = find_visible(l, name);
-    return global ? is_variable(global) : !strcmp(name->text, "dt");
+    return global ? is_variable(global) && !library_function_behind(l, global, name)
+                  : !strcmp(name->text, "dt");
 }
 
 hc_value hc_look_up(hc_lowering *l, const hc_expr *name)
@@ -209,6 +225,8 @@ hc_value hc_look_up(hc_lowering *l, const hc_expr *name)
 
     hc_value value;
     hc_global *global = find_visible(l, name);
+    const hc_stmt *function = global ? library_function_behind(l, global, name) : NULL;
+    if (function) return (hc_value){HC_FUNCTION, .function = function};
     if (!global) {
         if (!hc_builtin_value(l, name->text, &value)) refuse_unknown(l, name);
         return value;
@@ -227,7 +245,10 @@ hc_value hc_lower_target(hc_lowering *l, const hc_expr *target)
 {
     const hc_expr *name = target;
     while (name->kind == HC_EXPR_CALL) name = name->args.items[0];
-    if (hc_names_variable(l, name)) return hc_lower_argument(l, target);
+    if (hc_names_variable(l, name)) {
+        const hc_value variables = hc_lower_argument(l, target);
+        if (variables.is_reference) return variables;
+    }
     if (find_local(l, name->text))
         HC_ERROR(l, name->place,
                  "'%s' stands for a value here, and only a field or a scalar can be assigned",

@@ -41,7 +41,14 @@ static hc_edge read_component(hc_lowering *l, const hc_edge *args, void *how)
 
 hc_value hc_read(hc_lowering *l, hc_value value)
 {
-    return value.is_reference ? hc_broadcast(l, &value, 1, read_component, NULL) : value;
+    if (value.is_reference) return hc_broadcast(l, &value, 1, read_component, NULL);
+    if (!value.is_mixed) return value;
+    hc_descend(l);
+    hc_value *items;
+    const hc_value tuple = hc_tuple(l, value.count, &items);
+    for (int k = 0; k < tuple.count; k++) items[k] = hc_read(l, value.items[k]);
+    l->depth--;
+    return tuple;
 }
 
 hc_edge hc_held_in(hc_lowering *l, int position, int state)

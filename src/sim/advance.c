@@ -21,6 +21,11 @@ hc_status hc_sim_record(hc_sim *sim, hc_error *err)
     for (int f = 0; f < model->fields.count; f++)
         if (!isfinite(registers[plan->registers.peaks + f]))
             return hc_sim_report_blow_up(sim, f, err);
+    for (int k = 0; k < model->scalars.count; k++)
+        if (!model->scalars.items[k].is_monitor && !isfinite(registers[k]))
+            return hc_fail(err, HC_FAILED, "scalar '%s' is %s after step %" PRId64,
+                           model->scalars.items[k].name, isnan(registers[k]) ? "NaN" : "infinite",
+                           sim->now.step);
     return HC_OK;
 }
 
@@ -28,7 +33,8 @@ hc_status hc_sim_adopt_dt(hc_sim *sim, hc_error *err)
 {
     const double dt = sim->registers->values[HC_DT];
     if (!(dt > 0 && isfinite(dt)))
-        return hc_fail(err, HC_FAILED, "'dt' must be positive, but it has become %s at t = %s",
+        return hc_fail(err, HC_FAILED,
+                       "'dt' must be positive and finite, but it has become %s at t = %s",
                        hc_format_number(dt).text, hc_format_number(hc_time_at(sim->now, 0)).text);
     if (dt != sim->now.dt)
         sim->now = (hc_moment){sim->now.step, sim->now.step, hc_time_at(sim->now, 0), dt,

@@ -148,8 +148,8 @@ static hc_status count_round(const hc_plan *plan, const hc_action *test, double 
     const double most = hc_node_of(plan->graph, test->event->max_rounds)->value;
     if (registers[test->rounds]++ < most) return HC_OK;
     char problem[120];
-    snprintf(problem, sizeof problem, "this loop's condition has not come to hold in %s rounds",
-             hc_format_number(most).text);
+    snprintf(problem, sizeof problem, "this loop's condition has not come to hold in %s round%s",
+             hc_format_number(most).text, most == 1 ? "" : "s");
     return fail_event(test->event, problem, step, err);
 }
 

@@ -18,6 +18,7 @@ START = "grid 12, 5\nfield u = 0\n"
             "step {\n  repeat until max(u) > 2.5 * n max 2 { u += 1 }\n}",
             ":4:3: this loop's condition has not come to hold in 2 rounds in step 3",
         ),
+        ("scalar s = 2\nstep { s = s * 1e200 }", "scalar 's' is infinite after step 9"),
         ("step { u += 1; dt = 2 - max(u) }", "but it has become 0 at t = 1"),
     ],
 )

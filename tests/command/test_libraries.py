@@ -182,8 +182,8 @@ def test_second_differences_of_a_constant_are_exactly_zero(halocline):
     assert halocline.run(model, "--no-output")["monitors"]["m"] == 0
 
 
-def test_a_models_names_do_not_hide_built_ins_from_a_library(halocline):
-    text = "use fd\ngrid 8 over 4\nparam spacing = 3\nlet total = 5\nfield u = 0\n"
+def test_a_models_values_hide_nothing_from_a_library(halocline):
+    text = "use fd\ngrid 8 over 4\nparam spacing = 3\nlet total = 5\nscalar d2 = 1\nfield u = 0\n"
     model = halocline.write("m.halo", text + "monitor m = max(laplace(x^2)) * spacing + total")
     assert halocline.run(model, "--no-output")["monitors"]["m"] == 11
 
@@ -202,3 +202,16 @@ def test_mistakes_with_libraries_are_explained(halocline, lines, message):
 
 def test_a_library_can_be_printed(halocline):
     assert "fn laplace(f)" in halocline("models", "fd").stdout
+
+
+def test_a_field_beside_a_number_in_a_tuple_is_still_passed_by_reference(halocline):
+    lines = [
+        "grid 4; field u = 1; field v = 1; field w = 0",
+        "fn add(p) { p.x += p.y; return total(p) }",
+        "for f, c in ((u, 2), (v, 3)) { f = c * f }",
+        "for f, c in ((u, 5),) { u += c; w = f }",
+        "scalar s = max(add((v, 10)))",
+        "monitor m = (max(u), max(v), max(w), s)",
+    ]
+    model = halocline.write("m.halo", "\n".join(lines))
+    assert halocline.run(model, "--no-output")["monitors"]["m"] == [7, 13, 7, 23]

@@ -143,7 +143,8 @@ const ref_term *ref_look_up(reference *ref, const ref_scope *scope, const char *
 
 static bool holds_variables(const ref_term *term)
 {
-    while (term->kind == REF_TUPLE && term->parts.count) term = term->parts.items[0];
+    for (int k = 0; term->kind == REF_TUPLE && k < term->parts.count; k++)
+        if (holds_variables(term->parts.items[k])) return true;
     return term->kind == REF_VARIABLE;
 }
 
@@ -163,8 +164,7 @@ static const ref_term *referred(reference *ref, const ref_scope *scope, const hc
     if (expr->kind != HC_EXPR_TUPLE) return NULL;
     ref_term *tuple = ref_new_tuple(ref);
     for (int k = 0; k < expr->args.count; k++) {
-        const ref_term *item = referred(ref, scope, expr->args.items[k]);
-        if (!item) return NULL;
+        const ref_term *item = ref_pass(ref, scope, expr->args.items[k]);
         HC_PUSH(&ref->scratch, tuple->parts, item);
     }
     return tuple;
