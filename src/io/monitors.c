@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "io/component.h"
+#include "base/component.h"
 
 hc_status hc_monitors_check_names(const hc_quantity *monitors, int count, hc_error *err)
 {

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "io/component.h"
+#include "base/component.h"
 #include "io/disk.h"
 #include "io/plot_lines.h"
 #include "io/plot_maps.h"

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "io/component.h"
+#include "base/component.h"
 
 static const char index_header[] = "{\n  \"file-series-version\": \"1.0\",\n  \"files\": [";
 static const char index_footer[] = "\n  ]\n}\n";

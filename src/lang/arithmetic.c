@@ -90,3 +90,9 @@ hc_edge hc_add(hc_graph *graph, hc_term a, hc_term b, bool subtract)
     }
     return hc_make(graph, fma);
 }
+
+hc_edge hc_least(hc_graph *graph, hc_edge term)
+{
+    return HC_MAKE(graph, HC_OP_NEGATE,
+                   HC_MAKE(graph, HC_OP_GREATEST, HC_MAKE(graph, HC_OP_NEGATE, term)));
+}

@@ -19,6 +19,9 @@ hc_edge hc_truth(hc_graph *graph, hc_edge value);
 hc_edge hc_divide(hc_graph *graph, hc_edge a, hc_edge b);
 hc_edge hc_power(hc_graph *graph, hc_edge base, hc_edge exponent);
 
+/// The least of `term` over all cells. Only the greatest is a reduction of its own.
+hc_edge hc_least(hc_graph *graph, hc_edge term);
+
 /// An operand of + or -.
 typedef struct {
     hc_edge value;

@@ -38,9 +38,7 @@ static hc_edge reduce(hc_lowering *l, const hc_edge *args, void *how)
     const reduction kind = *(const reduction *)how;
     hc_edge term = args[0];
     if (kind == GREATEST) return HC_MAKE(graph, HC_OP_GREATEST, term);
-    if (kind == LEAST)
-        return HC_MAKE(graph, HC_OP_NEGATE,
-                       HC_MAKE(graph, HC_OP_GREATEST, HC_MAKE(graph, HC_OP_NEGATE, term)));
+    if (kind == LEAST) return hc_least(graph, term);
 
     if (kind == RMS) term = HC_MAKE(graph, HC_OP_MULTIPLY, term, term);
     const hc_edge sum = HC_MAKE(graph, HC_OP_SUM, term);

@@ -1,6 +1,7 @@
 // Lowering what looks at a run without changing it: monitors, outputs and stops.
 #include <string.h>
 
+#include "base/component.h"
 #include "lang/lower.h"
 
 enum { MAX_OUTPUTS = 2 * HC_MAX_FIELDS };
@@ -14,9 +15,8 @@ int hc_find_group(const hc_groups *groups, const char *name)
 
 const char *hc_component_name(hc_arena *arena, const hc_group *group, int component)
 {
-    if (!group->is_tuple) return group->name;
-    if (group->count > HC_AXES) return hc_arena_format(arena, "%s(%d)", group->name, component);
-    return hc_arena_format(arena, "%s.%c", group->name, "xyz"[component]);
+    const hc_quantity whole = {group->name, group->count, group->is_tuple};
+    return hc_arena_format(arena, "%s%s", group->name, hc_component_suffix(&whole, component).text);
 }
 
 static hc_edges monitor_components(hc_lowering *l, hc_value value)

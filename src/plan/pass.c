@@ -119,9 +119,7 @@ static void mark_sure_operands(const hc_graph *graph, const hc_cone *cone, hc_ed
     memset(marks, 0, cone->count);
     marks[hc_cone_find(cone, store.node)] = true;
     for (int m = cone->count - 1; m >= 0; m--) {
-        const hc_node *node = hc_cone_node(graph, cone, m);
-        const bool folds =
-            node->op == HC_OP_SELECT && hc_is_fixed_place(hc_node_of(graph, node->args[0]));
+        const bool folds = hc_folds_away(graph, hc_cone_node(graph, cone, m));
         for (int k = folds ? 2 : 0; k < HC_MAX_OPERANDS && marks[m]; k++)
             if (cone->items[m].args[k] >= 0) marks[cone->items[m].args[k]] = true;
     }

@@ -63,6 +63,12 @@ static inline bool hc_is_fixed_place(const hc_node *node)
     return node->op == HC_OP_AT && !(node->traits & HC_LATE);
 }
 
+/// Whether the interior variant replaces this node by its last operand.
+static inline bool hc_folds_away(const hc_graph *graph, const hc_node *node)
+{
+    return node->op == HC_OP_SELECT && hc_is_fixed_place(hc_node_of(graph, node->args[0]));
+}
+
 /// For each member of a cone whose roots are sinks, the cells around a tile at which it is needed.
 hc_reach *hc_reaches_of(const hc_graph *graph, const hc_cone *cone);
 

@@ -49,7 +49,7 @@ typedef struct {
 } hc_seam;
 
 /// A kernel's arguments after its frame, in their order.
-typedef enum {
+enum {
     HC_ARG_INPUT,
     HC_ARG_OUTPUT,
     HC_ARG_LINE,
@@ -57,7 +57,7 @@ typedef enum {
     HC_ARG_REAL,
     HC_ARG_INDEX,
     HC_ARG_KINDS
-} hc_arg_kind;
+};
 
 typedef struct {
     hc_driver driver;

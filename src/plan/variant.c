@@ -6,9 +6,7 @@ static hc_edge fold_places(hc_graph *graph, hc_id id, hc_node node, void *contex
 {
     (void)id;
     (void)context;
-    const bool folds =
-        node.op == HC_OP_SELECT && hc_is_fixed_place(hc_node_of(graph, node.args[0]));
-    return folds ? node.args[2] : hc_make(graph, node);
+    return hc_folds_away(graph, &node) ? node.args[2] : hc_make(graph, node);
 }
 
 static hc_edges sinks_for(const hc_plan *plan, const hc_pass *pass, hc_role role)

@@ -24,7 +24,7 @@ static int64_t find_first_bad(const hc_piece *piece, const void *values)
 hc_status hc_find_blow_up(hc_storage *storage, int array, hc_blow_up *found, hc_error *err)
 {
     const hc_piece piece = hc_piece_of(storage->setup, NULL);
-    const hc_box grid = {.hi = {piece.size[0], piece.size[1], piece.size[2]}};
+    const hc_box grid = hc_whole_grid(storage->setup);
     HC_TRY(hc_storage_need_host(storage, err));
     HC_TRY(hc_storage_download(storage, array, &grid, storage->host, err));
     int64_t first = find_first_bad(&piece, storage->host);

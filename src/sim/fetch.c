@@ -64,7 +64,7 @@ hc_status hc_sim_write_window(hc_sim *sim, int component, const hc_box *window, 
 hc_status hc_sim_fetch(hc_sim *sim, int index, const void **values, hc_error *err)
 {
     const hc_group *group = &sim->setup->model->output_groups.items[index];
-    const hc_box grid = hc_whole_grid(sim);
+    const hc_box grid = hc_whole_grid(sim->setup);
     HC_TRY(hc_storage_need_host(&sim->storage, err));
     char *all = sim->storage.host;
     *values = all;

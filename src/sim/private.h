@@ -62,11 +62,6 @@ static inline hc_status hc_leave_arithmetic(const fenv_t *callers, hc_status sta
     return status;
 }
 
-static inline hc_box hc_whole_grid(const hc_sim *sim)
-{
-    return (hc_box){.hi = {sim->info.size[0], sim->info.size[1], sim->info.size[2]}};
-}
-
 /// A simulation whose fields have no values yet. `*built` is to be destroyed even after a failure.
 hc_status hc_sim_build(const hc_options *options, hc_sim **built, hc_error *err);
 

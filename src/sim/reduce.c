@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lang/arithmetic.h"
 #include "sim/private.h"
 
 // The component that the text after a tuple's name picks, as in ".y" or "(7)"; else -1.
@@ -54,9 +55,7 @@ static hc_edge reduced(hc_model *model, const hc_selection *selection, hc_reduct
     }
     if (reduction == HC_MAX || reduction == HC_MIN) {
         if (selection->is_tuple) term = HC_MAKE(graph, HC_OP_SQRT, term);
-        if (reduction == HC_MAX) return HC_MAKE(graph, HC_OP_GREATEST, term);
-        return HC_MAKE(graph, HC_OP_NEGATE,
-                       HC_MAKE(graph, HC_OP_GREATEST, HC_MAKE(graph, HC_OP_NEGATE, term)));
+        return reduction == HC_MAX ? HC_MAKE(graph, HC_OP_GREATEST, term) : hc_least(graph, term);
     }
     const hc_edge sum = HC_MAKE(graph, HC_OP_SUM, term);
     const hc_edge cells =

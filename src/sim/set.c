@@ -29,7 +29,7 @@ static hc_status carry_over(hc_sim *from, hc_sim *to, const char *name, hc_error
                        "'%s' cannot be set to that now: the grid or the fields would change, or "
                        "the model's file has",
                        name);
-    const hc_box grid = hc_whole_grid(from);
+    const hc_box grid = hc_whole_grid(from->setup);
     HC_TRY(hc_storage_need_host(&from->storage, err));
     for (int f = 0; f < model->fields.count; f++) {
         HC_TRY(hc_sim_read_window(from, f, &grid, from->storage.host, err));

@@ -28,3 +28,9 @@ void hc_setup_destroy(hc_setup *setup);
 
 /// This rank's part of an array with the components of `group`, or with none if that is NULL.
 hc_piece hc_piece_of(const hc_setup *setup, const hc_group *group);
+
+static inline hc_box hc_whole_grid(const hc_setup *setup)
+{
+    const int64_t *size = setup->model->size;
+    return (hc_box){.hi = {size[0], size[1], size[2]}};
+}

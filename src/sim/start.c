@@ -23,7 +23,7 @@ static hc_status load_field(hc_sim *sim, const hc_load *load, hc_error *err)
     const hc_groups *groups = &sim->setup->model->output_groups;
     const hc_group *group = &groups->items[hc_find_group(groups, load->field)];
     const hc_piece piece = hc_piece_of(sim->setup, group);
-    const hc_box grid = hc_whole_grid(sim);
+    const hc_box grid = hc_whole_grid(sim->setup);
     HC_TRY(hc_storage_need_host(storage, err));
     void *one = group->count > 1
                     ? malloc((size_t)(hc_piece_cells(&piece) + 1) * piece.element_bytes)

@@ -1,13 +1,12 @@
 // Every ghost that is asked for gets its owner's value, and nothing else is written.
 // ranks: 1 2 4 8
 // backends: cpu cuda
-#include "testing.h"
+#include "ranks.h"
 
 #include <stdio.h>
 
 #include "labelled.h"
 
-static hc_comm *comm;
 static hc_device *device;
 
 static bool on_gpu(void) { return hc_device_get_info(device)->backend == HC_CUDA; }
@@ -32,7 +31,7 @@ static labelled_shape uniform(hc_partition partition, int width, int arrays)
 static void run_rounds(labelled_shape shape, int rounds, int sets)
 {
     labelled grid;
-    labelled_create(&grid, comm, device, shape);
+    labelled_create(&grid, world, device, shape);
     for (int round = 0; round < rounds; round++) {
         labelled_begin(&grid, round % 3 == 1 ? HC_QUEUE_EDGE : HC_QUEUE_MAIN, round % sets, round);
         hc_exchange_end(grid.exchange);
@@ -55,7 +54,7 @@ static void random_shapes(void **state)
 {
     (void)state;
     uint64_t seed = 1;
-    const int trials = on_gpu() || hc_comm_size(comm) > 2 ? 45 : 300; // shared devices are slow
+    const int trials = on_gpu() || hc_comm_size(world) > 2 ? 45 : 300; // shared devices are slow
     for (int trial = 0; trial < trials; trial++) {
         labelled_shape shape = {.partition.dim = 1 + trial % 3};
         hc_partition *p = &shape.partition;
@@ -72,7 +71,7 @@ static void random_shapes(void **state)
         }
         for (int array = 0; array < shape.arrays; array++)
             shape.reach[array] = random_reach(&seed, p->dim);
-        if (blocks < hc_comm_size(comm)) memset(p->split, 0, sizeof p->split);
+        if (blocks < hc_comm_size(world)) memset(p->split, 0, sizeof p->split);
         run_rounds(shape, 2, 2);
     }
 }
@@ -139,7 +138,7 @@ static void addresses_that_keep_changing(void **state)
 {
     (void)state;
     const hc_partition partition = {2, {9, 8}, .periodic = {true, true}};
-    const int rounds = hc_comm_size(comm) <= 2 ? 2 * LABELLED_SETS + 1 : 10;
+    const int rounds = hc_comm_size(world) <= 2 ? 2 * LABELLED_SETS + 1 : 10;
     run_rounds(uniform(partition, 2, 2), rounds, LABELLED_SETS);
 }
 
@@ -147,7 +146,7 @@ static void addresses_that_keep_changing(void **state)
 static void sides_are_never_swapped(void **state)
 {
     (void)state;
-    const int rounds = hc_comm_size(comm) <= 2 ? 1000 : 10;
+    const int rounds = hc_comm_size(world) <= 2 ? 1000 : 10;
     run_rounds(uniform((hc_partition){1, {10}, .periodic = {true}}, 2, 1), rounds, 2);
 }
 
@@ -174,12 +173,12 @@ static void exchanges_in_flight_together(void **state)
     labelled grids[3];
     for (int i = 0; i < 3; i++) {
         const hc_partition partition = {2, {64 >> i, 64 >> i}, .periodic = {true, true}};
-        labelled_create(&grids[i], comm, device, uniform(partition, 2, 1));
+        labelled_create(&grids[i], world, device, uniform(partition, 2, 1));
         labelled_begin(&grids[i], i % 2 ? HC_QUEUE_EDGE : HC_QUEUE_MAIN, 0, i);
     }
     int64_t ranks = 1;
-    hc_comm_reduce_i64(comm, HC_COMM_SUM, &ranks, 1);
-    assert_int_equal(ranks, hc_comm_size(comm));
+    hc_comm_reduce_i64(world, HC_COMM_SUM, &ranks, 1);
+    assert_int_equal(ranks, hc_comm_size(world));
     for (int i = 2; i >= 0; i--) hc_exchange_end(grids[i].exchange);
     for (int i = 0; i < 3; i++) {
         labelled_check(&grids[i]);
@@ -192,12 +191,11 @@ static void too_many_links_stop_every_rank(void **state)
 {
     (void)state;
     static hc_strides strides[64 * 64];
-    const hc_partition partition = {2, {64, 64, 1}, {true, true}, {64, 64, 1}, hc_comm_size(comm)};
+    const hc_partition partition = {2, {64, 64, 1}, {true, true}, {64, 64, 1}, hc_comm_size(world)};
     const hc_reach reach = {{{64, 64}, {64, 64}}, HC_ALL_REGIONS};
     const hc_exchange_shape shape = {&partition, strides, &reach, 4, 1};
     hc_exchange *exchange;
-    hc_error err;
-    assert_int_equal(hc_exchange_create(comm, device, &shape, &exchange, &err), HC_INVALID);
+    assert_int_equal(hc_exchange_create(world, device, &shape, &exchange, &err), HC_INVALID);
     assert_contains(err.message, "use fewer blocks");
     assert_null(exchange);
 }
@@ -210,14 +208,13 @@ static void a_failed_device_keeps_up_with_its_neighbours(void **state)
                              : "void kernel(const int *args, long long group, void *scratch) {}";
     hc_device *doomed;
     hc_kernel *kernel;
-    hc_error err;
-    assert_ok(hc_device_open(comm, hc_device_get_info(device)->backend, 0, &doomed, &err), err);
+    assert_ok(hc_device_open(world, hc_device_get_info(device)->backend, 0, &doomed, &err), err);
     assert_ok(hc_device_compile(doomed, source, &kernel, &err), err);
     labelled grid;
-    labelled_create(&grid, comm, doomed,
+    labelled_create(&grid, world, doomed,
                     uniform((hc_partition){1, {20}, .periodic = {true}}, 2, 1));
 
-    const bool fails = hc_comm_rank(comm) == 0;
+    const bool fails = hc_comm_rank(world) == 0;
     const int args = 0;
     const hc_launch impossible = {kernel, &args, sizeof args, 1, 1 << 20, SIZE_MAX};
     if (fails) hc_device_launch(doomed, HC_QUEUE_MAIN, impossible);
@@ -232,11 +229,6 @@ static void a_failed_device_keeps_up_with_its_neighbours(void **state)
 
 int main(int argc, char **argv)
 {
-    const hc_backend backend = argc > 1 && strcmp(argv[1], "cuda") == 0 ? HC_CUDA : HC_CPU;
-    hc_error err;
-    assert_ok(hc_comm_startup(&err), err);
-    assert_ok(hc_comm_create(NULL, &comm, &err), err);
-
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_shapes),
         cmocka_unit_test(all_26_regions_of_a_periodic_box),
@@ -254,13 +246,9 @@ int main(int argc, char **argv)
         cmocka_unit_test(too_many_links_stop_every_rank),
         cmocka_unit_test(a_failed_device_keeps_up_with_its_neighbours),
     };
-    int result = backend == HC_CUDA ? EXIT_SKIPPED : 1;
-    if (hc_device_open(comm, backend, 0, &device, &err) == HC_OK)
-        result = cmocka_run_group_tests(tests, NULL, NULL);
-    else
-        fprintf(stderr, "%s\n", err.message);
+    start_ranks(argc, argv);
+    assert_ok(hc_device_open(world, backend, 0, &device, &err), err);
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     hc_device_close(device);
-    hc_comm_destroy(comm);
-    hc_comm_shutdown();
-    return result;
+    return stop_ranks(failures);
 }

@@ -1,12 +1,11 @@
 // Sums and maxima have the bits of the one-rank result, however the terms are shared out.
 // ranks: 1 2 3 7
-#include "testing.h"
+#include "ranks.h"
 
 #include <math.h>
 
 #include "halo/totals.h"
 
-static hc_comm *comm;
 static int rank, ranks;
 
 enum { TERMS = 100003 };
@@ -40,7 +39,7 @@ static void sums_do_not_depend_on_the_ranks(void **state)
     hc_total totals[] = {sum_terms(rank, TERMS, ranks),
                          sum_terms(TERMS * rank / ranks, TERMS * (rank + 1) / ranks, 1),
                          sum_terms(0, rank == ranks - 1 ? TERMS : 0, 1)};
-    hc_totals_combine(comm, totals, 3);
+    hc_totals_combine(world, totals, 3);
     for (int i = 0; i < 3; i++) assert_same_bits(hc_total_sum(&totals[i]), hc_total_sum(&alone));
 }
 
@@ -51,7 +50,7 @@ static void maxima_keep_their_order(void **state)
     hc_total totals[6] = {0};
     for (int i = 0; i < 5; i++)
         hc_max_flush(rank == i % ranks ? winners[i] : others[i], &totals[i]);
-    hc_totals_combine(comm, totals, 6);
+    hc_totals_combine(world, totals, 6);
     for (int i = 0; i < 4; i++) assert_same_bits(hc_total_max(&totals[i]), winners[i]);
     assert_true(isnan(hc_total_max(&totals[4])));
     assert_same_bits(hc_total_max(&totals[5]), -INFINITY);
@@ -63,25 +62,19 @@ static void any_number_combine_at_once(void **state)
     enum { COUNT = 601 };
     static hc_total totals[COUNT];
     for (int i = 0; i < COUNT; i++) hc_max_flush(i + rank, &totals[i]);
-    hc_totals_combine(comm, totals, COUNT);
+    hc_totals_combine(world, totals, COUNT);
     for (int i = 0; i < COUNT; i++) assert_same_bits(hc_total_max(&totals[i]), i + ranks - 1);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
-    hc_error err;
-    assert_ok(hc_comm_startup(&err), err);
-    assert_ok(hc_comm_create(NULL, &comm, &err), err);
-    rank = hc_comm_rank(comm);
-    ranks = hc_comm_size(comm);
-
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sums_do_not_depend_on_the_ranks),
         cmocka_unit_test(maxima_keep_their_order),
         cmocka_unit_test(any_number_combine_at_once),
     };
-    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    hc_comm_destroy(comm);
-    hc_comm_shutdown();
-    return failures;
+    start_ranks(argc, argv);
+    rank = hc_comm_rank(world);
+    ranks = hc_comm_size(world);
+    return stop_ranks(cmocka_run_group_tests(tests, NULL, NULL));
 }
