@@ -40,7 +40,7 @@ hc_status hc_comm_agree(hc_comm *comm, hc_status status, hc_error *err);
 
 typedef enum { HC_COMM_SUM, HC_COMM_MIN, HC_COMM_MAX } hc_comm_op;
 
-// All of these are collective, and take counts of any size.
+// All of these are collective, and take counts of any size. Sums of integers wrap.
 void hc_comm_reduce_i64(hc_comm *comm, hc_comm_op op, int64_t *values, size_t count);
 void hc_comm_reduce_f64(hc_comm *comm, hc_comm_op op, double *values, size_t count);
 void hc_comm_broadcast(hc_comm *comm, int root, void *data, size_t bytes);

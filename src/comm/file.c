@@ -14,6 +14,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/write.h"
 #include "comm/private.h"
 
 struct hc_comm_file {
@@ -43,12 +44,9 @@ static hc_status write_directly(const hc_comm_file *file, const hc_file_array *a
     const int64_t bytes = rows_at_once * width * array->cell_bytes;
     for (int64_t k = box->lo[2]; k < box->hi[2]; k++)
         for (int64_t j = box->lo[1]; j < box->hi[1]; j += rows_at_once, values += bytes)
-            for (int64_t done = 0; done < bytes;) {
-                const ssize_t put = pwrite(file->descriptor, values + done, (size_t)(bytes - done),
-                                           offset_of(array, box->lo[0], j, k) + done);
-                if (put < 0 && errno != EINTR) return fail_directly(file, err);
-                done += hc_greater(put, 0);
-            }
+            if (hc_write_at(file->descriptor, values, (size_t)bytes,
+                            offset_of(array, box->lo[0], j, k)))
+                return fail_directly(file, err);
     return HC_OK;
 }
 

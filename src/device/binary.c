@@ -1,6 +1,5 @@
 #include "device/binary.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -34,15 +33,5 @@ bool hc_binary_read(int file, hc_binary *binary)
     }
     bytes[size] = '\0';
     *binary = (hc_binary){bytes, size};
-    return true;
-}
-
-bool hc_write_all(int file, const void *bytes, size_t size)
-{
-    for (size_t done = 0; done < size;) {
-        const ssize_t written = write(file, (const char *)bytes + done, size - done);
-        if (written < 0 && errno != EINTR) return false;
-        if (written > 0) done += (size_t)written;
-    }
     return true;
 }

@@ -26,6 +26,3 @@ static inline bool hc_hash_equal(hc_hash a, hc_hash b)
 
 /// Reads the whole of a regular file, and puts a zero after its last byte.
 bool hc_binary_read(int file, hc_binary *binary);
-
-/// Sets errno on failure.
-bool hc_write_all(int file, const void *bytes, size_t size);

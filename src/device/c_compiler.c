@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/write.h"
 #include "device/backend.h"
 
 // None of these lets the compiler change a rounding.
@@ -112,7 +113,7 @@ static void remove_workspace(const workspace *work)
 static hc_status write_source(const char *path, const char *source, hc_error *err)
 {
     const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    const bool written = file >= 0 && hc_write_all(file, source, strlen(source));
+    const bool written = file >= 0 && !hc_write_at(file, source, strlen(source), 0);
     if (file >= 0 && !close(file) && written) return HC_OK;
     return hc_fail(err, HC_FAILED, "cannot write %s: %s; set TMPDIR to a folder with room", path,
                    strerror(errno));

@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/write.h"
+
 #define SUFFIX ".kernel"
 #define DRAFT_SUFFIX ".XXXXXX"
 enum { KEY_DIGITS = 32, NAME_BYTES = KEY_DIGITS + sizeof SUFFIX DRAFT_SUFFIX };
@@ -139,8 +141,8 @@ void hc_cache_write(hc_hash key, hc_binary binary, int64_t limit)
     const int file = mkostemp(draft, O_CLOEXEC);
     if (file < 0) return;
     const hc_hash seal = hc_hash_bytes(key, binary.bytes, binary.size);
-    const bool written =
-        hc_write_all(file, binary.bytes, binary.size) && hc_write_all(file, &seal, sizeof seal);
+    const bool written = !hc_write_at(file, binary.bytes, binary.size, 0) &&
+                         !hc_write_at(file, &seal, sizeof seal, (int64_t)binary.size);
     if (close(file) || !written || rename(draft, path)) unlink(draft);
     *strrchr(path, '/') = '\0';
     trim(path, limit);

@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/write.h"
 #include "device/backend.h"
 #include "device/c_compiler.h"
 #include "device/host.h"
@@ -217,7 +218,8 @@ static void cpu_unload(hc_device *device, hc_kernel *kernel)
 static hc_status cpu_load(hc_device *device, hc_binary binary, hc_kernel *kernel, hc_error *err)
 {
     kernel->file = memfd_create("halocline-kernel", MFD_CLOEXEC);
-    const bool written = kernel->file >= 0 && hc_write_all(kernel->file, binary.bytes, binary.size);
+    const bool written =
+        kernel->file >= 0 && !hc_write_at(kernel->file, binary.bytes, binary.size, 0);
     if (written) {
         char path[32];
         snprintf(path, sizeof path, "/proc/self/fd/%d", kernel->file);

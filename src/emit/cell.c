@@ -7,15 +7,10 @@
 // An expression is cut into statements about this often, which also bounds the recursion here.
 enum { MAX_INLINE_SPAN = 12 };
 
-static const hc_node *node_at(const hc_printer *p, int member)
-{
-    return hc_cone_node(p->plan->graph, &p->schedule->cone, member);
-}
-
 // The model's name, unless it could be a compiler's own.
 static const char *stem(const hc_printer *p, int member)
 {
-    const hc_node *node = node_at(p, member);
+    const hc_node *node = hc_member_node(p, member);
     const char *name = node->name;
     if (!name && node->op == HC_OP_NARROW) name = hc_node_of(p->plan->graph, node->args[0])->name;
     if (name && name[0] != '_') return name;
@@ -49,13 +44,13 @@ hc_short_text hc_tap_name(const hc_printer *p, int member, int dy, int dz)
 
 const char *hc_member_type(const hc_printer *p, int member)
 {
-    return hc_value_bytes(p->plan, node_at(p, member)) == 4 ? "f32" : "f64";
+    return hc_value_bytes(p->plan, hc_member_node(p, member)) == 4 ? "f32" : "f64";
 }
 
 static bool has_statement(const hc_printer *p, int member)
 {
     const hc_stage *stage = &p->schedule->stages[member];
-    return stage->uses != 1 || stage->window || stage->hoisted || node_at(p, member)->name ||
+    return stage->uses != 1 || stage->window || stage->hoisted || hc_member_node(p, member)->name ||
            member % MAX_INLINE_SPAN == 0;
 }
 
@@ -84,7 +79,7 @@ static void print_line(const hc_printer *p, int member, const int shift[HC_AXES]
 {
     hc_text_add(p->text, "args.%s[", hc_member_name(p, member).text);
     for (int axis = 0, first = -1; axis < HC_AXES; axis++) {
-        if (!(node_at(p, member)->axes >> axis & 1)) continue;
+        if (!(hc_member_node(p, member)->axes >> axis & 1)) continue;
         if (first >= 0) hc_text_add(p->text, " + LINE_PITCH(%d) * ", first);
         hc_text_add(p->text, "LOCAL_%c(%d)", "XYZ"[axis], shift[axis]);
         first = axis;
@@ -97,8 +92,8 @@ static void print_operation(const hc_printer *p, int member);
 static void print_operand(const hc_printer *p, int user, int k)
 {
     const int member = p->schedule->cone.items[user].args[k];
-    const int *shift = node_at(p, user)->args[k].shift;
-    const hc_node *node = node_at(p, member);
+    const int *shift = hc_member_node(p, user)->args[k].shift;
+    const hc_node *node = hc_member_node(p, member);
     if (hc_is_uniform(node)) {
         hc_text_add(p->text, "args.%s", hc_member_name(p, member).text);
     } else if (node->op == HC_OP_INDEX) {
@@ -126,7 +121,7 @@ static void print_operand(const hc_printer *p, int user, int k)
 static void print_operands(const hc_printer *p, int member,
                            const char *const before[HC_MAX_OPERANDS], const char *after)
 {
-    for (int k = 0; k < HC_MAX_OPERANDS && node_at(p, member)->args[k].node; k++) {
+    for (int k = 0; k < HC_MAX_OPERANDS && hc_member_node(p, member)->args[k].node; k++) {
         hc_text_add(p->text, "%s", before[k]);
         print_operand(p, member, k);
     }
@@ -138,7 +133,7 @@ static void print_operands(const hc_printer *p, int member,
 
 static void print_operation(const hc_printer *p, int member)
 {
-    const hc_node *node = node_at(p, member);
+    const hc_node *node = hc_member_node(p, member);
     const char *type = hc_member_type(p, member);
     if (hc_is_sink(node->op)) {
         print_operand(p, member, 0);
@@ -176,9 +171,9 @@ void hc_print_cell(const hc_printer *p, int loop, const char *indent)
             hc_text_add(p->text, "%sGATHERED;\n", indent);
         if (!has_statement(p, member)) continue;
         hc_text_add(p->text, "%s", indent);
-        if (!hc_is_sink(node_at(p, member)->op))
+        if (!hc_is_sink(hc_member_node(p, member)->op))
             hc_text_add(p->text, "const %s %s = ", hc_member_type(p, member), name.text);
-        if (p->schedule->stages[member].window || hc_is_sink(node_at(p, member)->op))
+        if (p->schedule->stages[member].window || hc_is_sink(hc_member_node(p, member)->op))
             hc_text_add(p->text, "%s_row[x] = ", name.text);
         print_operation(p, member);
         hc_text_add(p->text, ";\n");

@@ -10,6 +10,11 @@ typedef struct {
     hc_text *text;
 } hc_printer;
 
+static inline const hc_node *hc_member_node(const hc_printer *printer, int member)
+{
+    return hc_cone_node(printer->plan->graph, &printer->schedule->cone, member);
+}
+
 /// An identifier for a member of the schedule's cone: the model's name for it, and its position.
 hc_short_text hc_member_name(const hc_printer *printer, int member);
 

@@ -17,11 +17,6 @@ typedef struct {
 #define PRINT(...) hc_text_add(p->text, __VA_ARGS__)
 #define NAME(member) hc_member_name(p, member).text
 
-static const hc_node *node_at(const hc_printer *p, int member)
-{
-    return hc_cone_node(p->plan->graph, &p->schedule->cone, member);
-}
-
 // A CPU loop runs whole vectors over the extent of its widest member, and reads beyond that.
 static int margin(const hc_plan *plan, const hc_variant *variant, int which)
 {
@@ -79,7 +74,8 @@ static void print_settings(const hc_printer *p, const hc_variant *variant)
 
     bool needs_functions = false;
     for (int m = 0; m < p->schedule->cone.count; m++)
-        needs_functions |= p->schedule->stages[m].loop >= 0 && node_at(p, m)->op >= HC_OP_EXP;
+        needs_functions |=
+            p->schedule->stages[m].loop >= 0 && hc_member_node(p, m)->op >= HC_OP_EXP;
     if (needs_functions) PRINT("\n#include \"base/kernel_functions.h\"\n");
 }
 
@@ -168,9 +164,9 @@ static const char *reduction_name(const hc_node *node)
 static void print_totals(const hc_printer *p, bool finishing)
 {
     for (int m = 0; m < p->schedule->cone.count; m++) {
-        const char *reduction = reduction_name(node_at(p, m));
+        const char *reduction = reduction_name(hc_member_node(p, m));
         if (reduction && finishing)
-            PRINT("FINISH_%s(%s, %d);\n", reduction, NAME(m), node_at(p, m)->state);
+            PRINT("FINISH_%s(%s, %d);\n", reduction, NAME(m), hc_member_node(p, m)->state);
         if (reduction && !finishing)
             PRINT("START_%s(%s, %s);\n", reduction, hc_member_type(p, m), NAME(m));
     }
@@ -218,7 +214,7 @@ static void print_loop(const hc_printer *p, int position)
     for (int n = 0; n < loop->taps.count; n++) print_tap(p, loop, &loop->taps.items[n]);
     for (int n = 0; n < loop->members.count; n++) {
         const int m = loop->members.items[n];
-        if (node_at(p, m)->op == HC_OP_STORE) PRINT("        OUTPUT_ROW(%s);\n", NAME(m));
+        if (hc_member_node(p, m)->op == HC_OP_STORE) PRINT("        OUTPUT_ROW(%s);\n", NAME(m));
         if (p->schedule->stages[m].window)
             PRINT("        NEW_ROW(%s, %s);\n", hc_member_type(p, m), NAME(m));
     }
@@ -227,8 +223,8 @@ static void print_loop(const hc_printer *p, int position)
     PRINT("        }\n");
     for (int n = 0; n < loop->members.count; n++) {
         const int m = loop->members.items[n];
-        const char *reduction = reduction_name(node_at(p, m));
-        if (node_at(p, m)->op == HC_OP_STORE) PRINT("        STORE(%s);\n", NAME(m));
+        const char *reduction = reduction_name(hc_member_node(p, m));
+        if (hc_member_node(p, m)->op == HC_OP_STORE) PRINT("        STORE(%s);\n", NAME(m));
         if (reduction) PRINT("        ADD_%s(%s, %s);\n", reduction, hc_member_type(p, m), NAME(m));
     }
     if (loop->wide) PRINT("        flush_subnormals(1);\n");

@@ -9,6 +9,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/write.h"
+
 static hc_status fail_writing(const char *path, int number, hc_error *err)
 {
     return hc_fail(err, HC_FAILED, "cannot write %s: %s", path, strerror(number));
@@ -28,17 +30,6 @@ hc_status hc_check_file_size(const char *path, int64_t bytes, hc_error *err)
                    path, hc_format_bytes((double)limit.rlim_cur).text);
 }
 
-// Returns 0 or the error's number.
-static int write_at(int descriptor, const char *bytes, size_t count, int64_t offset)
-{
-    for (size_t done = 0; done < count;) {
-        const ssize_t put = pwrite(descriptor, bytes + done, count - done, offset + (off_t)done);
-        if (put < 0 && errno != EINTR) return errno;
-        if (put > 0) done += (size_t)put;
-    }
-    return 0;
-}
-
 static int create(const char *path)
 {
     return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -54,7 +45,7 @@ hc_status hc_draft_create(const char *path, const void *bytes, size_t count, int
     const int descriptor = create(draft->text);
     if (descriptor < 0) return fail_writing(path, errno, err);
 
-    int number = write_at(descriptor, bytes, count, 0);
+    int number = hc_write_at(descriptor, bytes, count, 0);
     // Not posix_fallocate(), which writes to every block where space cannot be reserved.
     while (!number && reserved && fallocate(descriptor, 0, 0, reserved) && errno != EOPNOTSUPP)
         if (errno != EINTR) number = errno;
@@ -105,7 +96,7 @@ static void undo_entry(const hc_journal *journal)
     if (journal->length == 0)
         unlink(journal->path.text);
     else if (ftruncate(journal->descriptor, journal->length + (off_t)footer_bytes) == 0)
-        write_at(journal->descriptor, journal->footer, footer_bytes, journal->length);
+        hc_write_at(journal->descriptor, journal->footer, footer_bytes, journal->length);
 }
 
 hc_status hc_journal_add(hc_journal *journal, hc_text *entry, hc_error *err)
@@ -116,7 +107,7 @@ hc_status hc_journal_add(hc_journal *journal, hc_text *entry, hc_error *err)
     hc_status status = hc_text_finish(entry, &text, err);
     if (!status)
         status = hc_check_file_size(journal->path.text, journal->length + (int64_t)bytes, err);
-    const int number = status ? 0 : write_at(journal->descriptor, text, bytes, journal->length);
+    const int number = status ? 0 : hc_write_at(journal->descriptor, text, bytes, journal->length);
     free(text);
     if (number) status = fail_writing(journal->path.text, number, err);
     if (status)

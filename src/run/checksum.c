@@ -58,8 +58,6 @@ uint64_t hc_checksum(hc_comm *comm, const hc_piece *piece, const void *values, i
         sum += hash_box(piece, &piece->boxes[b], next, threads > 1 ? threads : 1);
         next += hc_box_cells(&piece->boxes[b]) * hc_bytes_per_cell(piece);
     }
-    // In halves, because MPI's signed sum need not wrap.
-    int64_t halves[] = {(int64_t)(sum & UINT32_MAX), (int64_t)(sum >> 32)};
-    hc_comm_reduce_i64(comm, HC_COMM_SUM, halves, 2);
-    return (uint64_t)halves[0] + ((uint64_t)halves[1] << 32);
+    hc_comm_reduce_i64(comm, HC_COMM_SUM, (int64_t *)&sum, 1);
+    return sum;
 }
