@@ -69,6 +69,7 @@ typedef struct hc_run_result {
     double output_seconds;          ///< spent writing files
     /// One per field, or NULL: the sum modulo 2^64 of a hash of each value's global index and bits.
     uint64_t *checksums;
+    hc_breakdown breakdown; ///< the mean over the ranks
 } hc_run_result;
 
 /// Advance `sim` to the end of its run, writing the files that `options` ask for. Collective.

@@ -41,6 +41,8 @@ typedef struct hc_options {
     int split[3];             ///< blocks along each axis
     int fuse;                 ///< steps per pass over memory
     const void *communicator; ///< points to an MPI_Comm; NULL means MPI_COMM_WORLD
+    const char *transport;    ///< between ranks: "auto", or one of hc_transport_name()
+    bool no_overlap;          ///< exchange ghosts before computing, not meanwhile
 } hc_options;
 
 /// A field, output or monitor. A tuple's components lie side by side, nested tuples flattened.
@@ -56,6 +58,14 @@ typedef struct hc_named_value {
     double number;
     const char *text; ///< NULL for a number
 } hc_named_value;
+
+/// A GPU that a rank drives.
+typedef struct hc_placement {
+    int rank;
+    int gpu;       ///< its number among those that the rank can see
+    char host[64]; ///< the node's name
+    char bus[16];  ///< its PCI address, which is the same for all ranks that share it
+} hc_placement;
 
 /// What the simulation is, and how it runs.
 typedef struct hc_sim_info {
@@ -79,7 +89,18 @@ typedef struct hc_sim_info {
     const hc_quantity *monitors;
     int param_count, scalar_count;
     const hc_named_value *params, *scalars; ///< the first scalar is `dt`
+    bool overlap;                           ///< passes compute while their ghosts are on the way
+    int placement_count;                    ///< 0 on the CPU; more than `ranks` if one has several
+    const hc_placement *placements;         ///< in the order of the ranks
 } hc_sim_info;
+
+/// Where the time spent stepping went. The first three add up to it.
+typedef struct hc_breakdown {
+    double computing;
+    double exchanging; ///< packing, copying and unpacking ghosts, while no computation went on
+    double waiting;    ///< for neighbours' messages and global reductions, likewise
+    double hidden;     ///< exchanging and waiting that a GPU's computation covered
+} hc_breakdown;
 
 /// Where the simulation stands; the same on every rank, apart from the timings.
 typedef struct hc_sim_state {
@@ -90,6 +111,7 @@ typedef struct hc_sim_state {
     const bool *monitor_known; ///< likewise; false before the first step if the step takes it
     double seconds;            ///< spent stepping, with exchanges and monitors
     double compile_seconds;
+    hc_breakdown breakdown; ///< of this rank's `seconds`
 } hc_sim_state;
 
 typedef struct hc_sim hc_sim;
@@ -139,6 +161,9 @@ hc_status hc_sim_reduce(hc_sim *sim, const char *name, hc_reduction reduction, d
 /// Check a model and describe how it would run, without allocating its fields. Collective.
 /// With `kernels`, the text is their source instead. The caller frees `*text`.
 hc_status hc_check(const hc_options *options, bool kernels, char **text, hc_error *err);
+
+/// The name of transport `index` between ranks, or NULL after the last.
+const char *hc_transport_name(int index);
 
 /// The name of bundled model `index` and its text, or NULL after the last.
 /// The name lasts until this thread's next call.
