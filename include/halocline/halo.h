@@ -114,7 +114,8 @@ hc_status hc_halo_create_lists(hc_halo_context *context, const hc_halo_lists *li
                                const hc_halo_field *fields, int count, hc_halo **halo,
                                hc_error *err);
 
-/// Collective. Waits for the plan's last exchange, and ends it if need be. Accepts NULL.
+/// Collective. Waits for the plan's last exchange; one that was not ended stays unfinished. Accepts
+/// NULL.
 void hc_halo_destroy(hc_halo *halo);
 
 /// The bytes that the array of field `index` must have on this rank, ghosts included.
@@ -159,7 +160,8 @@ hc_status hc_halo_end(hc_halo *halo, void *stream, hc_error *err);
 hc_status hc_halo_exchange(hc_halo *halo, hc_halo_motion motion, const hc_halo_array *arrays,
                            void *stream, hc_error *err);
 
-// ---- Whole arrays. These are collective, come after the work in `stream`, and wait for the result.
+// ---- Whole arrays. These are collective, come after the work in `stream`, and wait for the
+// result.
 
 /// Copy the owned cells of a grid's field `index` into `whole` on rank `root`, or out of it.
 /// `whole` is host memory in [z][y][x] order without gaps or ghosts. Other ranks' is ignored.

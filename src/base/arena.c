@@ -2,6 +2,7 @@
 
 #include <stdalign.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,7 +31,9 @@ void hc_raise(hc_arena *arena, hc_status status, const char *format, ...)
 
 void *hc_arena_alloc(hc_arena *arena, size_t count, size_t size)
 {
-    if (count > (limit - arena->allocated) / size)
+    if (arena->is_unlimited && count > PTRDIFF_MAX / size)
+        hc_raise(arena, HC_FAILED, "out of memory");
+    if (!arena->is_unlimited && count > (limit - arena->allocated) / size)
         hc_raise(arena, HC_INVALID, "the model is too large: compiling it needs over 1 GiB");
     const size_t align = alignof(max_align_t), bytes = (count * size + align - 1) / align * align;
     struct hc_arena_chunk *chunk = arena->chunks[arena->in_trial];

@@ -14,6 +14,7 @@
 typedef struct {
     struct hc_arena_chunk *chunks[2]; ///< those that last, and those of a trial
     bool in_trial;
+    bool is_unlimited; ///< its size follows the caller's data, not the text of a model
     size_t allocated;
     hc_error *err;
     jmp_buf escape;

@@ -1,19 +1,23 @@
-// What every generated kernel is told about the block that it works on.
+// What every generated kernel is told about the blocks that it works on.
+//
+// A card's blocks lie one after another along z in each array, so that one launch covers them all.
 #pragma once
 
 #include "base/kernel_reduce.h"
 
-/// The work of a CPU thread or a GPU thread block, counted from the block's first cell. Kernels
-/// march along z, so that is a 2D grid's y, and their y is then only one row.
+/// The work of a CPU thread or a GPU thread block, counted from the first cell of the card's first
+/// block. Kernels march along z, so that is a 2D grid's y, and their y is then only one row.
 typedef struct {
     int x0, x1, y0, y1, z0, z1;
+    int block;    ///< among the card's
+    int first[3]; ///< the global index of that block's first cell
 } hc_tile;
 
 typedef struct {
     const hc_tile *tiles;
     hc_total *totals;
-    int first[3];      ///< the global index of the block's first cell
     int size[3];       ///< of the whole grid
     int pitch;         ///< elements from one row of an array to the next
-    int line_pitch[2]; ///< the same for a table on two axes, by the first of them
+    int block_planes;  ///< from one block to the next
+    int line_pitch[3]; ///< the elements that a table has for a block along each of its axes
 } hc_frame;

@@ -6,6 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
+
 #include "base/box.h"
 
 static bool started_here;
@@ -25,7 +29,7 @@ static bool mpi_has_ended(void)
 }
 
 // Under a foreign launcher every process believes that it is alone, and does the whole job.
-static hc_status check_launcher(hc_error *err)
+hc_status hc_comm_check_launcher(hc_error *err)
 {
     static const struct {
         const char *size_variable, *name;
@@ -51,12 +55,12 @@ hc_status hc_comm_startup(hc_error *err)
 {
     if (mpi_has_ended())
         return hc_fail(err, HC_INVALID, "MPI has been finalised, and cannot be started again");
-    if (mpi_has_started()) return check_launcher(err);
+    if (mpi_has_started()) return hc_comm_check_launcher(err);
 
     int provided;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     started_here = true;
-    const hc_status status = check_launcher(err);
+    const hc_status status = hc_comm_check_launcher(err);
     if (status) hc_comm_shutdown();
     return status;
 }
@@ -78,6 +82,24 @@ const char *hc_comm_library(void)
     name[strcspn(name, ",\n")] = '\0';
     for (char *tab = name; (tab = strchr(tab, '\t'));) *tab = ' ';
     return name;
+}
+
+bool hc_comm_takes_gpu_memory(void)
+{
+    int yes = 0;
+#if defined(OMPI_HAVE_MPI_EXT_CUDA)
+    yes = MPIX_Query_cuda_support();
+#elif defined(MPIX_GPU_SUPPORT_CUDA)
+    MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &yes);
+#endif
+    return yes;
+}
+
+bool hc_comm_is_alone(void)
+{
+    int size;
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    return size == 1;
 }
 
 static hc_comm describe(MPI_Comm mpi, hc_comm *node)
@@ -122,7 +144,7 @@ void hc_comm_destroy(hc_comm *comm)
 {
     if (comm && !mpi_has_ended()) {
         MPI_Comm_free(&comm->node->mpi);
-        MPI_Comm_free(&comm->mpi);
+        if (!comm->is_tainted) MPI_Comm_free(&comm->mpi);
     }
     free(comm);
 }
@@ -131,6 +153,14 @@ const void *hc_comm_handle(const hc_comm *comm) { return &comm->mpi; }
 int hc_comm_rank(const hc_comm *comm) { return comm->rank; }
 int hc_comm_size(const hc_comm *comm) { return comm->size; }
 hc_comm *hc_comm_node(hc_comm *comm) { return comm->node; }
+
+int hc_comm_next_tag(hc_comm *comm)
+{
+    int *largest, found;
+    MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &largest, &found);
+    comm->last_tag = comm->last_tag % *largest + 1;
+    return comm->last_tag;
+}
 
 hc_status hc_comm_agree(hc_comm *comm, hc_status status, hc_error *err)
 {
@@ -170,6 +200,23 @@ void hc_comm_broadcast(hc_comm *comm, int root, void *data, size_t bytes)
     for (size_t done = 0; done < bytes; done += HC_COMM_PIECE_BYTES)
         MPI_Bcast((char *)data + done, (int)hc_lesser((int64_t)(bytes - done), HC_COMM_PIECE_BYTES),
                   MPI_BYTE, root, comm->mpi);
+}
+
+void hc_comm_pass(hc_comm *comm, int from, int to, void *data, size_t bytes)
+{
+    for (size_t done = 0; done < bytes && from != to; done += HC_COMM_PIECE_BYTES) {
+        const int piece = (int)hc_lesser((int64_t)(bytes - done), HC_COMM_PIECE_BYTES);
+        if (comm->rank == from) MPI_Send((char *)data + done, piece, MPI_BYTE, to, 0, comm->mpi);
+        if (comm->rank == to)
+            MPI_Recv((char *)data + done, piece, MPI_BYTE, from, 0, comm->mpi, MPI_STATUS_IGNORE);
+    }
+}
+
+bool hc_comm_all_equal(hc_comm *comm, uint64_t value)
+{
+    int64_t both[] = {(int64_t)value, (int64_t)~value};
+    hc_comm_reduce_i64(comm, HC_COMM_MAX, both, 2);
+    return both[0] == ~both[1];
 }
 
 void hc_comm_gather_all(hc_comm *comm, const void *mine, void *all, size_t bytes)

@@ -17,8 +17,17 @@ hc_status hc_comm_startup(hc_error *err);
 /// Ends MPI if hc_comm_startup() started it.
 void hc_comm_shutdown(void);
 
+/// Fails if another MPI's launcher started this process. MPI must be running.
+hc_status hc_comm_check_launcher(hc_error *err);
+
 /// One line that names the MPI library.
 const char *hc_comm_library(void);
+
+/// Whether that library says that it can send from and receive into a GPU's memory.
+bool hc_comm_takes_gpu_memory(void);
+
+/// Whether this process is the whole job.
+bool hc_comm_is_alone(void);
 
 /// A private duplicate of the MPI_Comm at `communicator`, or of the world if NULL. Collective.
 hc_status hc_comm_create(const void *communicator, hc_comm **comm, hc_error *err);
@@ -44,6 +53,12 @@ typedef enum { HC_COMM_SUM, HC_COMM_MIN, HC_COMM_MAX } hc_comm_op;
 void hc_comm_reduce_i64(hc_comm *comm, hc_comm_op op, int64_t *values, size_t count);
 void hc_comm_reduce_f64(hc_comm *comm, hc_comm_op op, double *values, size_t count);
 void hc_comm_broadcast(hc_comm *comm, int root, void *data, size_t bytes);
+
+/// Whether all ranks give the same. Collective.
+bool hc_comm_all_equal(hc_comm *comm, uint64_t value);
+
+/// Copies `data` from one rank to another. Only those two need call it.
+void hc_comm_pass(hc_comm *comm, int from, int to, void *data, size_t bytes);
 
 /// Puts each rank's `bytes` at `mine` into `all`, in rank order. Collective; for small records.
 void hc_comm_gather_all(hc_comm *comm, const void *mine, void *all, size_t bytes);

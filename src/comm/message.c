@@ -11,17 +11,9 @@ struct hc_courier {
     MPI_Comm mpi;
     int tag;
     hc_message_list sends, receives;
-    int pending;
+    int pending, receiving; // the requests that are under way; the receives come first
     MPI_Request requests[];
 };
-
-static int next_tag(hc_comm *comm)
-{
-    int *largest, found;
-    MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &largest, &found);
-    comm->last_tag = comm->last_tag % *largest + 1;
-    return comm->last_tag;
-}
 
 static size_t most_pieces(hc_message_list list)
 {
@@ -31,7 +23,7 @@ static size_t most_pieces(hc_message_list list)
 hc_status hc_courier_create(hc_comm *comm, hc_message_list sends, hc_message_list receives,
                             hc_courier **courier, hc_error *err)
 {
-    const int tag = next_tag(comm); // before anything can fail, so that the ranks stay in step
+    const int tag = hc_comm_next_tag(comm); // first, so that the ranks stay in step
     const size_t pieces = most_pieces(sends) + most_pieces(receives);
     *courier = malloc(sizeof **courier + pieces * sizeof(MPI_Request));
     if (!*courier) return hc_fail_memory(err);
@@ -55,6 +47,7 @@ void hc_courier_start(hc_courier *courier, const void *outbox, void *inbox)
                       message->rank, courier->tag, courier->mpi,
                       &courier->requests[courier->pending++]);
     }
+    courier->receiving = courier->pending;
     for (int i = 0; i < courier->sends.count; i++) {
         const hc_message *message = &courier->sends.messages[i];
         for (size_t done = 0; done < message->bytes; done += HC_COMM_PIECE_BYTES)
@@ -64,8 +57,38 @@ void hc_courier_start(hc_courier *courier, const void *outbox, void *inbox)
     }
 }
 
-void hc_courier_wait(hc_courier *courier)
+bool hc_courier_is_done(hc_courier *courier)
 {
-    // Waiting for one request advances them all.
-    while (courier->pending) MPI_Wait(&courier->requests[--courier->pending], MPI_STATUS_IGNORE);
+    // Testing one request advances them all.
+    for (int done = true; courier->pending && done; courier->pending -= done)
+        MPI_Test(&courier->requests[courier->pending - 1], &done, MPI_STATUS_IGNORE);
+    return !courier->pending;
+}
+
+void hc_courier_abandon(hc_courier *courier)
+{
+    while (courier->pending) {
+        MPI_Request *request = &courier->requests[--courier->pending];
+        if (courier->pending >= courier->receiving) { // a send, which cannot be cancelled
+            MPI_Request_free(request);
+        } else {
+            MPI_Cancel(request);
+            MPI_Wait(request, MPI_STATUS_IGNORE);
+        }
+    }
+}
+
+hc_status hc_comm_trade(hc_comm *comm, hc_message_list sends, const void *outbox,
+                        hc_message_list receives, void *inbox, hc_error *err)
+{
+    hc_courier *courier;
+    const hc_status status =
+        hc_comm_agree(comm, hc_courier_create(comm, sends, receives, &courier, err), err);
+    if (!status && courier) {
+        hc_courier_start(courier, outbox, inbox);
+        while (courier->pending)
+            MPI_Wait(&courier->requests[--courier->pending], MPI_STATUS_IGNORE);
+    }
+    hc_courier_destroy(courier);
+    return status;
 }

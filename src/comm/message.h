@@ -26,7 +26,15 @@ hc_status hc_courier_create(hc_comm *comm, hc_message_list sends, hc_message_lis
 /// Accepts NULL.
 void hc_courier_destroy(hc_courier *courier);
 
-/// Starts every message. Borrows both host buffers until hc_courier_wait().
+/// Starts every message. Borrows both buffers until it is done.
 void hc_courier_start(hc_courier *courier, const void *outbox, void *inbox);
 
-void hc_courier_wait(hc_courier *courier);
+/// Moves the messages along, and tells whether all have gone and come.
+bool hc_courier_is_done(hc_courier *courier);
+
+/// Gives up after an alarm. The outbox stays borrowed until the ranks have next agreed.
+void hc_courier_abandon(hc_courier *courier);
+
+/// Sends and receives one set of messages, and waits for them. Collective.
+hc_status hc_comm_trade(hc_comm *comm, hc_message_list sends, const void *outbox,
+                        hc_message_list receives, void *inbox, hc_error *err);

@@ -1,7 +1,6 @@
 // The CPU back end: kernels are shared libraries, and a launch is an OpenMP loop over its groups.
 #include <dlfcn.h>
 #include <errno.h>
-#include <fenv.h>
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,14 +8,16 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/arithmetic_mode.h"
 #include "base/write.h"
 #include "device/backend.h"
 #include "device/c_compiler.h"
+#include "device/cpu_shared.h"
+#include "device/cuda_driver.h"
 #include "device/host.h"
 #include "device/share.h"
 
 enum {
-    MAX_THREADS = 1024,
     ALIGNMENT = 256,
     PAGE = 4 << 10,
     HUGE_PAGE = 2 << 20, // also the least memory that is worth a thread's while
@@ -25,6 +26,7 @@ enum {
 typedef struct {
     cpu_set_t cores;
     bool widen_binding; // see hc_host_cores()
+    bool beside_cuda;   // the program uses CUDA itself
     unsigned large_allocations;
     char *scratch;
     size_t scratch_stride;
@@ -65,7 +67,7 @@ static void touch_pages(const hc_device *device, char *start, size_t bytes)
     }
 }
 
-static hc_status cpu_alloc(hc_device *device, size_t bytes, void **memory, hc_error *err)
+static hc_status allocate(hc_device *device, size_t bytes, void **memory, hc_error *err)
 {
     cpu_state *cpu = device->state;
     allocation made = {0};
@@ -90,6 +92,12 @@ static hc_status cpu_alloc(hc_device *device, size_t bytes, void **memory, hc_er
     return HC_OK;
 }
 
+static hc_status cpu_alloc(hc_device *device, int card, size_t bytes, void **memory, hc_error *err)
+{
+    (void)card;
+    return allocate(device, bytes, memory, err);
+}
+
 static void cpu_free(hc_device *device, void *memory)
 {
     (void)device;
@@ -98,6 +106,14 @@ static void cpu_free(hc_device *device, void *memory)
         munmap(made.start, made.mapped_bytes);
     else
         free(made.start);
+}
+
+static const char *cpu_objection_to(hc_device *device, const void *address)
+{
+    const cpu_state *cpu = device->state;
+    return cpu->beside_cuda && hc_cuda_locate(address).is_device_only
+               ? "is in a GPU's memory, not the host's"
+               : NULL;
 }
 
 /// Each row is cut into `pieces`. With no source, this writes zeros.
@@ -142,25 +158,15 @@ static hc_status cpu_zero(hc_device *device, hc_queue queue, void *memory, size_
 static hc_status grow_scratch(hc_device *device, size_t bytes, hc_error *err)
 {
     cpu_state *cpu = device->state;
-    if (bytes > PTRDIFF_MAX / MAX_THREADS) return fail_allocating(bytes, err);
+    if (bytes > PTRDIFF_MAX / HC_MAX_THREADS) return fail_allocating(bytes, err);
     // Whole pages, since a core prefetches up to the end of a page.
     const size_t stride = (bytes + PAGE - 1) / PAGE * PAGE;
     void *larger = NULL;
-    HC_TRY(cpu_alloc(device, stride * (size_t)device->info.units, &larger, err));
-    hc_device_free(device, cpu->scratch);
+    HC_TRY(allocate(device, stride * (size_t)device->info.units, &larger, err));
+    if (cpu->scratch) cpu_free(device, cpu->scratch);
     cpu->scratch = larger;
     cpu->scratch_stride = stride;
     return HC_OK;
-}
-
-typedef void kernel_entry(const void *args, long long group, void *scratch);
-
-static fenv_t enter_default_arithmetic(void)
-{
-    fenv_t callers;
-    fegetenv(&callers);
-    fesetenv(FE_DFL_ENV);
-    return callers;
 }
 
 static hc_status cpu_launch(hc_device *device, hc_queue queue, const hc_launch *launch,
@@ -170,24 +176,30 @@ static hc_status cpu_launch(hc_device *device, hc_queue queue, const hc_launch *
     cpu_state *cpu = device->state;
     if (launch->scratch_bytes > cpu->scratch_stride)
         HC_TRY(grow_scratch(device, launch->scratch_bytes, err));
-    kernel_entry *entry = (kernel_entry *)launch->kernel->entry;
+    hc_cpu_kernel *entry =
+        launch->kernel ? (hc_cpu_kernel *)launch->kernel->on[0].entry : launch->built_in;
+    const bool is_long = launch->kernel; // messages must go on moving meanwhile
 
-    if (launch->groups == 1 || device->info.units == 1) {
-        const fenv_t callers = enter_default_arithmetic();
-        for (int64_t group = 0; group < launch->groups; group++)
+    if (launch->brief || launch->groups == 1 || device->info.units == 1) {
+        const fenv_t callers = hc_enter_default_arithmetic();
+        for (int64_t group = 0; group < launch->groups; group++) {
             entry(launch->args, group, cpu->scratch);
+            if (is_long) hc_device_look_out(device);
+        }
         fesetenv(&callers);
         return HC_OK;
     }
 #pragma omp parallel num_threads(device->info.units)
     {
         join_team(cpu);
-        const fenv_t callers = enter_default_arithmetic();
-        const size_t offset = cpu->scratch_stride * (size_t)omp_get_thread_num();
-        char *scratch = cpu->scratch ? cpu->scratch + offset : NULL;
+        const fenv_t callers = hc_enter_default_arithmetic();
+        const int thread = omp_get_thread_num();
+        char *scratch = cpu->scratch ? cpu->scratch + cpu->scratch_stride * (size_t)thread : NULL;
 #pragma omp for schedule(monotonic : dynamic) nowait
-        for (int64_t group = 0; group < launch->groups; group++)
+        for (int64_t group = 0; group < launch->groups; group++) {
             entry(launch->args, group, scratch);
+            if (is_long && thread == 0) hc_device_look_out(device);
+        }
         fesetenv(&callers);
     }
     return HC_OK;
@@ -209,23 +221,25 @@ static hc_status cpu_compile(hc_device *device, const char *source, hc_binary *b
 static void cpu_unload(hc_device *device, hc_kernel *kernel)
 {
     (void)device;
-    if (kernel->module) dlclose(kernel->module);
-    if (kernel->file >= 0) close(kernel->file);
+    const hc_loaded_kernel *loaded = kernel->on;
+    if (loaded->module) dlclose(loaded->module);
+    if (loaded->file >= 0) close(loaded->file);
 }
 
 /// Loads from a file in memory, which needs no disk and is gone however the process ends. The file
 /// stays open because dlopen() knows a library by its path, which must therefore not be reused.
 static hc_status cpu_load(hc_device *device, hc_binary binary, hc_kernel *kernel, hc_error *err)
 {
-    kernel->file = memfd_create("halocline-kernel", MFD_CLOEXEC);
+    hc_loaded_kernel *loaded = kernel->on;
+    loaded->file = memfd_create("halocline-kernel", MFD_CLOEXEC);
     const bool written =
-        kernel->file >= 0 && !hc_write_at(kernel->file, binary.bytes, binary.size, 0);
+        loaded->file >= 0 && !hc_write_at(loaded->file, binary.bytes, binary.size, 0);
     if (written) {
         char path[32];
-        snprintf(path, sizeof path, "/proc/self/fd/%d", kernel->file);
-        kernel->module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-        if (kernel->module) kernel->entry = dlsym(kernel->module, "kernel");
-        if (kernel->entry) return HC_OK;
+        snprintf(path, sizeof path, "/proc/self/fd/%d", loaded->file);
+        loaded->module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+        if (loaded->module) loaded->entry = dlsym(loaded->module, "kernel");
+        if (loaded->entry) return HC_OK;
     }
     hc_error_set(err, HC_FAILED, "cannot load a compiled kernel: %s",
                  written ? dlerror() : strerror(errno));
@@ -236,24 +250,25 @@ static hc_status cpu_load(hc_device *device, hc_binary binary, hc_kernel *kernel
 /// Leaves `threads` at 0 if the user has not chosen a count.
 static hc_status read_thread_request(int *threads, hc_error *err)
 {
-    if (*threads < 0 || *threads > MAX_THREADS)
-        return hc_fail(err, HC_INVALID, "--threads must be from 1 to %d, not %d", MAX_THREADS,
+    if (*threads < 0 || *threads > HC_MAX_THREADS)
+        return hc_fail(err, HC_INVALID, "--threads must be from 1 to %d, not %d", HC_MAX_THREADS,
                        *threads);
     const char *setting = getenv("OMP_NUM_THREADS");
     if (*threads || !setting || !*setting) return HC_OK;
     char *end;
     const long count = strtol(setting, &end, 10);
     end += strspn(end, " \t\r\n");
-    if (count < 1 || count > MAX_THREADS || (*end && *end != ','))
+    if (count < 1 || count > HC_MAX_THREADS || (*end && *end != ','))
         return hc_fail(err, HC_INVALID, "OMP_NUM_THREADS must be from 1 to %d, not '%s'",
-                       MAX_THREADS, setting);
+                       HC_MAX_THREADS, setting);
     *threads = (int)count;
     return HC_OK;
 }
 
-static hc_status cpu_open(hc_device *device, int threads, hc_error *err)
+static hc_status cpu_open(hc_device *device, hc_device_request request, hc_error *err)
 {
-    cpu_state found = {0};
+    int threads = request.threads;
+    cpu_state found = {.beside_cuda = hc_cuda_driver_is_in_use()};
     found.widen_binding = hc_host_cores(&found.cores);
     hc_comm *node = hc_comm_node(device->comm);
     void *allowed = NULL;
@@ -265,6 +280,7 @@ static hc_status cpu_open(hc_device *device, int threads, hc_error *err)
     free(allowed);
 
     device->info.backend = HC_CPU;
+    device->info.has_counters = true;
     device->info.units = threads;
     device->kind = hc_host_identify(&device->info);
     cpu_state *cpu = device->state = malloc(sizeof *cpu);
@@ -276,7 +292,7 @@ static hc_status cpu_open(hc_device *device, int threads, hc_error *err)
 static void cpu_close(hc_device *device)
 {
     cpu_state *cpu = device->state;
-    if (cpu) hc_device_free(device, cpu->scratch);
+    if (cpu && cpu->scratch) cpu_free(device, cpu->scratch);
     free(cpu);
 }
 
@@ -307,11 +323,17 @@ const hc_device_ops hc_cpu_ops = {
     .describe = cpu_describe,
     .alloc = cpu_alloc,
     .free = cpu_free,
-    .alloc_pinned = cpu_alloc,
+    .alloc_pinned = allocate,
     .free_pinned = cpu_free,
+    .share = hc_cpu_share,
+    .map = hc_cpu_map,
+    .unshare = hc_cpu_unshare,
+    .objection_to = cpu_objection_to,
     .copy = cpu_copy,
     .zero = cpu_zero,
     .launch = cpu_launch,
+    .signal = hc_cpu_signal,
+    .await = hc_cpu_await,
     .identify_compiler = cpu_identify_compiler,
     .compile = cpu_compile,
     .load = cpu_load,

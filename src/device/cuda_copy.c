@@ -1,4 +1,5 @@
-#include "device/cuda_copy.h"
+// Copying a box with few calls to the CUDA driver.
+#include "device/cuda.h"
 
 static cu_result copy_each_row(const hc_cuda_driver *cu, cu_stream stream, hc_copy copy)
 {
@@ -38,19 +39,29 @@ static hc_copy swap_rows_and_planes(hc_copy copy)
                      .from_plane = copy.from_pitch};
 }
 
-cu_result hc_cuda_copy(const hc_cuda_driver *cu, cu_stream stream, hc_copy copy, size_t max_pitch)
+hc_status hc_cuda_copy(hc_device *device, hc_queue queue, hc_copy copy, hc_error *err)
 {
+    const hc_cuda_card *gpu = hc_cuda_push(device, hc_card_of(queue));
+    cu_stream stream = hc_cuda_stream(device, queue);
     // A plane is a call to the driver, so the box is sliced along whichever axis gives fewer.
     if (copy.planes > copy.rows) copy = swap_rows_and_planes(copy);
     const bool at_once = copy.rows > 1 && copy.bytes <= copy.to_pitch &&
-                         copy.bytes <= copy.from_pitch && copy.to_pitch <= max_pitch &&
-                         copy.from_pitch <= max_pitch;
+                         copy.bytes <= copy.from_pitch && copy.to_pitch <= gpu->max_pitch &&
+                         copy.from_pitch <= gpu->max_pitch;
     cu_result result = 0;
     for (size_t index = 0; index < copy.planes && !result; index++) {
         hc_copy plane = copy;
         plane.to = (char *)copy.to + index * copy.to_plane;
         plane.from = (const char *)copy.from + index * copy.from_plane;
-        result = at_once ? copy_all_rows(cu, stream, plane) : copy_each_row(cu, stream, plane);
+        result = (at_once ? copy_all_rows : copy_each_row)(gpu->cu, stream, plane);
     }
-    return result;
+    return hc_cuda_pop_with(gpu, result, "copy GPU memory", err);
+}
+
+hc_status hc_cuda_zero(hc_device *device, hc_queue queue, void *memory, size_t bytes, hc_error *err)
+{
+    const hc_cuda_card *gpu = hc_cuda_push(device, hc_card_of(queue));
+    const cu_result result =
+        gpu->cu->cuMemsetD8Async(memory, 0, bytes, hc_cuda_stream(device, queue));
+    return hc_cuda_pop_with(gpu, result, "clear GPU memory", err);
 }

@@ -29,6 +29,8 @@ static void load(void)
     driver.name = (cu_result(*)(__VA_ARGS__))find(library, #name #suffix);
     HC_CUDA_FUNCTIONS(FIND)
 #undef FIND
+    driver.cuStreamBatchMemOp = (cu_result(*)(cu_stream, unsigned, cu_memory_op *, unsigned))dlsym(
+        library, "cuStreamBatchMemOp_v2");
     if (!failure.status && driver.cuDriverGetVersion(&driver.version))
         hc_error_set(&failure, HC_FAILED,
                      "libcuda.so.1 is only the toolkit's stub; install the NVIDIA driver, and keep "
@@ -42,6 +44,24 @@ hc_status hc_cuda_driver_load(const hc_cuda_driver **cu, hc_error *err)
     if (failure.status) *err = failure;
     *cu = &driver;
     return failure.status;
+}
+
+bool hc_cuda_driver_is_in_use(void)
+{
+    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+    if (!library) return false;
+    dlclose(library);
+    const hc_cuda_driver *cu;
+    hc_error ignored;
+    return hc_cuda_driver_load(&cu, &ignored) == HC_OK;
+}
+
+hc_cuda_location hc_cuda_locate(const void *address)
+{
+    int attributes[] = {CU_POINTER_MEMORY_TYPE, CU_POINTER_IS_MANAGED, CU_POINTER_DEVICE};
+    int type = 0, is_managed = 0, gpu = 0;
+    driver.cuPointerGetAttributes(3, attributes, (void *[]){&type, &is_managed, &gpu}, address);
+    return (hc_cuda_location){type != 0, type == CU_DEVICE_MEMORY_TYPE && !is_managed, gpu};
 }
 
 hc_status hc_cuda_check(cu_result result, const char *action, hc_error *err)

@@ -1,4 +1,4 @@
-// How the ranks of one node divide its cores, GPUs and memory. Pure arithmetic.
+// How the ranks of one node divide its cores and memory. Pure arithmetic.
 #pragma once
 
 #include <sched.h>
@@ -9,9 +9,6 @@
 /// Threads for `rank`, given the cores that each rank may run on and the cores' worth of time that
 /// all may use together (infinite if unlimited). At least 1.
 int hc_share_cores(const cpu_set_t *allowed, int ranks, int rank, double quota);
-
-/// Which of its `gpus` visible GPUs a rank takes.
-static inline int hc_share_gpus(int rank, int gpus) { return rank % gpus; }
 
 typedef struct {
     double needed, available;

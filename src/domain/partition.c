@@ -140,11 +140,19 @@ int hc_partition_first_block(const hc_partition *partition, int rank)
 
 int hc_partition_slice_of(const hc_partition *partition, int axis, int64_t index)
 {
-    return run_of(partition->size[axis], partition->split[axis], index);
+    const int64_t *starts = partition->starts[axis];
+    if (!starts) return run_of(partition->size[axis], partition->split[axis], index);
+    int first = 0, end = partition->split[axis];
+    while (end - first > 1) {
+        const int middle = first + (end - first) / 2;
+        *(starts[middle] <= index ? &first : &end) = middle;
+    }
+    return first;
 }
 
 int64_t hc_partition_slice_start(const hc_partition *partition, int axis, int slice)
 {
+    if (partition->starts[axis]) return partition->starts[axis][slice];
     return run_start(partition->size[axis], partition->split[axis], slice);
 }
 

@@ -14,6 +14,8 @@ typedef struct {
     bool periodic[HC_AXES];
     int split[HC_AXES]; ///< blocks along each axis
     int ranks;
+    /// The first cell of each slice along an axis, then the size; NULL for even slices.
+    const int64_t *starts[HC_AXES];
 } hc_partition;
 
 /// Checks `split`, or chooses it if it is all zero: a block per rank, or as many as the grid

@@ -78,13 +78,13 @@ static void print_subscript(const hc_printer *p, int shift)
 static void print_line(const hc_printer *p, int member, const int shift[HC_AXES])
 {
     hc_text_add(p->text, "args.%s[", hc_member_name(p, member).text);
-    for (int axis = 0, first = -1; axis < HC_AXES; axis++) {
+    int depth = 0;
+    for (int axis = 0; axis < HC_AXES; axis++) {
         if (!(hc_member_node(p, member)->axes >> axis & 1)) continue;
-        if (first >= 0) hc_text_add(p->text, " + LINE_PITCH(%d) * ", first);
-        hc_text_add(p->text, "LOCAL_%c(%d)", "XYZ"[axis], shift[axis]);
-        first = axis;
+        hc_text_add(p->text, "LOCAL_%c(%d) + LINE_PITCH(%d) * (", "XYZ"[axis], shift[axis], axis);
+        depth++;
     }
-    hc_text_add(p->text, "]");
+    hc_text_add(p->text, "tile.block%.*s]", depth, ")))");
 }
 
 static void print_operation(const hc_printer *p, int member);

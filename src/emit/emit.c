@@ -6,8 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/template.h"
 #include "emit/cell.h"
-#include "emit/template.h"
+
+extern const hc_embedded_file hc_emit_templates[];
 
 typedef struct {
     hc_printer printer;
@@ -250,6 +252,6 @@ static void print_section(const void *context, const char *name, hc_text *text)
 hc_status hc_emit(const hc_plan *plan, const hc_variant *variant, char **source, hc_error *err)
 {
     const emitter e = {{.plan = plan, .schedule = &variant->schedule}, variant};
-    return hc_fill_template(plan->target.gpu ? "march.cu" : "march.c", print_section, &e, source,
-                            err);
+    return hc_fill_template(hc_emit_templates, plan->target.gpu ? "march.cu" : "march.c",
+                            print_section, &e, source, err);
 }

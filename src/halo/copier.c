@@ -2,189 +2,162 @@
 #include "halo/copier.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-#include "base/embedded.h"
-#include "base/text.h"
+#include "base/template.h"
+#include "halo/host_copy.h"
 
-extern const hc_embedded_file hc_halo_templates[];
+extern const hc_embedded_file hc_exchange_templates[];
 
 enum {
-    GPU_TILE_CELLS = HC_COPY_THREADS * HC_COPY_CELLS_PER_THREAD,
-    CPU_TILE_CELLS = 4096,
-    THREADED_CELLS = 32768, // fewer are copied sooner than threads wake
-    LONG_ROW_BYTES = 16     // shorter rows are not worth a call to memcpy
+    GPU_TILE_WORDS = HC_COPY_THREADS * HC_COPY_WORDS_PER_THREAD,
+    CPU_TILE_BYTES = 32 << 10,
+    THREADED_BYTES = 128 << 10, // fewer are copied sooner than threads wake
 };
 
-hc_status hc_copier_source(char **source, hc_error *err)
+hc_status hc_template_source(const char *file, char **source, hc_error *err)
 {
-    hc_text text = {0};
-    hc_text_add(&text, "%s\n%s", hc_embedded_text(hc_halo_templates, "copy.h"),
-                hc_embedded_text(hc_halo_templates, "copy.cu"));
-    return hc_text_finish(&text, source, err);
+    return hc_fill_template(hc_exchange_templates, file, NULL, NULL, source, err);
 }
 
-hc_status hc_copier_compile(hc_comm *comm, hc_device *device, hc_kernel **kernel, hc_error *err)
+hc_status hc_template_compile(hc_comm *comm, hc_device *device, const char *file,
+                              hc_kernel **kernel, hc_error *err)
 {
     *kernel = NULL;
     if (hc_device_get_info(device)->backend != HC_CUDA) return HC_OK;
     char *source = NULL;
-    hc_status status = hc_comm_agree(comm, hc_copier_source(&source, err), err);
+    hc_status status = hc_comm_agree(comm, hc_template_source(file, &source, err), err);
     if (!status) status = hc_device_compile(device, source, kernel, err);
     free(source);
     return status;
 }
 
-// A failed device drops copies and launches alike, but the CPU's loops run on and need their
-// tables.
-static void upload(const hc_copier *copier, void *to, const void *from, size_t bytes)
+static void drop_first_axis(hc_box_copy *box)
 {
-    if (!copier->kernel) {
-        memcpy(to, from, bytes);
-        return;
+    for (int axis = 0; axis < HC_AXES; axis++) {
+        const bool last = axis == HC_AXES - 1;
+        box->extent[axis] = last ? 1 : box->extent[axis + 1];
+        box->from.stride[axis] = last ? 0 : box->from.stride[axis + 1];
+        box->to.stride[axis] = last ? 0 : box->to.stride[axis + 1];
     }
-    hc_device_copy(copier->device, HC_QUEUE_MAIN, (hc_copy){to, from, bytes, 1, bytes, bytes});
-    hc_device_wait(copier->device, HC_QUEUE_MAIN);
 }
 
-// Rows stay whole where they fit, then planes do. The cuts are even, so that no tile is a sliver.
-static int64_t choose_tile(const hc_box_copy *box, int64_t most_cells, int64_t tile[HC_AXES])
+// Runs that follow one another on both sides become one. Then the word is known.
+static hc_box_copy with_longest_runs(hc_box_copy box)
 {
-    int64_t count = 1;
+    for (int axis = 0; axis < HC_AXES && !box.from.list && !box.to.list; axis++) {
+        const bool joined = box.from.stride[0] == box.run && box.to.stride[0] == box.run;
+        if (!joined && box.extent[0] > 1) break;
+        box.run *= box.extent[0];
+        drop_first_axis(&box);
+    }
+    long long bits = box.run | HC_WIDEST_WORD;
+    for (int axis = 0; axis < HC_AXES; axis++)
+        bits |= box.from.stride[axis] | box.to.stride[axis] | box.image_stride[axis];
+    box.word = (int)(bits & -bits);
+    return box;
+}
+
+static void advance(hc_box_place *place, int axis, int64_t by)
+{
+    if (axis == 0 && place->list)
+        place->list += by;
+    else
+        place->offset += by * place->stride[axis];
+}
+
+// Runs stay whole where they fit, then lines of them, then planes. The cuts are even, so that no
+// tile is a sliver. Counts the tiles, and writes them unless `tiles` is NULL.
+static int64_t cut_box(const hc_box_copy *whole, bool for_gpu, hc_box_copy *tiles)
+{
+    const hc_box_copy box = with_longest_runs(*whole);
+    if (!hc_box_copy_bytes(&box)) return 0;
+    int64_t room = for_gpu ? GPU_TILE_WORDS * box.word : CPU_TILE_BYTES;
+    const int64_t even_run = hc_ceil_div(box.run, hc_ceil_div(box.run, room));
+    const int64_t run = hc_lesser(hc_round_up(even_run, HC_WIDEST_WORD), box.run);
+    const int64_t pieces = hc_ceil_div(box.run, run);
+    int64_t size[HC_AXES], cuts[HC_AXES], count = pieces;
+    room /= run;
     for (int axis = 0; axis < HC_AXES; axis++) {
-        const int64_t cuts = hc_ceil_div(box->extent[axis], most_cells);
-        tile[axis] = hc_ceil_div(box->extent[axis], cuts);
-        most_cells /= tile[axis];
-        count *= cuts;
+        size[axis] = hc_ceil_div(box.extent[axis], hc_ceil_div(box.extent[axis], room));
+        cuts[axis] = hc_ceil_div(box.extent[axis], size[axis]);
+        room /= size[axis];
+        count *= cuts[axis];
+    }
+    for (int64_t index = 0; tiles && index < count; index++) {
+        hc_box_copy *tile = &tiles[index];
+        const int64_t skipped = index % pieces * run;
+        *tile = box;
+        tile->run = hc_lesser(run, box.run - skipped);
+        tile->from.offset += skipped;
+        tile->to.offset += skipped;
+        for (int64_t axis = 0, rest = index / pieces; axis < HC_AXES; rest /= cuts[axis++]) {
+            const int64_t start = rest % cuts[axis] * size[axis];
+            tile->extent[axis] = hc_lesser(size[axis], box.extent[axis] - start);
+            advance(&tile->from, (int)axis, start);
+            advance(&tile->to, (int)axis, start);
+        }
     }
     return count;
 }
 
-static hc_box_copy *cut_box(const hc_box_copy *box, int64_t most_cells, hc_box_copy *tiles)
-{
-    int64_t size[HC_AXES];
-    const int64_t count = choose_tile(box, most_cells, size);
-    for (int64_t index = 0; index < count; index++) {
-        hc_box_copy tile = *box;
-        int64_t rest = index;
-        for (int axis = 0; axis < HC_AXES; axis++) {
-            const int64_t cuts = hc_ceil_div(box->extent[axis], size[axis]);
-            const int64_t start = rest % cuts * size[axis];
-            tile.extent[axis] = hc_lesser(size[axis], box->extent[axis] - start);
-            tile.from.offset += start * box->from.stride[axis];
-            tile.to.offset += start * box->to.stride[axis];
-            rest /= cuts;
-        }
-        *tiles++ = tile;
-    }
-    return tiles;
-}
-
 // The two x faces of an array read and write the same cache lines, a few bytes of each. Taking the
 // tiles in the order of memory fetches those lines once.
-static int compare_addresses(const void *first, const void *second)
+static int compare_tiles(const void *first, const void *second)
 {
     const hc_box_copy *a = first, *b = second;
-    const hc_box_place *p = a->to.origin == HC_IN_BUFFER ? &a->from : &a->to;
-    const hc_box_place *q = b->to.origin == HC_IN_BUFFER ? &b->from : &b->to;
+    const hc_box_place *p = a->to.origin < 0 ? &a->from : &a->to;
+    const hc_box_place *q = b->to.origin < 0 ? &b->from : &b->to;
+    if (a->layer != b->layer) return a->layer - b->layer;
     if (p->origin != q->origin) return p->origin - q->origin;
-    return (p->offset > q->offset) - (p->offset < q->offset);
+    if (p->offset != q->offset) return p->offset > q->offset ? 1 : -1;
+    return (p->list > q->list) - (p->list < q->list);
 }
 
-hc_status hc_copier_init(hc_copier *copier, hc_device *device, const hc_kernel *kernel,
-                         int element_bytes, const hc_box_copies *boxes, hc_error *err)
+hc_status hc_copier_init(hc_copier *copier, hc_device *device, int card, const hc_kernel *kernel,
+                         const hc_box_copies *boxes, hc_error *err)
 {
     *copier = (hc_copier){.device = device, .kernel = kernel};
-    const int64_t tile_cells = kernel ? GPU_TILE_CELLS : CPU_TILE_CELLS;
-    for (int box = 0; box < boxes->count; box++) {
-        int64_t size[HC_AXES];
-        copier->tile_count += choose_tile(&boxes->items[box], tile_cells, size);
-        copier->cells += hc_box_copy_cells(&boxes->items[box]);
+    int64_t count = 0, layers = 0;
+    for (int i = 0; i < boxes->count; i++) {
+        count += cut_box(&boxes->items[i], kernel, NULL);
+        copier->bytes += hc_box_copy_bytes(&boxes->items[i]);
+        layers = hc_greater(layers, boxes->items[i].layer + 1);
     }
-    if (!copier->tile_count) return HC_OK;
+    if (!count) return HC_OK;
 
-    const size_t bytes = (size_t)copier->tile_count * sizeof(hc_box_copy);
-    HC_TRY(hc_device_alloc(device, bytes, &copier->tiles, err));
-    copier->args = (hc_copy_args){.tiles = copier->tiles, .element_bytes = element_bytes};
-
-    hc_box_copy *tiles = malloc(bytes), *next = tiles;
+    const size_t bytes = (size_t)count * sizeof(hc_box_copy);
+    copier->layer_ends = calloc((size_t)layers, sizeof(int64_t));
+    hc_box_copy *tiles = copier->layer_ends ? malloc(bytes) : NULL, *next = tiles;
     if (!tiles) return hc_fail_memory(err);
-    for (int box = 0; box < boxes->count; box++)
-        next = cut_box(&boxes->items[box], tile_cells, next);
-    qsort(tiles, (size_t)copier->tile_count, sizeof *tiles, compare_addresses);
-    upload(copier, copier->tiles, tiles, bytes);
+    for (int i = 0; i < boxes->count; i++) next += cut_box(&boxes->items[i], kernel, next);
+    qsort(tiles, (size_t)count, sizeof *tiles, compare_tiles);
+    for (int64_t i = 0; i < count; i++) {
+        copier->layers += !i || tiles[i].layer != tiles[i - 1].layer;
+        copier->layer_ends[copier->layers - 1] = i + 1;
+    }
+    const hc_status status = hc_device_upload(device, card, tiles, bytes, &copier->tiles, err);
     free(tiles);
-    return HC_OK;
+    return status;
 }
 
 void hc_copier_free(hc_copier *copier)
 {
     if (copier->tiles) hc_device_free(copier->device, copier->tiles);
+    free(copier->layer_ends);
 }
 
-static char *first_cell(const hc_copy_args *args, const hc_box_place *place)
+void hc_copier_run(const hc_copier *copier, hc_queue queue, hc_copy_args args)
 {
-    char *origin = place->origin == HC_IN_BUFFER ? args->buffer : args->origins[place->origin];
-    return origin + place->offset * args->element_bytes;
-}
-
-// Inlined for each element size, which turns the small memcpy into a move.
-static inline __attribute__((always_inline)) void
-copy_rows(const hc_box_copy *shared_tile, const char *from, char *to, int64_t size)
-{
-    const hc_box_copy tile = *shared_tile; // which the stores cannot alias
-    const long long *f = tile.from.stride, *t = tile.to.stride, count = tile.extent[0];
-    const bool long_rows = count * size >= LONG_ROW_BYTES && f[0] == 1 && t[0] == 1;
-    for (int64_t z = 0; z < tile.extent[2]; z++) {
-        for (int64_t y = 0; y < tile.extent[1]; y++) {
-            const char *source = from + (y * f[1] + z * f[2]) * size;
-            char *target = to + (y * t[1] + z * t[2]) * size;
-            if (long_rows)
-                memcpy(target, source, (size_t)(count * size));
-            else
-                for (int64_t x = 0; x < count; x++)
-                    memcpy(target + x * t[0] * size, source + x * f[0] * size, (size_t)size);
-        }
-    }
-}
-
-static void copy_tile(const hc_copy_args *args, int64_t index)
-{
-    const hc_box_copy *tile = &args->tiles[index];
-    const long long *period = tile->image_stride;
-    const char *from = first_cell(args, &tile->from);
-    char *to = first_cell(args, &tile->to);
-    for (int k = 0; k < tile->images[2]; k++) {
-        for (int j = 0; j < tile->images[1]; j++) {
-            for (int i = 0; i < tile->images[0]; i++) {
-                const int64_t shift = i * period[0] + j * period[1] + k * period[2];
-                if (args->element_bytes == 4)
-                    copy_rows(tile, from, to + shift * 4, 4);
-                else
-                    copy_rows(tile, from, to + shift * 8, 8);
-            }
-        }
-    }
-}
-
-void hc_copier_run(const hc_copier *copier, hc_queue queue, void *const *origins, void *buffer)
-{
-    if (!copier->cells) return;
-    hc_copy_args args = copier->args;
-    args.origins = origins;
-    args.buffer = buffer;
-
-    if (copier->kernel) {
+    for (int64_t layer = 0, first = 0; layer < copier->layers;
+         first = copier->layer_ends[layer++]) {
+        args.tiles = (const hc_box_copy *)copier->tiles + first;
         hc_device_launch(copier->device, queue,
                          (hc_launch){.kernel = copier->kernel,
+                                     .built_in = hc_host_copy,
                                      .args = &args,
                                      .args_bytes = sizeof args,
-                                     .groups = copier->tile_count,
-                                     .threads = HC_COPY_THREADS});
-    } else if (copier->cells < THREADED_CELLS) {
-        for (int64_t tile = 0; tile < copier->tile_count; tile++) copy_tile(&args, tile);
-    } else {
-#pragma omp parallel for schedule(guided) num_threads(hc_device_get_info(copier->device)->units)
-        for (int64_t tile = 0; tile < copier->tile_count; tile++) copy_tile(&args, tile);
+                                     .groups = copier->layer_ends[layer] - first,
+                                     .threads = HC_COPY_THREADS,
+                                     .brief = copier->bytes < THREADED_BYTES});
     }
 }

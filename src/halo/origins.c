@@ -6,11 +6,12 @@
 
 enum { SLOTS = 64 };
 
-hc_status hc_origins_init(hc_origins *cache, hc_device *device, size_t count, hc_error *err)
+hc_status hc_origins_init(hc_origins *cache, hc_device *device, int card, size_t count,
+                          hc_error *err)
 {
     *cache = (hc_origins){.device = device, .set_bytes = count * sizeof(void *)};
     HC_TRY(hc_device_alloc_pinned(device, SLOTS * cache->set_bytes, &cache->on_host, err));
-    return hc_device_alloc(device, SLOTS * cache->set_bytes, &cache->on_device, err);
+    return hc_device_alloc(device, card, SLOTS * cache->set_bytes, &cache->on_device, err);
 }
 
 void hc_origins_free(hc_origins *cache)
@@ -23,8 +24,7 @@ void *const *hc_origins_on_device(hc_origins *cache, hc_queue queue, void *const
 {
     const size_t bytes = cache->set_bytes;
     char *on_host = cache->on_host, *on_device = cache->on_device;
-    if (hc_device_get_info(cache->device)->backend == HC_CPU)
-        return memcpy(on_host, origins, bytes);
+    if (!hc_device_get_info(cache->device)->queued) return memcpy(on_host, origins, bytes);
 
     for (int slot = 0; slot < SLOTS && slot < cache->stored; slot++)
         if (memcmp(on_host + slot * bytes, origins, bytes) == 0)

@@ -15,7 +15,8 @@ typedef struct {
 } hc_origins;
 
 /// Makes room for sets of `count` addresses. The cache must be freed even if this fails.
-hc_status hc_origins_init(hc_origins *cache, hc_device *device, size_t count, hc_error *err);
+hc_status hc_origins_init(hc_origins *cache, hc_device *device, int card, size_t count,
+                          hc_error *err);
 
 void hc_origins_free(hc_origins *cache);
 

@@ -1,82 +1,68 @@
-// Messages through any MPI, which sees only host memory.
-#include "halo/transport.h"
-
-#include <stdlib.h>
+// Messages through any MPI, which sees only host memory. A GPU's are staged through pinned memory.
+#include "halo/two_sided.h"
 
 typedef struct {
-    hc_traffic traffic;
     hc_courier *courier;
-    hc_mailboxes mailboxes;
-    bool staged;
-    hc_mailboxes staging; // pinned twins of a GPU's mailboxes
-} mpi_transport;
+    hc_mailboxes boxes;
+    hc_mailboxes staging; // NULL on the CPU
+} mpi_state;
 
-static hc_status allocate(const mpi_transport *t, size_t bytes, void **mailbox, void **staging,
-                          hc_error *err)
+static hc_status create(hc_channel *channel, hc_error *err)
 {
-    if (!bytes) return HC_OK;
-    HC_TRY(hc_device_alloc(t->traffic.device, bytes, mailbox, err));
-    return t->staged ? hc_device_alloc_pinned(t->traffic.device, bytes, staging, err) : HC_OK;
+    mpi_state *mpi = channel->state;
+    const hc_traffic *traffic = channel->traffic;
+    hc_device *device = channel->network->device;
+    HC_TRY(hc_courier_create(channel->network->comm, traffic->sends, traffic->receives,
+                             &mpi->courier, err));
+    HC_TRY(hc_mailboxes_init(&mpi->boxes, channel, err));
+    if (!hc_device_get_info(device)->queued) return HC_OK;
+    HC_TRY(hc_device_alloc_pinned(device, traffic->sends.bytes, &mpi->staging.outbox, err));
+    return hc_device_alloc_pinned(device, traffic->receives.bytes, &mpi->staging.inbox, err);
 }
 
-static hc_status create(const hc_traffic *traffic, void **state, hc_mailboxes *mailboxes,
-                        hc_error *err)
+static void destroy(hc_channel *channel)
 {
-    hc_courier *courier;
-    HC_TRY(hc_courier_create(traffic->comm, traffic->sends, traffic->receives, &courier, err));
-    mpi_transport *t = *state = malloc(sizeof *t);
-    if (!t) {
-        hc_courier_destroy(courier);
-        return hc_fail_memory(err);
-    }
-    *t = (mpi_transport){.traffic = *traffic,
-                         .courier = courier,
-                         .staged = hc_device_get_info(traffic->device)->backend != HC_CPU};
-    HC_TRY(allocate(t, traffic->sends.bytes, &t->mailboxes.outbox, &t->staging.outbox, err));
-    HC_TRY(allocate(t, traffic->receives.bytes, &t->mailboxes.inbox, &t->staging.inbox, err));
-    *mailboxes = t->mailboxes;
-    return HC_OK;
+    mpi_state *mpi = channel->state;
+    hc_device *device = channel->network->device;
+    hc_mailboxes_free(&mpi->boxes, device);
+    hc_device_free_pinned(device, mpi->staging.outbox);
+    hc_device_free_pinned(device, mpi->staging.inbox);
+    hc_courier_destroy(mpi->courier);
 }
 
-static void stage(const mpi_transport *t, hc_queue queue, void *to, const void *from, size_t bytes)
+static void stage(const hc_channel *channel, void *to, const void *from, size_t bytes)
 {
-    if (bytes)
-        hc_device_copy(t->traffic.device, queue, (hc_copy){to, from, bytes, 1, bytes, bytes});
+    hc_device_copy(channel->network->device, channel->queue, (hc_copy){to, from, bytes, .rows = 1});
 }
 
 // A GPU's messages leave in end(), so that the host is free to queue other work before it waits.
-static void begin(void *state, hc_queue queue)
+static void begin(hc_channel *channel)
 {
-    const mpi_transport *t = state;
-    if (t->staged)
-        stage(t, queue, t->staging.outbox, t->mailboxes.outbox, t->traffic.sends.bytes);
+    const mpi_state *mpi = channel->state;
+    if (mpi->staging.outbox)
+        stage(channel, mpi->staging.outbox, mpi->boxes.outbox, channel->traffic->sends.bytes);
     else
-        hc_courier_start(t->courier, t->mailboxes.outbox, t->mailboxes.inbox);
+        hc_courier_start(mpi->courier, mpi->boxes.outbox, mpi->boxes.inbox);
 }
 
-static void end(void *state, hc_queue queue)
+static void end(hc_channel *channel)
 {
-    const mpi_transport *t = state;
-    if (t->staged) {
+    const mpi_state *mpi = channel->state;
+    hc_device *device = channel->network->device;
+    if (mpi->staging.outbox) {
         // Receiving must wait too: the last round's upload may not have read the inbox yet.
-        hc_device_wait(t->traffic.device, queue);
-        hc_courier_start(t->courier, t->staging.outbox, t->staging.inbox);
+        hc_device_wait(device, channel->queue);
+        if (hc_device_failure(device)->status) return;
+        hc_courier_start(mpi->courier, mpi->staging.outbox, mpi->staging.inbox);
     }
-    hc_courier_wait(t->courier);
-    if (t->staged) stage(t, queue, t->mailboxes.inbox, t->staging.inbox, t->traffic.receives.bytes);
+    hc_wait_for_courier(mpi->courier, device);
+    if (mpi->staging.inbox)
+        stage(channel, mpi->boxes.inbox, mpi->staging.inbox, channel->traffic->receives.bytes);
 }
 
-static void destroy(void *state)
-{
-    mpi_transport *t = state;
-    hc_device *device = t->traffic.device;
-    hc_device_free(device, t->mailboxes.outbox);
-    hc_device_free(device, t->mailboxes.inbox);
-    hc_device_free_pinned(device, t->staging.outbox);
-    hc_device_free_pinned(device, t->staging.inbox);
-    hc_courier_destroy(t->courier);
-    free(t);
-}
-
-const hc_transport hc_transport_mpi = {
-    .name = "mpi", .create = create, .begin = begin, .end = end, .destroy = destroy};
+const hc_transport hc_transport_mpi = {.name = "mpi",
+                                       .state_bytes = sizeof(mpi_state),
+                                       .create = create,
+                                       .destroy = destroy,
+                                       .begin = begin,
+                                       .end = end};

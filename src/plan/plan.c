@@ -210,6 +210,7 @@ static void settle_strides(hc_plan *plan)
     plan->strides[0] = 1;
     plan->strides[1] = pitch;
     plan->strides[2] = pitch * (block[1] + 2 * (int64_t)plan->ghosts[1]);
+    plan->block_planes = block[plan->along] + 2 * (int64_t)plan->ghosts[plan->along];
 }
 
 static void number_slots(hc_plan *plan)

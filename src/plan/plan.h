@@ -21,6 +21,7 @@ typedef struct {
     double bandwidth, clock; ///< of a GPU
     int f64_ratio, shared_bytes;
     int64_t block[HC_AXES]; ///< the size of the largest block
+    int blocks;             ///< the most on one card
     double pass_seconds;    ///< what a pass costs however small: launches and messages
 } hc_target;
 
@@ -51,6 +52,7 @@ typedef struct {
 
     int ghosts[HC_AXES];
     int64_t strides[HC_AXES]; ///< of every array on every block
+    int64_t block_planes;     ///< from one block of a card to the next, along the last axis
     int buffers;              ///< arrays that are in use at once
 } hc_plan;
 

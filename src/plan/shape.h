@@ -18,7 +18,7 @@ typedef struct {
     int margin[2]; ///< columns and rows on each side of a GPU's strip that only serve the others
     int ahead;     ///< planes that a GPU fetches early
     int width, height, length; ///< of a tile, at most: in x, across and along
-    double seconds; ///< a pass over the largest block; infinite if the schedule cannot run
+    double seconds;            ///< a pass over a card's blocks; infinite if the schedule cannot run
 } hc_shape;
 
 /// `rim` is the interior's shape, when this one is for the thin boxes around walls and sources.

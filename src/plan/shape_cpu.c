@@ -65,7 +65,7 @@ static double seconds_with(const hc_plan *plan, const hc_schedule *schedule, row
     // An output's lines are read as well as written.
     const int streams =
         schedule->args[HC_ARG_INPUT].count + 2 * schedule->args[HC_ARG_OUTPUT].count;
-    const double tiles = x.count * y.count * z.count,
+    const double tiles = x.count * y.count * z.count * target->blocks,
                  bytes = tiles * x.side * y.side * z.side * streams * plan->model->precision;
     const bool cached = bytes < shared_cache_ratio * (double)target->cache_bytes * target->units;
     const double crowding = sqrt(fmax(target->units / 2.0, 1)); // cores share the bandwidth

@@ -147,7 +147,7 @@ static double seconds_with(const hc_plan *plan, const hc_schedule *schedule, war
     const hc_slicing x = hc_slice(plan, 0, strip_width(shape)),
                      y = hc_slice(plan, plan->across, shape->height),
                      z = hc_slice(plan, plan->along, shape->length);
-    const double tiles = x.count * y.count * z.count, warps = tiles * shape->warps;
+    const double tiles = x.count * y.count * z.count * target->blocks, warps = tiles * shape->warps;
     const double iterations = z.side + schedule->last - schedule->first;
     const double cycles = fmax(cost.instructions / SCHEDULERS, cost.cache_cycles);
     const double issue = warps * iterations * cycles / target->units / target->clock;

@@ -115,6 +115,39 @@ static void find_sides(const hc_plan *plan, const hc_box *box, const hc_shape *s
     sides[0] = hc_round_up(sides[0], shape->lane_cells);
 }
 
+// Every cut recomputes an overlap, and a GPU's strip costs the same however little of it is used.
+void hc_peel(const hc_plan *plan, hc_boxes *boxes, const hc_shape *shape, const hc_box *core)
+{
+    enum { ENOUGH_TILES = 4, PEEL_FRACTION = 8 };
+    const hc_box block = {
+        .hi = {plan->target.block[0], plan->target.block[1], plan->target.block[2]}};
+    int64_t sides[HC_AXES];
+    find_sides(plan, &block, shape, sides);
+    hc_box inside = block;
+    for (int axis = 0; axis < HC_AXES; axis++) {
+        if (block.hi[axis] >= ENOUGH_TILES * sides[axis]) continue;
+        if (plan->target.gpu && axis != plan->along) continue;
+        const int64_t unit = axis ? 1 : shape->lane_cells;
+        const int64_t thickness = block.hi[axis] / PEEL_FRACTION;
+        if (core->lo[axis] > 0)
+            inside.lo[axis] = hc_round_up(hc_greater(core->lo[axis], thickness), unit);
+        if (core->hi[axis] < block.hi[axis])
+            inside.hi[axis] = hc_lesser(core->hi[axis], block.hi[axis] - thickness) / unit * unit;
+    }
+    hc_regions parts = {.interior = *boxes};
+    carve(plan->graph->arena, &parts, &inside);
+    *boxes = parts.interior;
+    for (int k = 0; k < parts.rim.count; k++)
+        HC_PUSH(plan->graph->arena, *boxes, parts.rim.items[k]);
+}
+
+bool hc_tile_is_in(const hc_plan *plan, const hc_tile *tile, const hc_box *core)
+{
+    return tile->x0 >= core->lo[0] && tile->x1 <= core->hi[0] &&
+           tile->y0 >= core->lo[plan->across] && tile->y1 <= core->hi[plan->across] &&
+           tile->z0 >= core->lo[plan->along] && tile->z1 <= core->hi[plan->along];
+}
+
 int64_t hc_count_tiles(const hc_plan *plan, const hc_boxes *boxes, const hc_shape *shape)
 {
     int64_t count = 0;

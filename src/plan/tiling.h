@@ -16,7 +16,12 @@ hc_regions hc_regions_of(const hc_plan *plan, const hc_pass *pass, const hc_box 
 
 int64_t hc_boxes_cells(const hc_boxes *boxes);
 
-/// How many tiles of at most the shape cover the boxes, and those tiles.
+/// A tile in `core` neither reads ghosts that are on their way, nor writes cells that are sent.
+/// Cuts the boxes of a block further where too few of their tiles would fit in it.
+void hc_peel(const hc_plan *plan, hc_boxes *boxes, const hc_shape *shape, const hc_box *core);
+bool hc_tile_is_in(const hc_plan *plan, const hc_tile *tile, const hc_box *core);
+
+/// How many tiles of at most the shape cover the boxes, and those tiles, with only their bounds.
 int64_t hc_count_tiles(const hc_plan *plan, const hc_boxes *boxes, const hc_shape *shape);
 void hc_cut_tiles(const hc_plan *plan, const hc_boxes *boxes, const hc_shape *shape,
                   hc_tile *tiles);

@@ -115,6 +115,18 @@ static hc_status take_steps(hc_sim *sim, int64_t remaining, double until, hc_err
     return hc_storage_settle(&sim->storage, err);
 }
 
+static void count_time(hc_sim *sim, double seconds)
+{
+    const hc_breakdown more =
+        hc_stopwatch_read(&sim->storage.stopwatch, sim->setup->device, seconds);
+    hc_breakdown *sum = &sim->state.breakdown;
+    sim->state.seconds += seconds;
+    sum->computing += more.computing;
+    sum->exchanging += more.exchanging;
+    sum->waiting += more.waiting;
+    sum->hidden += more.hidden;
+}
+
 hc_status hc_sim_advance_until(hc_sim *sim, int64_t steps, double time, hc_error *err)
 {
     if (steps < 0) return hc_fail(err, HC_INVALID, "cannot take %" PRId64 " steps", steps);
@@ -124,9 +136,10 @@ hc_status hc_sim_advance_until(hc_sim *sim, int64_t steps, double time, hc_error
 
     const fenv_t callers = hc_enter_default_arithmetic();
     const double began = hc_clock() - sim->state.compile_seconds;
+    count_time(sim, 0); // what was timed since the last steps was no part of them
     hc_status status = hc_sim_refresh(sim, err);
     if (!status) status = take_steps(sim, steps, time, err);
-    sim->state.seconds += hc_clock() - sim->state.compile_seconds - began;
+    count_time(sim, hc_clock() - sim->state.compile_seconds - began);
     hc_sim_publish(sim);
     return hc_leave_arithmetic(&callers, status);
 }

@@ -30,7 +30,7 @@ typedef struct {
 
 static hc_status open_request(hc_sim *sim, const char *name, request *r, hc_error *err)
 {
-    *r = (request){sim, hc_sim_get_info(sim), hc_sim_get_contents(sim)->partition, name};
+    *r = (request){sim, hc_sim_get_info(sim), &hc_sim_get_contents(sim)->partition, name};
     return hc_sim_select(sim, name, &r->selection, err);
 }
 

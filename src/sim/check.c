@@ -29,7 +29,7 @@ static void describe_grid(hc_text *text, const hc_setup *setup)
     const int *split = setup->partition.split;
     hc_text_add(text, "\n" HEADING, "blocks");
     add_per_axis(text, model->dim, (int64_t[]){split[0], split[1], split[2]});
-    hc_text_add(text, " on %d rank%s\n", setup->partition.ranks,
+    hc_text_add(text, " on %d %s%s\n", setup->partition.ranks, setup->cards > 1 ? "GPU" : "rank",
                 setup->partition.ranks == 1 ? "" : "s");
     hc_text_add(text, HEADING "%s\n", "device",
                 setup->device ? hc_device_get_info(setup->device)->name
@@ -97,7 +97,7 @@ static void add_exchange(hc_text *text, const hc_program *program, int dim)
     for (int kind = 1; kind <= dim; kind++)
         hc_text_add(text, "%s %d %s", kind == 1 ? ":" : ",", counts[kind],
                     kinds[dim - 1][kind - 1]);
-    hc_text_add(text, "\n");
+    hc_text_add(text, "%s\n", program->overlaps ? "; overlapped" : "");
 }
 
 static void describe_pass(hc_text *text, const hc_plan *plan, const hc_program *program, int number)
@@ -157,14 +157,15 @@ static void describe_step(hc_text *text, const hc_plan *plan, const hc_job *job)
 static void describe_memory(hc_text *text, const hc_setup *setup)
 {
     const hc_footprint mine = hc_storage_footprint(setup);
-    double all[] = {mine.device, mine.host}, most = mine.device;
+    double all[] = {mine.device, mine.host}, most = mine.card;
     hc_comm_reduce_f64(setup->comm, HC_COMM_SUM, all, 2);
     hc_comm_reduce_f64(setup->comm, HC_COMM_MAX, &most, 1);
     hc_text_add(text, HEADING "%s (%.0f bytes) for %d array%s", "memory",
                 hc_format_bytes(all[0]).text, all[0], setup->plan->buffers,
                 setup->plan->buffers == 1 ? "" : "s");
     if (setup->partition.ranks > 1)
-        hc_text_add(text, ", at most %s on a rank", hc_format_bytes(most).text);
+        hc_text_add(text, ", at most %s on a %s", hc_format_bytes(most).text,
+                    setup->cards > 1 ? "GPU" : "rank");
     hc_text_add(text, ", and %s for snapshots\n", hc_format_bytes(all[1]).text);
 }
 

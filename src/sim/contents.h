@@ -9,8 +9,8 @@
 typedef struct {
     const char *model_text;
     bool has_step, has_stop;
-    const hc_partition *partition;
-    hc_piece piece; ///< this rank's cells, with no components
+    hc_partition partition; ///< among the ranks, whatever their cards
+    hc_piece piece;         ///< this rank's cells, with no components
 } hc_sim_contents;
 
 const hc_sim_contents *hc_sim_get_contents(const hc_sim *sim);

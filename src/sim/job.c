@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "emit/emit.h"
 #include "sim/blow_up.h"
+#include "sim/launch.h"
 
 static hc_status write_script(hc_job *job, hc_setup *setup, hc_task task, hc_error *err)
 {
@@ -70,9 +71,9 @@ hc_status hc_job_load(hc_job *job, hc_storage *storage, hc_error *err)
     return HC_OK;
 }
 
-void hc_job_free(hc_job *job, hc_device *device)
+void hc_job_free(hc_job *job, const hc_setup *setup)
 {
-    for (int a = 0; a < job->script.actions.count; a++) hc_program_free(&job->programs[a], device);
+    for (int a = 0; a < job->script.actions.count; a++) hc_program_free(&job->programs[a], setup);
     *job = (hc_job){0};
 }
 

@@ -18,7 +18,7 @@ hc_status hc_job_plan(hc_job *job, hc_setup *setup, hc_task task, hc_error *err)
 /// Compiles a planned job's kernels, side by side, and sets up the rest. Collective.
 hc_status hc_job_load(hc_job *job, hc_storage *storage, hc_error *err);
 
-void hc_job_free(hc_job *job, hc_device *device);
+void hc_job_free(hc_job *job, const hc_setup *setup);
 
 /// The uniform state, and what reductions leave.
 typedef struct {

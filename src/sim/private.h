@@ -1,8 +1,7 @@
 // A simulation's insides, shared by the files of this folder.
 #pragma once
 
-#include <fenv.h>
-
+#include "base/arithmetic_mode.h"
 #include "sim/contents.h"
 #include "sim/job.h"
 
@@ -32,6 +31,7 @@ struct hc_sim {
     hc_sim_contents contents;
     hc_sim_state state;
     hc_named_value *params, *scalars; ///< what `info` shows
+    hc_placement *placements;         ///< likewise
     double *monitors;
     bool *monitor_known;
 
@@ -45,22 +45,6 @@ struct hc_sim {
     bool uniforms_changed, constants_changed; ///< since the last refresh
     hc_error broken;                          ///< why the fields have no values, if they have none
 };
-
-/// The host's share of the arithmetic must not depend on the caller's rounding or flushing.
-static inline fenv_t hc_enter_default_arithmetic(void)
-{
-    fenv_t callers;
-    fegetenv(&callers);
-    fesetenv(FE_DFL_ENV);
-    return callers;
-}
-
-/// Restores the caller's, and passes `status` on.
-static inline hc_status hc_leave_arithmetic(const fenv_t *callers, hc_status status)
-{
-    fesetenv(callers);
-    return status;
-}
 
 /// A simulation whose fields have no values yet. `*built` is to be destroyed even after a failure.
 hc_status hc_sim_build(const hc_options *options, hc_sim **built, hc_error *err);

@@ -1,12 +1,9 @@
 #include "sim/program.h"
 
-#include <limits.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "emit/emit.h"
-#include "halo/totals.h"
 
 enum { FEW_PLACES = 8 };
 
@@ -50,13 +47,34 @@ static size_t args_bytes(const hc_schedule *schedule, hc_precision precision)
     return (size_t)hc_round_up((int64_t)bytes, sizeof(void *));
 }
 
-static void plan_part(hc_part *part, hc_setup *setup, const hc_pass *pass, hc_role role)
+// The cells of a block that no exchange concerns. The CPU makes a rank's own copies before it
+// computes anything, so it need not keep away from the ends of an axis that is not cut.
+static hc_box core_of(const hc_setup *setup, int block)
 {
-    part->variant = hc_variant_of(setup->plan, pass, role);
-    part->first_tile = HC_NEW(&setup->arena, int64_t, setup->block_count + 1);
-    for (int b = 0; b < setup->block_count; b++)
-        part->first_tile[b + 1] = part->first_tile[b] + hc_count_tiles(setup->plan, &part->boxes[b],
-                                                                       &part->variant.shape);
+    const hc_partition *partition = &setup->partition;
+    const hc_box *box = &setup->boxes[block];
+    const bool queued = !setup->device || hc_device_get_info(setup->device)->queued;
+    hc_box core = {.hi = {INT32_MAX, INT32_MAX, INT32_MAX}};
+    for (int axis = 0; axis < HC_AXES; axis++) {
+        const int ghosts = setup->plan->ghosts[axis];
+        const bool wraps = partition->periodic[axis];
+        if (!ghosts || (!queued && partition->split[axis] == 1)) continue;
+        if (wraps || box->lo[axis] > 0) core.lo[axis] = ghosts;
+        if (wraps || box->hi[axis] < partition->size[axis])
+            core.hi[axis] = hc_box_extent(box, axis) - ghosts;
+    }
+    return core;
+}
+
+static void plan_part(hc_program *program, hc_setup *setup, hc_role role)
+{
+    hc_part *part = &program->parts[program->part_count++];
+    part->variant = hc_variant_of(setup->plan, program->pass, role);
+    for (int b = 0; b < setup->block_count && program->overlaps && role != HC_RIM; b++) {
+        const hc_box core = core_of(setup, b);
+        hc_peel(setup->plan, &part->boxes[b], &part->variant.shape, &core);
+    }
+    part->tilings = HC_NEW(&setup->arena, hc_tiling, setup->cards);
     part->uniforms = HC_NEW(&setup->arena, double, part->variant.schedule.cone.count);
 
     const size_t bytes = args_bytes(&part->variant.schedule, setup->model->precision);
@@ -97,6 +115,8 @@ static hc_status plan_parts(hc_program *program, hc_setup *setup, hc_task task,
     const hc_pass *pass = program->pass;
     hc_part *parts = program->parts;
     list_exchanged(program, setup, task);
+    program->overlaps = setup->overlap && pass->repeats && program->reach.count;
+    program->card_totals = HC_NEW(&setup->arena, void *, setup->cards);
 
     // A second kernel must earn its compilation. With few places, one step waits on memory anyway.
     const bool is_brief = task.observed && task.steps == 1 && setup->plan->whole_steps &&
@@ -104,14 +124,14 @@ static hc_status plan_parts(hc_program *program, hc_setup *setup, hc_task task,
     const int64_t rim = cells[0], interior = cells[1];
     if (!pass->repeats || is_brief || interior <= rim) {
         cover_whole_blocks(&parts[0], setup, task.kind == HC_TASK_TABLE);
-        plan_part(&parts[program->part_count++], setup, pass, HC_WHOLE);
+        plan_part(program, setup, HC_WHOLE);
         return HC_OK;
     }
     if (rim)
-        plan_part(&parts[program->part_count++], setup, pass, HC_RIM);
+        plan_part(program, setup, HC_RIM);
     else
         parts[0].boxes = parts[1].boxes;
-    plan_part(&parts[program->part_count++], setup, pass, HC_INTERIOR);
+    plan_part(program, setup, HC_INTERIOR);
     return HC_OK;
 }
 
@@ -125,130 +145,89 @@ hc_status hc_program_plan(hc_program *program, hc_setup *setup, const hc_pass *p
     return hc_comm_agree(setup->comm, plan_parts(program, setup, task, cells, err), err);
 }
 
-static hc_status upload_tiles(hc_part *part, const hc_setup *setup, hc_error *err)
+// The rim has too few tiles to fill a GPU, so it always runs beside the core.
+static bool is_core(const hc_program *program, const hc_part *part, const hc_setup *setup,
+                    int block, const hc_tile *tile)
 {
-    const size_t bytes = (size_t)(part->first_tile[setup->block_count] + 1) * sizeof(hc_tile);
-    void *memory;
-    HC_TRY(hc_device_alloc(setup->device, bytes, &memory, err));
-    part->tiles = memory;
-    hc_tile *tiles = calloc(1, bytes);
+    if (part->variant.role == HC_RIM) return false;
+    if (!program->overlaps) return true;
+    const hc_box core = core_of(setup, block);
+    return hc_tile_is_in(setup->plan, tile, &core);
+}
+
+// Fills `core` and `edge` with a card's tiles, each in the order of memory.
+static void sort_tiles(const hc_program *program, hc_part *part, const hc_setup *setup, int card,
+                       hc_tile *core, hc_tile *edge)
+{
+    const hc_plan *plan = setup->plan;
+    hc_tiling *tiling = &part->tilings[card];
+    for (int b = setup->first_block[card]; b < setup->first_block[card + 1]; b++) {
+        hc_tile *const cut = edge;
+        const int64_t count = hc_count_tiles(plan, &part->boxes[b], &part->variant.shape);
+        hc_cut_tiles(plan, &part->boxes[b], &part->variant.shape, cut);
+        for (int64_t k = 0; k < count; k++) {
+            hc_tile tile = cut[k];
+            hc_tile *place =
+                is_core(program, part, setup, b, &tile) ? &core[tiling->core++] : edge++;
+            tile.block = b - setup->first_block[card];
+            tile.z0 += (int)(tile.block * plan->block_planes);
+            tile.z1 += (int)(tile.block * plan->block_planes);
+            for (int axis = 0; axis < HC_AXES; axis++)
+                tile.first[axis] = (int)setup->boxes[b].lo[axis];
+            *place = tile;
+        }
+    }
+}
+
+static hc_status upload_tiles(const hc_program *program, hc_part *part, const hc_setup *setup,
+                              int card, hc_error *err)
+{
+    hc_tiling *tiling = &part->tilings[card];
+    for (int b = setup->first_block[card]; b < setup->first_block[card + 1]; b++)
+        tiling->count += hc_count_tiles(setup->plan, &part->boxes[b], &part->variant.shape);
+    const size_t count = (size_t)tiling->count;
+    hc_tile *tiles = calloc(2 * count + 1, sizeof *tiles);
     if (!tiles) return hc_fail_memory(err);
-    for (int b = 0; b < setup->block_count; b++)
-        hc_cut_tiles(setup->plan, &part->boxes[b], &part->variant.shape,
-                     tiles + part->first_tile[b]);
-    hc_device_copy(setup->device, HC_QUEUE_MAIN,
-                   (hc_copy){part->tiles, tiles, bytes, 1, bytes, bytes});
-    const hc_status status = hc_device_finish(setup->device, err);
+    sort_tiles(program, part, setup, card, tiles, tiles + count);
+    memcpy(tiles + tiling->core, tiles + count, (count - (size_t)tiling->core) * sizeof *tiles);
+    void *memory;
+    const hc_status status =
+        hc_device_upload(setup->device, card, tiles, count * sizeof *tiles, &memory, err);
+    tiling->tiles = memory;
     free(tiles);
     return status;
 }
 
-static hc_status allocate_totals(hc_program *program, hc_device *device, hc_error *err)
+static hc_status load_cards(hc_program *program, const hc_setup *setup, hc_error *err)
 {
     const size_t bytes = hc_pass_totals(program->pass) * sizeof(hc_total);
-    void *memory;
-    if (!bytes) return HC_OK;
-    HC_TRY(hc_device_alloc(device, bytes, &memory, err));
-    program->device_totals = memory;
-    HC_TRY(hc_device_alloc_pinned(device, bytes, &memory, err));
+    for (int card = 0; card < setup->cards; card++) {
+        if (bytes)
+            HC_TRY(hc_device_alloc(setup->device, card, bytes, &program->card_totals[card], err));
+        for (int k = 0; k < program->part_count; k++)
+            HC_TRY(upload_tiles(program, &program->parts[k], setup, card, err));
+    }
+    void *memory = NULL;
+    if (bytes) HC_TRY(hc_device_alloc_pinned(setup->device, bytes * setup->cards, &memory, err));
     program->totals = memory;
     return HC_OK;
 }
 
 hc_status hc_program_load(hc_program *program, hc_storage *storage, hc_error *err)
 {
-    const hc_setup *setup = storage->setup;
-    hc_status status = allocate_totals(program, setup->device, err);
-    for (int k = 0; k < program->part_count && !status; k++)
-        status = upload_tiles(&program->parts[k], setup, err);
-    HC_TRY(hc_comm_agree(setup->comm, status, err));
+    HC_TRY(hc_comm_agree(storage->setup->comm, load_cards(program, storage->setup, err), err));
     if (!program->reach.count) return HC_OK;
     return hc_storage_find_exchange(storage, program->reach.items, program->reach.count,
                                     &program->exchange, err);
 }
 
-void hc_program_free(hc_program *program, hc_device *device)
+void hc_program_free(hc_program *program, const hc_setup *setup)
 {
-    for (int k = 0; k < program->part_count; k++) hc_device_free(device, program->parts[k].tiles);
-    if (program->device_totals) hc_device_free(device, program->device_totals);
-    if (program->totals) hc_device_free_pinned(device, program->totals);
-    *program = (hc_program){0};
-}
-
-#define APPEND(cursor, type, value) \
-    ((cursor) = (char *)memcpy(cursor, &(type){value}, sizeof(type)) + sizeof(type))
-
-// Lays the arguments out as the kernel's struct Args.
-static void pack_arguments(const hc_program *program, hc_part *part, const hc_storage *storage,
-                           int block)
-{
-    const hc_setup *setup = storage->setup;
-    const hc_schedule *schedule = &part->variant.schedule;
-    const int64_t *first = setup->boxes[block].lo, *size = setup->model->size;
-    const hc_frame frame = {
-        .tiles = part->tiles + part->first_tile[block],
-        .totals = program->device_totals,
-        .first = {(int)first[0], (int)first[1], (int)first[2]},
-        .size = {(int)size[0], (int)size[1], (int)size[2]},
-        .pitch = (int)setup->plan->strides[1],
-        .line_pitch = {(int)hc_line_layout_of(setup->plan, 1).elements,
-                       (int)hc_line_layout_of(setup->plan, 2).elements},
-    };
-    char *cursor = (char *)memcpy(part->args, &frame, sizeof frame) + sizeof frame;
-    for (int kind = 0; kind < HC_ARG_KINDS; kind++)
-        for (int n = 0; n < schedule->args[kind].count; n++) {
-            const int member = schedule->args[kind].items[n];
-            const int slot = hc_cone_node(setup->plan->graph, &schedule->cone, member)->slot;
-            const double value = part->uniforms[member];
-            if (kind <= HC_ARG_OUTPUT)
-                APPEND(cursor, void *, hc_storage_origin(storage, block, slot));
-            else if (kind == HC_ARG_LINE)
-                APPEND(cursor, void *, hc_storage_line(storage, block, slot));
-            else if (kind == HC_ARG_INDEX)
-                APPEND(cursor, int, fabs(value) < INT_MAX ? (int)value : INT_MIN);
-            else if (kind == HC_ARG_REAL && setup->model->precision == HC_F32)
-                APPEND(cursor, float, hc_narrow(value));
-            else
-                APPEND(cursor, double, value);
-        }
-}
-
-void hc_program_launch(hc_program *program, hc_storage *storage, hc_moment now)
-{
-    const hc_setup *setup = storage->setup;
-    hc_device *device = setup->device;
-    if (program->exchange)
-        hc_storage_exchange(storage, program->exchange, program->exchanged.items,
-                            program->exchanged.count);
-    if (program->device_totals)
-        hc_device_zero(device, HC_QUEUE_MAIN, program->device_totals,
-                       hc_pass_totals(program->pass) * sizeof(hc_total));
-
-    // The rim has too few tiles to fill a GPU, so it runs beside the interior.
-    const bool forked = program->part_count > 1;
-    if (forked) hc_device_order(device, HC_QUEUE_EDGE, HC_QUEUE_MAIN);
-    for (int k = 0; k < program->part_count; k++) {
-        hc_part *part = &program->parts[k];
-        hc_evaluate(setup->plan->graph, &part->variant.schedule.cone, now, part->uniforms);
-        for (int b = 0; b < setup->block_count; b++) {
-            part->launch.groups = part->first_tile[b + 1] - part->first_tile[b];
-            if (!part->launch.groups) continue;
-            pack_arguments(program, part, storage, b);
-            hc_device_launch(device, part->variant.role == HC_RIM ? HC_QUEUE_EDGE : HC_QUEUE_MAIN,
-                             part->launch);
-        }
+    for (int card = 0; program->card_totals && card < setup->cards; card++) {
+        hc_device_free(setup->device, program->card_totals[card]);
+        for (int k = 0; k < program->part_count && program->parts[k].tilings; k++)
+            hc_device_free(setup->device, program->parts[k].tilings[card].tiles);
     }
-    if (forked) hc_device_order(device, HC_QUEUE_MAIN, HC_QUEUE_EDGE);
-}
-
-hc_status hc_program_collect(hc_program *program, const hc_storage *storage, hc_error *err)
-{
-    const hc_setup *setup = storage->setup;
-    const int count = hc_pass_totals(program->pass);
-    hc_device_copy(
-        setup->device, HC_QUEUE_MAIN,
-        (hc_copy){program->totals, program->device_totals, count * sizeof(hc_total), .rows = 1});
-    HC_TRY(hc_storage_settle(storage, err));
-    hc_totals_combine(setup->comm, program->totals, count);
-    return HC_OK;
+    hc_device_free_pinned(setup->device, program->totals);
+    *program = (hc_program){0};
 }

@@ -5,13 +5,19 @@
 #include "plan/verdict.h"
 #include "sim/storage.h"
 
+/// A variant's tiles on one card. Those of the core come first.
+typedef struct {
+    hc_tile *tiles; ///< on the card
+    int64_t count;
+    int64_t core; ///< those that the main queue takes; the edge queue has the rest
+} hc_tiling;
+
 /// One variant of the pass.
 typedef struct {
     hc_variant variant;
-    hc_boxes *boxes;     ///< for each block
-    hc_tile *tiles;      ///< on the device, block after block
-    int64_t *first_tile; ///< of each block, then their number
-    double *uniforms;    ///< for each member of the schedule's cone
+    hc_boxes *boxes;    ///< for each block
+    hc_tiling *tilings; ///< for each card
+    double *uniforms;   ///< for each member of the schedule's cone
     char *args;
     hc_launch launch;
 } hc_part;
@@ -24,7 +30,11 @@ typedef struct {
     HC_LIST(int) exchanged; ///< the inputs whose ghosts must be filled first
     HC_LIST(hc_reach) reach;
     hc_exchange *exchange;
-    hc_total *device_totals, *totals;
+    bool overlaps;      ///< the core is computed while they are on their way
+    int untimed_passes; ///< since the stopwatch last took one
+
+    void **card_totals;
+    hc_total *totals; ///< on the host, for each card in turn
 } hc_program;
 
 /// Chooses the variants of a zeroed `program`, for a pass of the task's. Collective.
@@ -35,10 +45,4 @@ hc_status hc_program_plan(hc_program *program, hc_setup *setup, const hc_pass *p
 hc_status hc_program_load(hc_program *program, hc_storage *storage, hc_error *err);
 
 /// Accepts one that is zeroed or half made.
-void hc_program_free(hc_program *program, hc_device *device);
-
-/// Queues the exchange and the pass on all of this rank's blocks. Collective.
-void hc_program_launch(hc_program *program, hc_storage *storage, hc_moment now);
-
-/// Waits for the pass, and leaves all ranks' terms in `program->totals`. Collective.
-hc_status hc_program_collect(hc_program *program, const hc_storage *storage, hc_error *err);
+void hc_program_free(hc_program *program, const hc_setup *setup);

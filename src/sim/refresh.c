@@ -69,12 +69,16 @@ static hc_status fill_line(hc_sim *sim, int line, hc_table *table, hc_error *err
         setup->plan, hc_node_of(setup->plan->graph, setup->plan->lines.items[line])->axes);
     void *values = calloc((size_t)layout.elements, size);
     if (!values) return hc_fail_memory(err);
-    for (int b = 0; b < setup->block_count; b++) {
-        evaluate_line(setup, table, &layout, &setup->boxes[b], values);
-        char *to = (char *)hc_storage_line(&sim->storage, b, line) - layout.origin * size;
-        hc_device_copy(setup->device, HC_QUEUE_MAIN,
-                       (hc_copy){to, values, layout.elements * size, .rows = 1});
-        hc_device_wait(setup->device, HC_QUEUE_MAIN);
+    for (int card = 0; card < setup->cards; card++) {
+        const hc_queue queue = hc_queue_on(card, HC_QUEUE_MAIN);
+        char *to = (char *)hc_storage_line(&sim->storage, card, line) - layout.origin * size;
+        for (int b = setup->first_block[card]; b < setup->first_block[card + 1]; b++) {
+            evaluate_line(setup, table, &layout, &setup->boxes[b], values);
+            hc_device_copy(setup->device, queue,
+                           (hc_copy){to, values, layout.elements * size, .rows = 1});
+            hc_device_wait(setup->device, queue);
+            to += layout.elements * size;
+        }
     }
     free(values);
     return HC_OK;
@@ -92,10 +96,11 @@ static hc_status exchange_constants(hc_sim *sim, hc_error *err)
             reach[count].cells[side / 2][side % 2] = sim->setup->plan->ghosts[side / 2];
         arrays[count++] = f;
     }
+    if (!count) return HC_OK;
     hc_exchange *exchange;
     HC_TRY(hc_storage_find_exchange(&sim->storage, reach, count, &exchange, err));
-    hc_storage_exchange(&sim->storage, exchange, arrays, count);
-    sim->info.transport = hc_exchange_transport(exchange);
+    hc_exchange_begin(exchange, HC_QUEUE_MAIN, hc_storage_origins(&sim->storage, arrays, count));
+    hc_exchange_end(exchange);
     return HC_OK;
 }
 

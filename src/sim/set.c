@@ -44,6 +44,7 @@ static hc_status carry_over(hc_sim *from, hc_sim *to, const char *name, hc_error
     to->now.registers = to->registers->values;
 
     to->state.seconds = from->state.seconds;
+    to->state.breakdown = from->state.breakdown;
     to->state.compile_seconds += from->state.compile_seconds;
     return hc_sim_refresh(to, err);
 }

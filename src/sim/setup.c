@@ -1,12 +1,17 @@
 #include "sim/setup.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "halo/network.h"
 #include "io/array.h"
 
 // Keeps every count of cells and bytes within 64 bits, and sums within what they can hold.
 static const double max_cells = 1e15;
+
+// With less of the state than this on each GPU, one host thread could not keep them all busy.
+static const double least_bytes_per_gpu = 128 << 20;
 
 // What `check` plans for where there is no GPU: an H100.
 static const hc_device_info imagined_gpu = {.backend = HC_CUDA,
@@ -45,9 +50,32 @@ static void keep_options(hc_setup *setup, const hc_options *options)
     setup->options = *options;
     setup->options.model = kept(arena, options->model);
     setup->options.model_text = kept(arena, options->model_text);
+    setup->options.transport = kept(arena, options->transport);
     setup->options.settings = settings;
     setup->options.loads = loads;
     setup->options.communicator = hc_comm_handle(setup->comm);
+}
+
+static hc_status split(hc_setup *setup, int cards, hc_error *err)
+{
+    const hc_model *model = setup->model;
+    hc_partition *partition = &setup->partition;
+    *partition = (hc_partition){.dim = model->dim, .ranks = hc_comm_size(setup->comm) * cards};
+    memcpy(partition->size, model->size, sizeof partition->size);
+    memcpy(partition->periodic, model->periodic, sizeof partition->periodic);
+    memcpy(partition->split, setup->options.split, sizeof partition->split);
+    HC_TRY(hc_partition_settle(partition, err));
+
+    const int first_card = hc_comm_rank(setup->comm) * cards;
+    const int first = hc_partition_first_block(partition, first_card);
+    for (int card = 0; card <= cards; card++)
+        setup->first_block[card] = hc_partition_first_block(partition, first_card + card) - first;
+    setup->cards = cards;
+    setup->block_count = setup->first_block[cards];
+    setup->boxes = HC_NEW(&setup->arena, hc_box, setup->block_count);
+    for (int b = 0; b < setup->block_count; b++)
+        setup->boxes[b] = hc_partition_box(partition, first + b);
+    return HC_OK;
 }
 
 static hc_status compile_and_split(hc_setup *setup, const hc_options *options, hc_error *err)
@@ -60,18 +88,7 @@ static hc_status compile_and_split(hc_setup *setup, const hc_options *options, h
     if ((double)model->size[0] * (double)model->size[1] * (double)model->size[2] > max_cells)
         return hc_fail(err, HC_INVALID, "a grid can have at most 1e15 cells");
 
-    hc_partition *partition = &setup->partition;
-    *partition = (hc_partition){.dim = model->dim, .ranks = hc_comm_size(setup->comm)};
-    memcpy(partition->size, model->size, sizeof partition->size);
-    memcpy(partition->periodic, model->periodic, sizeof partition->periodic);
-    memcpy(partition->split, options->split, sizeof partition->split);
-    HC_TRY(hc_partition_settle(partition, err));
-
-    const int rank = hc_comm_rank(setup->comm), first = hc_partition_first_block(partition, rank);
-    setup->block_count = hc_partition_first_block(partition, rank + 1) - first;
-    setup->boxes = HC_NEW(&setup->arena, hc_box, setup->block_count);
-    for (int b = 0; b < setup->block_count; b++)
-        setup->boxes[b] = hc_partition_box(partition, first + b);
+    HC_TRY(split(setup, 1, err));
 
     for (int k = 0; k < options->load_count; k++) {
         const hc_load *load = &options->loads[k];
@@ -83,25 +100,44 @@ static hc_status compile_and_split(hc_setup *setup, const hc_options *options, h
     return HC_OK;
 }
 
+static int gpus_worth_taking(const hc_setup *setup)
+{
+    const hc_model *model = setup->model;
+    if (setup->options.split[0]) return hc_partition_blocks(&setup->partition);
+    const hc_box grid = hc_whole_grid(setup);
+    const double bytes = (double)hc_box_cells(&grid) * model->fields.count * model->precision;
+    return (int)fmin(bytes / least_bytes_per_gpu, HC_MAX_CARDS);
+}
+
 // Ranks compile together, so all of them plan for rank 0's device.
 static hc_target common_target(const hc_setup *setup)
 {
     const hc_device_info *info = setup->device ? hc_device_get_info(setup->device) : &imagined_gpu;
-    const bool gpu = info->backend == HC_CUDA, alone = hc_comm_size(setup->comm) == 1;
+    const bool gpu = info->backend == HC_CUDA, alone = setup->partition.ranks == 1;
     hc_target target = {
         gpu,         info->units,     info->vector_bytes, info->cache_bytes, info->bandwidth,
         info->clock, info->f64_ratio, info->shared_bytes};
     for (int axis = 0; axis < HC_AXES; axis++)
         target.block[axis] = hc_ceil_div(setup->partition.size[axis], setup->partition.split[axis]);
+    target.blocks = hc_partition_first_block(&setup->partition, 1);
     target.pass_seconds = (gpu ? 8e-6 : 2e-6) * (alone ? 1 : 8);
     hc_comm_broadcast(setup->comm, 0, &target, sizeof target);
     return target;
 }
 
-static hc_status make_plan(hc_setup *setup, hc_target target, int fuse, hc_error *err)
+static hc_status split_again(hc_setup *setup, int cards, hc_error *err)
 {
     HC_CATCH(&setup->arena, err);
-    setup->plan = hc_plan_create(setup->model, &target, fuse);
+    return split(setup, cards, err);
+}
+
+static hc_status make_plan(hc_setup *setup, hc_target target, hc_error *err)
+{
+    HC_CATCH(&setup->arena, err);
+    HC_TRY(hc_transport_check(setup->options.transport, target.gpu ? HC_CUDA : HC_CPU, err));
+    setup->plan = hc_plan_create(setup->model, &target, setup->options.fuse);
+    setup->overlap =
+        !setup->options.no_overlap && (setup->partition.ranks > 1 || getenv("HC_OVERLAP"));
     return HC_OK;
 }
 
@@ -111,9 +147,7 @@ static hc_status check_same_model(const hc_setup *setup, hc_error *err)
     uint64_t hash = (uint64_t)setup->model->graph.nodes.count;
     for (const char *c = setup->model->source->text; *c; c++)
         hash = hash * 1000003 + (unsigned char)*c;
-    int64_t both[] = {(int64_t)(hash >> 1), -(int64_t)(hash >> 1)};
-    hc_comm_reduce_i64(setup->comm, HC_COMM_MAX, both, 2);
-    if (both[0] == -both[1]) return HC_OK;
+    if (hc_comm_all_equal(setup->comm, hash)) return HC_OK;
     return hc_fail(err, HC_INVALID, "%s is not the same on every rank", setup->model->source->path);
 }
 
@@ -125,12 +159,14 @@ hc_status hc_setup_create(const hc_options *options, bool imagine_gpu, hc_setup 
     HC_TRY(hc_comm_create(options->communicator, &setup->comm, err));
     HC_TRY(hc_comm_agree(setup->comm, compile_and_split(setup, options, err), err));
     HC_TRY(check_same_model(setup, err));
-    const hc_status opened =
-        hc_device_open(setup->comm, options->backend, options->threads, &setup->device, err);
+    const hc_device_request request = {options->backend, options->threads,
+                                       gpus_worth_taking(setup)};
+    const hc_status opened = hc_device_open(setup->comm, request, &setup->device, err);
     if (opened && !(imagine_gpu && opened == HC_FAILED && options->backend == HC_CUDA))
         return opened;
-    return hc_comm_agree(setup->comm, make_plan(setup, common_target(setup), options->fuse, err),
-                         err);
+    const int cards = opened ? 1 : hc_device_get_info(setup->device)->cards;
+    if (cards > 1) HC_TRY(split_again(setup, cards, err)); // on a lone rank
+    return hc_comm_agree(setup->comm, make_plan(setup, common_target(setup), err), err);
 }
 
 void hc_setup_destroy(hc_setup *setup)

@@ -12,10 +12,13 @@ typedef struct {
     hc_comm *comm;
     hc_device *device; ///< NULL if the plan is for a GPU that is not here
     hc_model *model;
-    hc_partition partition;
+    hc_partition partition; ///< its ranks are the cards of all ranks
     hc_plan *plan;
     hc_box *boxes; ///< of this rank's blocks
     int block_count;
+    int cards;
+    int first_block[HC_MAX_CARDS + 1]; ///< of each card among those, then their number
+    bool overlap;                      ///< passes may compute while their ghosts are on the way
 } hc_setup;
 
 /// With `imagine_gpu`, a missing GPU is no error. `*created` is to be destroyed even after a
@@ -28,6 +31,11 @@ void hc_setup_destroy(hc_setup *setup);
 
 /// This rank's part of an array with the components of `group`, or with none if that is NULL.
 hc_piece hc_piece_of(const hc_setup *setup, const hc_group *group);
+
+static inline int hc_blocks_on(const hc_setup *setup, int card)
+{
+    return setup->first_block[card + 1] - setup->first_block[card];
+}
 
 static inline hc_box hc_whole_grid(const hc_setup *setup)
 {

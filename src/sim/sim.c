@@ -10,11 +10,11 @@ enum { HARMLESS_SPILL_BYTES = 64 };
 hc_status hc_sim_prepare(hc_sim *sim, hc_job *job, hc_task task, hc_error *err)
 {
     if (job->loaded) return HC_OK;
-    hc_device_wait(sim->setup->device, HC_QUEUE_MAIN); // or queued steps would count as compiling
+    hc_device_wait_all(sim->setup->device); // or queued steps would count as compiling
     const double began = hc_clock();
     hc_status status = hc_job_plan(job, sim->setup, task, err);
     if (!status) status = hc_job_load(job, &sim->storage, err);
-    if (status) hc_job_free(job, sim->setup->device);
+    if (status) hc_job_free(job, sim->setup);
     sim->state.compile_seconds += hc_clock() - began;
     return status;
 }
@@ -47,9 +47,7 @@ static hc_status back_off_from_spills(hc_sim *sim, hc_error *err)
         const hc_program *program = &job->programs[0];
         if (!program->part_count) break;
         const hc_launch *interior = &program->parts[program->part_count - 1].launch;
-        int64_t spilled =
-            hc_kernel_get_usage(sim->setup->device, interior->kernel, interior->threads)
-                .spilled_bytes;
+        int64_t spilled = hc_kernel_get_usage(sim->setup->device, interior->kernel).spilled_bytes;
         hc_comm_reduce_i64(sim->setup->comm, HC_COMM_MAX, &spilled, 1);
         if (spilled <= HARMLESS_SPILL_BYTES) break;
     }
@@ -94,6 +92,9 @@ static hc_status describe(hc_sim *sim, hc_error *err)
         .report = model->report,
         .backend = device->backend,
         .device = device->name,
+        .transport = hc_network_transport(sim->storage.network),
+        .overlap = setup->overlap,
+        .placement_count = device->queued ? setup->partition.ranks : 0,
         .rank = hc_comm_rank(setup->comm),
         .ranks = hc_comm_size(setup->comm),
         .threads = device->backend == HC_CPU ? device->units : 1,
@@ -109,8 +110,10 @@ static hc_status describe(hc_sim *sim, hc_error *err)
         .scalars = sim->scalars,
     };
     describe_grid(&sim->info, setup);
+    sim->info.placements = sim->placements = HC_NEW(arena, hc_placement, sim->info.placement_count);
     sim->contents = (hc_sim_contents){model->source->text, model->has_step, model->stops.count > 0,
-                                      &setup->partition, hc_piece_of(setup, NULL)};
+                                      setup->partition, hc_piece_of(setup, NULL)};
+    sim->contents.partition.ranks = sim->info.ranks;
     sim->state.monitors = sim->monitors = HC_NEW(arena, double, model->monitors.count);
     sim->state.monitor_known = sim->monitor_known = HC_NEW(arena, bool, model->monitors.count);
     sim->registers = HC_NEW(arena, hc_registers, 1);
@@ -150,6 +153,7 @@ hc_status hc_sim_build(const hc_options *options, hc_sim **built, hc_error *err)
     HC_TRY(hc_setup_create(options, false, &sim->setup, err));
     HC_TRY(hc_storage_init(&sim->storage, sim->setup, err));
     HC_TRY(hc_comm_agree(sim->setup->comm, describe(sim, err), err));
+    if (sim->info.placement_count) hc_device_gather_placements(sim->setup->device, sim->placements);
     if (sim->setup->plan->target.gpu && !options->fuse && sim->setup->model->steps)
         HC_TRY(back_off_from_spills(sim, err));
     sim->info.fuse = sim->setup->plan->fuse;
@@ -173,16 +177,16 @@ void hc_sim_destroy(hc_sim *sim)
 {
     if (!sim) return;
     if (sim->tables) {
-        hc_device *device = sim->setup->device;
-        hc_job_free(&sim->look, device);
+        const hc_setup *setup = sim->setup;
+        hc_job_free(&sim->look, setup);
         for (int k = 0; k < 2 * (HC_MAX_FUSE + 1); k++)
-            hc_job_free(&sim->stepping[k / 2][k % 2], device);
+            hc_job_free(&sim->stepping[k / 2][k % 2], setup);
         for (int k = 0; k < sim->setup->model->outputs.count; k++)
-            hc_job_free(&sim->outputs[k], device);
+            hc_job_free(&sim->outputs[k], setup);
         for (int k = 0; k < sim->setup->plan->tables.count; k++)
-            hc_job_free(&sim->tables[k].job, device);
+            hc_job_free(&sim->tables[k].job, setup);
         for (int k = 0; k < sim->questions.count; k++)
-            hc_job_free(&sim->questions.items[k].job, device);
+            hc_job_free(&sim->questions.items[k].job, setup);
     }
     hc_storage_free(&sim->storage);
     hc_setup_destroy(sim->setup);

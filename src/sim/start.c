@@ -46,7 +46,7 @@ static hc_status run_once(hc_sim *sim, hc_task_kind kind, hc_error *err)
     hc_job job = {0};
     hc_status status = hc_sim_do(sim, &job, (hc_task){kind}, NULL, err);
     if (!status) status = hc_storage_settle(&sim->storage, err);
-    hc_job_free(&job, sim->setup->device);
+    hc_job_free(&job, sim->setup);
     return status;
 }
 

@@ -1,8 +1,10 @@
 #include "sim/storage.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "plan/shape.h"
 
 static size_t element_bytes(const hc_setup *setup) { return setup->model->precision; }
@@ -19,10 +21,14 @@ static int64_t origin_element(const hc_plan *plan)
     return slack(plan) + plan->ghosts[1] * plan->strides[1] + plan->ghosts[2] * plan->strides[2];
 }
 
-static int64_t buffer_elements(const hc_plan *plan, const hc_box *box)
+static int64_t block_elements(const hc_plan *plan)
 {
-    const int64_t planes = hc_box_extent(box, plan->along) + 2 * (int64_t)plan->ghosts[plan->along];
-    return 2 * slack(plan) + planes * plan->strides[plan->along];
+    return plan->block_planes * plan->strides[plan->along];
+}
+
+static int64_t buffer_elements(const hc_setup *setup, int card)
+{
+    return 2 * slack(setup->plan) + hc_blocks_on(setup, card) * block_elements(setup->plan);
 }
 
 // How far past a block kernels index a line. A GPU does so in all its rows and iterations.
@@ -64,28 +70,30 @@ static int64_t host_elements(const hc_setup *setup)
 hc_footprint hc_storage_footprint(const hc_setup *setup)
 {
     const hc_plan *plan = setup->plan;
-    double elements = 0;
-    for (int b = 0; b < setup->block_count; b++) {
-        elements += (double)buffer_elements(plan, &setup->boxes[b]) * plan->buffers;
+    double elements = 0, most = 0;
+    for (int card = 0; card < setup->cards; card++) {
+        double on_card = (double)buffer_elements(setup, card) * plan->buffers;
         for (int line = 0; line < plan->lines.count; line++)
-            elements += (double)layout_of_line(plan, line).elements;
+            on_card += (double)layout_of_line(plan, line).elements * hc_blocks_on(setup, card);
+        elements += on_card;
+        most = fmax(most, on_card);
     }
     // A tuple passes through the host a component at a time.
     const hc_piece piece = hc_piece_of(setup, NULL);
     const int64_t whole = host_elements(setup), component = hc_piece_cells(&piece);
     const double host = (double)(whole + (whole > component ? component : 0));
-    return (hc_footprint){elements * setup->model->precision, host * setup->model->precision};
+    const double size = setup->model->precision;
+    return (hc_footprint){elements * size, host * size, most * size};
 }
 
 static hc_status allocate_buffers(hc_storage *storage, int buffers, hc_error *err)
 {
     hc_setup *setup = storage->setup;
     HC_CATCH(&setup->arena, err);
-    while (storage->memory.count < buffers * setup->block_count) {
-        const hc_box *box = &setup->boxes[storage->memory.count % setup->block_count];
-        const int k = HC_PUSH(&setup->arena, storage->memory, NULL);
-        const size_t bytes = (size_t)buffer_elements(setup->plan, box) * element_bytes(setup);
-        if (hc_device_alloc(setup->device, bytes, &storage->memory.items[k], err) == HC_OK)
+    while (storage->memory.count < buffers * setup->cards) {
+        const int k = HC_PUSH(&setup->arena, storage->memory, NULL), card = k % setup->cards;
+        const size_t bytes = (size_t)buffer_elements(setup, card) * element_bytes(setup);
+        if (hc_device_alloc(setup->device, card, bytes, &storage->memory.items[k], err) == HC_OK)
             continue;
         storage->memory.count--;
         return err->status;
@@ -97,13 +105,14 @@ static hc_status allocate_lines(hc_storage *storage, hc_error *err)
 {
     hc_setup *setup = storage->setup;
     HC_CATCH(&setup->arena, err);
-    const int count = setup->plan->lines.count * setup->block_count;
+    const int count = setup->plan->lines.count * setup->cards;
     storage->lines = HC_NEW(&setup->arena, void *, count);
     for (int k = 0; k < count; k++) {
-        const size_t elements =
-            (size_t)layout_of_line(setup->plan, k / setup->block_count).elements;
-        HC_TRY(hc_device_alloc(setup->device, elements * element_bytes(setup), &storage->lines[k],
-                               err));
+        const int card = k % setup->cards;
+        const size_t elements = (size_t)layout_of_line(setup->plan, k / setup->cards).elements *
+                                (size_t)hc_blocks_on(setup, card);
+        HC_TRY(hc_device_alloc(setup->device, card, elements * element_bytes(setup),
+                               &storage->lines[k], err));
     }
     return HC_OK;
 }
@@ -121,7 +130,12 @@ hc_status hc_storage_init(hc_storage *storage, hc_setup *setup, hc_error *err)
 {
     storage->setup = setup;
     const hc_footprint bytes = hc_storage_footprint(setup);
-    HC_TRY(hc_device_check_room(setup->device, bytes.device, bytes.host, err));
+    HC_TRY(hc_device_check_room(setup->device, bytes.card, bytes.host, err));
+    if (setup->plan->block_planes * setup->plan->target.blocks > INT32_MAX)
+        return hc_fail(err, HC_INVALID,
+                       "a rank's blocks have more than 2^31 rows or planes; use more ranks");
+    HC_TRY(hc_network_open(setup->comm, setup->device, setup->options.transport, &storage->network,
+                           err));
     HC_TRY(hc_comm_agree(setup->comm, allocate_lines(storage, err), err));
     return hc_storage_catch_up(storage, err);
 }
@@ -129,42 +143,61 @@ hc_status hc_storage_init(hc_storage *storage, hc_setup *setup, hc_error *err)
 void hc_storage_free(hc_storage *storage)
 {
     const hc_setup *setup = storage->setup;
+    if (!setup) return;
     free(storage->host);
+    hc_stopwatch_free(&storage->stopwatch, setup->device);
     for (int k = 0; k < storage->exchanges.count; k++)
         hc_exchange_destroy(storage->exchanges.items[k].exchange);
+    hc_network_close(storage->network);
     for (int k = 0; k < storage->memory.count; k++)
         hc_device_free(setup->device, storage->memory.items[k]);
-    for (int k = 0; storage->lines && k < setup->plan->lines.count * setup->block_count; k++)
+    for (int k = 0; storage->lines && k < setup->plan->lines.count * setup->cards; k++)
         hc_device_free(setup->device, storage->lines[k]);
 }
 
-static char *memory_of(const hc_storage *storage, int block, int buffer)
+static char *memory_of(const hc_storage *storage, int card, int buffer)
 {
-    return storage->memory.items[buffer * storage->setup->block_count + block];
+    return storage->memory.items[buffer * storage->setup->cards + card];
 }
 
-void *hc_storage_origin(const hc_storage *storage, int block, int array)
+void *hc_storage_origin(const hc_storage *storage, int card, int array)
 {
-    return memory_of(storage, block, hc_pool_buffer(&storage->pool, array)) +
+    return memory_of(storage, card, hc_pool_buffer(&storage->pool, array)) +
            origin_element(storage->setup->plan) * element_bytes(storage->setup);
 }
 
-void *hc_storage_line(const hc_storage *storage, int block, int line)
+static int card_of(const hc_setup *setup, int block)
+{
+    int card = 0;
+    while (block >= setup->first_block[card + 1]) card++;
+    return card;
+}
+
+static char *block_origin(const hc_storage *storage, int block, int array)
 {
     const hc_setup *setup = storage->setup;
-    return (char *)storage->lines[line * setup->block_count + block] +
+    const int card = card_of(setup, block);
+    return (char *)hc_storage_origin(storage, card, array) +
+           (block - setup->first_block[card]) * block_elements(setup->plan) * element_bytes(setup);
+}
+
+void *hc_storage_line(const hc_storage *storage, int card, int line)
+{
+    const hc_setup *setup = storage->setup;
+    return (char *)storage->lines[line * setup->cards + card] +
            layout_of_line(setup->plan, line).origin * element_bytes(setup);
 }
 
 static hc_status note_exchange(hc_storage *storage, const hc_reach *reach, int count,
-                               hc_strides **strides, hc_error *err)
+                               hc_layout **layouts, hc_error *err)
 {
     hc_setup *setup = storage->setup;
     hc_arena *arena = &setup->arena;
     HC_CATCH(arena, err);
-    *strides = HC_NEW(arena, hc_strides, setup->block_count);
-    for (int b = 0; b < setup->block_count; b++)
-        memcpy((*strides)[b].stride, setup->plan->strides, sizeof setup->plan->strides);
+    const int64_t size = setup->model->precision, *strides = setup->plan->strides;
+    *layouts = HC_NEW(arena, hc_layout, count);
+    for (int k = 0; k < count; k++)
+        (*layouts)[k] = (hc_layout){size, {size, strides[1] * size, strides[2] * size}};
     int most = count;
     for (int k = 0; k < storage->exchanges.count; k++)
         most = (int)hc_greater(most, storage->exchanges.items[k].count);
@@ -185,22 +218,20 @@ hc_status hc_storage_find_exchange(hc_storage *storage, const hc_reach *reach, i
             !memcmp(known->reach, reach, count * sizeof *reach))
             return HC_OK;
     }
-    hc_strides *strides = NULL;
-    HC_TRY(hc_comm_agree(setup->comm, note_exchange(storage, reach, count, &strides, err), err));
-    const hc_exchange_shape shape = {&setup->partition, strides, reach,
-                                     .element_bytes = setup->model->precision, .arrays = count};
-    HC_TRY(hc_exchange_create(setup->comm, setup->device, &shape, exchange, err));
+    hc_layout *layouts = NULL;
+    HC_TRY(hc_comm_agree(setup->comm, note_exchange(storage, reach, count, &layouts, err), err));
+    const hc_grid_shape shape = {&setup->partition, layouts, reach, count};
+    HC_TRY(hc_exchange_create_grid(storage->network, &shape, exchange, err));
     storage->exchanges.items[storage->exchanges.count - 1].exchange = *exchange;
     return HC_OK;
 }
 
-void hc_storage_exchange(hc_storage *storage, hc_exchange *exchange, const int *arrays, int count)
+void *const *hc_storage_origins(hc_storage *storage, const int *arrays, int count)
 {
     for (int b = 0; b < storage->setup->block_count; b++)
         for (int k = 0; k < count; k++)
-            storage->origins[b * count + k] = hc_storage_origin(storage, b, arrays[k]);
-    hc_exchange_begin(exchange, HC_QUEUE_MAIN, storage->origins);
-    hc_exchange_end(exchange);
+            storage->origins[b * count + k] = block_origin(storage, b, arrays[k]);
+    return storage->origins;
 }
 
 hc_status hc_storage_need_host(hc_storage *storage, hc_error *err)
@@ -218,15 +249,16 @@ static hc_status transfer(hc_storage *storage, int array, const hc_box *window, 
     const int64_t *strides = setup->plan->strides;
     const size_t size = element_bytes(setup), pitch = strides[1] * size, plane = strides[2] * size;
     size_t done = 0;
+    hc_device_wait_all(setup->device); // or the copies would, and with no lookout
     for (int b = 0; b < setup->block_count; b++) {
         const hc_box part = hc_box_overlap(window, &setup->boxes[b]);
         if (!hc_box_cells(&part)) continue;
-        char *device = hc_storage_origin(storage, b, array);
+        char *device = block_origin(storage, b, array);
         for (int axis = 0; axis < HC_AXES; axis++)
             device += (part.lo[axis] - setup->boxes[b].lo[axis]) * strides[axis] * size;
         const size_t bytes = hc_box_extent(&part, 0) * size, rows = hc_box_extent(&part, 1),
                      planes = hc_box_extent(&part, 2);
-        hc_device_copy(setup->device, HC_QUEUE_MAIN,
+        hc_device_copy(setup->device, hc_queue_on(card_of(setup, b), HC_QUEUE_MAIN),
                        from ? (hc_copy){device, from + done, bytes, rows, pitch, bytes, planes,
                                         plane, bytes * rows}
                             : (hc_copy){to + done, device, bytes, rows, bytes, pitch, planes,
@@ -258,18 +290,21 @@ hc_status hc_storage_unshare(hc_storage *storage, int array, hc_error *err)
         storage->pool = before;
         return err->status;
     }
-    for (int b = 0; b < setup->block_count; b++) {
-        const size_t bytes =
-            (size_t)buffer_elements(setup->plan, &setup->boxes[b]) * element_bytes(setup);
-        hc_device_copy(setup->device, HC_QUEUE_MAIN,
-                       (hc_copy){memory_of(storage, b, hc_pool_buffer(&storage->pool, array)),
-                                 memory_of(storage, b, hc_pool_buffer(&before, array)), bytes,
+    storage->edges_came_first = false;
+    for (int card = 0; card < setup->cards; card++)
+        hc_device_copy(setup->device, hc_queue_on(card, HC_QUEUE_MAIN),
+                       (hc_copy){memory_of(storage, card, hc_pool_buffer(&storage->pool, array)),
+                                 memory_of(storage, card, hc_pool_buffer(&before, array)),
+                                 (size_t)buffer_elements(setup, card) * element_bytes(setup),
                                  .rows = 1});
-    }
     return HC_OK;
 }
 
-hc_status hc_storage_settle(const hc_storage *storage, hc_error *err)
+hc_status hc_storage_settle(hc_storage *storage, hc_error *err)
 {
-    return hc_comm_agree(storage->setup->comm, hc_device_finish(storage->setup->device, err), err);
+    const hc_status mine = hc_device_finish(storage->setup->device, err);
+    const double idle_since = hc_clock();
+    const hc_status status = hc_comm_agree(storage->setup->comm, mine, err);
+    hc_stopwatch_waited(&storage->stopwatch, storage->setup->comm, idle_since);
+    return status;
 }

@@ -4,6 +4,7 @@
 #include "halo/exchange.h"
 #include "plan/pool.h"
 #include "sim/setup.h"
+#include "sim/stopwatch.h"
 
 typedef struct {
     int count;
@@ -15,15 +16,19 @@ typedef struct {
     hc_setup *setup;
     hc_pool pool;
     int buffers;            ///< allocated so far
-    HC_LIST(void *) memory; ///< of each buffer on each block in turn
+    HC_LIST(void *) memory; ///< of each buffer on each card in turn
     void **lines;           ///< likewise
+    hc_network *network;
     HC_LIST(hc_known_exchange) exchanges;
     void **origins; ///< work space for exchanges
     void *host;     ///< room for this rank's piece of the widest array, once it is needed
+    hc_stopwatch stopwatch;
+    bool edges_came_first; ///< the edge queues alone have written the cells that neighbours need
 } hc_storage;
 
 typedef struct {
     double device, host; ///< bytes; as doubles, so that no size overflows
+    double card;         ///< the most of `device` that is on one
 } hc_footprint;
 
 hc_footprint hc_storage_footprint(const hc_setup *setup);
@@ -35,24 +40,24 @@ void hc_storage_free(hc_storage *storage);
 /// Allocates any buffers that the pool has taken beyond those. Collective.
 hc_status hc_storage_catch_up(hc_storage *storage, hc_error *err);
 
-/// The first cell of an array that has a value.
-void *hc_storage_origin(const hc_storage *storage, int block, int array);
+/// The first cell of an array that has a value, in a card's first block.
+void *hc_storage_origin(const hc_storage *storage, int card, int array);
 
-/// Where a line's values lie. It runs well beyond the largest block along its axes.
+/// Where a line's values lie for one block. It runs well beyond the largest block along its axes.
 typedef struct {
     int64_t strides[HC_AXES]; ///< 0 along the axes that it lacks
     int64_t origin, elements;
 } hc_line_layout;
 
 hc_line_layout hc_line_layout_of(const hc_plan *plan, unsigned axes);
-void *hc_storage_line(const hc_storage *storage, int block, int line);
+void *hc_storage_line(const hc_storage *storage, int card, int line);
 
 /// The exchange for arrays of these reaches, made on first use. Collective.
 hc_status hc_storage_find_exchange(hc_storage *storage, const hc_reach *reach, int count,
                                    hc_exchange **exchange, hc_error *err);
 
-/// Queues the filling of the arrays' ghosts. Collective.
-void hc_storage_exchange(hc_storage *storage, hc_exchange *exchange, const int *arrays, int count);
+/// The origins for an exchange of those arrays, until the next call.
+void *const *hc_storage_origins(hc_storage *storage, const int *arrays, int count);
 
 /// Makes sure of `storage->host`. Collective.
 hc_status hc_storage_need_host(hc_storage *storage, hc_error *err);
@@ -67,4 +72,4 @@ hc_status hc_storage_download(hc_storage *storage, int array, const hc_box *wind
 hc_status hc_storage_unshare(hc_storage *storage, int array, hc_error *err);
 
 /// Waits for the device, and gives all ranks the first failure. Collective.
-hc_status hc_storage_settle(const hc_storage *storage, hc_error *err);
+hc_status hc_storage_settle(hc_storage *storage, hc_error *err);

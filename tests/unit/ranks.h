@@ -18,12 +18,21 @@ static inline void start_ranks(int argc, char **argv)
     unsetenv("OMP_NUM_THREADS");
     hc_device *device = NULL;
     if (hc_comm_startup(&err) || hc_comm_create(NULL, &world, &err) ||
-        hc_device_open(world, backend, 0, &device, &err)) {
+        hc_device_open(world, (hc_device_request){backend}, &device, &err)) {
         fprintf(stderr, "%s\n", err.message);
         hc_comm_shutdown();
         exit(backend == HC_CUDA ? EXIT_SKIPPED : EXIT_FAILURE);
     }
     hc_device_close(device);
+}
+
+/// The transports to test in turn, then NULL: the one that HC_TEST_TRANSPORT names, or else those
+/// that need no library.
+static inline const char *transport_to_test(int index)
+{
+    const char *named = getenv("HC_TEST_TRANSPORT");
+    if (named || hc_comm_size(world) == 1) return index ? NULL : named ? named : "auto";
+    return index == 0 ? "mpi" : index == 1 ? "ipc" : NULL;
 }
 
 static inline int stop_ranks(int failures)

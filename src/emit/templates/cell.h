@@ -31,13 +31,13 @@ HC_INLINE void finish_quick(double value, hc_total *total)
 
 #define MINUS_INFINITY hc_from_bits_f64(0xfff0000000000000ULL)
 
-// In a loop, the driver says which `column`, `row` and `plane` of the block the cell is in.
+// In a loop, the driver says which `column`, `row` and `plane` the cell is in.
 #define LOCAL_X(shift) (column + (shift))
-#define LOCAL_Y(shift) ((DIM == 3 ? row : plane) + (shift))
-#define LOCAL_Z(shift) (plane + (shift))
-#define INDEX_X(shift) wrapped(args.frame.first[0] + LOCAL_X(shift), args.frame.size[0], WRAPS_X)
-#define INDEX_Y(shift) wrapped(args.frame.first[1] + LOCAL_Y(shift), args.frame.size[1], WRAPS_Y)
-#define INDEX_Z(shift) wrapped(args.frame.first[2] + LOCAL_Z(shift), args.frame.size[2], WRAPS_Z)
+#define LOCAL_Y(shift) (DIM == 3 ? row + (shift) : LOCAL_Z(shift))
+#define LOCAL_Z(shift) (plane - tile.block * args.frame.block_planes + (shift))
+#define INDEX_X(shift) wrapped(tile.first[0] + LOCAL_X(shift), args.frame.size[0], WRAPS_X)
+#define INDEX_Y(shift) wrapped(tile.first[1] + LOCAL_Y(shift), args.frame.size[1], WRAPS_Y)
+#define INDEX_Z(shift) wrapped(tile.first[2] + LOCAL_Z(shift), args.frame.size[2], WRAPS_Z)
 #define LINE_PITCH(axis) ((hc_i64)args.frame.line_pitch[axis])
 
 #define ARRAY_ROW(array, y, z) (args.array + (hc_i64)(z)*PLANE_PITCH + (hc_i64)(y)*ROW_PITCH)

@@ -122,7 +122,7 @@ static void couriers_do_not_mix(void **state)
         hc_courier_start(couriers[which], &sent[which], &received[which]);
     }
     for (int i = 0; i < 2; i++) {
-        hc_courier_wait(couriers[i]);
+        while (!hc_courier_is_done(couriers[i])) continue;
         assert_int_equal(received[i], 100 * i + before);
         hc_courier_destroy(couriers[i]);
     }

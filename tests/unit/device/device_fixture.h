@@ -46,14 +46,16 @@ static inline void barrier(void) { hc_comm_agree(world, HC_OK, &err); }
 static inline hc_device *open_device(void)
 {
     hc_device *device;
-    assert_ok(hc_device_open(world, backend, backend == HC_CPU ? 3 : 0, &device, &err), err);
+    assert_ok(hc_device_open(world, (hc_device_request){backend, backend == HC_CPU ? 3 : 0},
+                             &device, &err),
+              err);
     return device;
 }
 
 static inline void *allocate(hc_device *device, size_t bytes)
 {
     void *memory;
-    assert_ok(hc_device_alloc(device, bytes, &memory, &err), err);
+    assert_ok(hc_device_alloc(device, 0, bytes, &memory, &err), err);
     return memory;
 }
 

@@ -35,9 +35,8 @@ static void each_group_runs_once(void **state)
             assert_int_equal(result[group], group < counts[i] ? group + 5 : 0);
         hc_device_free(device, args.data);
     }
-    const hc_kernel_usage usage = hc_kernel_get_usage(device, kernel, 128);
+    const hc_kernel_usage usage = hc_kernel_get_usage(device, kernel);
     assert_int_equal(usage.registers > 0, backend == HC_CUDA);
-    assert_int_equal(usage.resident_groups > 0, backend == HC_CUDA);
     assert_int_equal(usage.spilled_bytes, 0);
 }
 
@@ -200,10 +199,10 @@ static void too_much_memory_is_refused(void **state)
     assert_contains(err.message, "1.00 PiB of memory");
 
     void *memory = &err;
-    assert_int_equal(hc_device_alloc(device, (size_t)1 << 60, &memory, &err), HC_FAILED);
+    assert_int_equal(hc_device_alloc(device, 0, (size_t)1 << 60, &memory, &err), HC_FAILED);
     assert_contains(err.message, "1.00 EiB");
     assert_null(memory);
-    assert_int_equal(hc_device_alloc(device, SIZE_MAX, &memory, &err), HC_FAILED);
+    assert_int_equal(hc_device_alloc(device, 0, SIZE_MAX, &memory, &err), HC_FAILED);
     assert_ok(hc_device_finish(device, &err), err);
 }
 
@@ -221,12 +220,15 @@ static void wrong_thread_counts_are_refused(void **state)
 {
     (void)state;
     hc_device *device;
-    assert_int_equal(hc_device_open(world, HC_CPU, -1, &device, &err), HC_INVALID);
-    assert_int_equal(hc_device_open(world, HC_CPU, 1000000, &device, &err), HC_INVALID);
-    assert_int_equal(hc_device_open(world, HC_CUDA, 2, &device, &err), HC_INVALID);
+    assert_int_equal(hc_device_open(world, (hc_device_request){HC_CPU, -1}, &device, &err),
+                     HC_INVALID);
+    assert_int_equal(hc_device_open(world, (hc_device_request){HC_CPU, 1000000}, &device, &err),
+                     HC_INVALID);
+    assert_int_equal(hc_device_open(world, (hc_device_request){HC_CUDA, 2}, &device, &err),
+                     HC_INVALID);
     assert_contains(err.message, "--threads");
     if (hc_comm_rank(world) == hc_comm_size(world) - 1) setenv("OMP_NUM_THREADS", "many", 1);
-    assert_int_equal(hc_device_open(world, HC_CPU, 0, &device, &err), HC_INVALID);
+    assert_int_equal(hc_device_open(world, (hc_device_request){HC_CPU}, &device, &err), HC_INVALID);
     assert_contains(err.message, "OMP_NUM_THREADS");
     assert_null(device);
     unsetenv("OMP_NUM_THREADS");
@@ -235,7 +237,7 @@ static void wrong_thread_counts_are_refused(void **state)
 static hc_device_info info_of(hc_backend wanted, int threads)
 {
     hc_device *device;
-    assert_ok(hc_device_open(world, wanted, threads, &device, &err), err);
+    assert_ok(hc_device_open(world, (hc_device_request){wanted, threads}, &device, &err), err);
     const hc_device_info info = *hc_device_get_info(device);
     hc_device_close(device);
     return info;
@@ -256,7 +258,7 @@ static void auto_takes_a_gpu_or_says_why_not(void **state)
     (void)state;
     hc_device *device;
     hc_error why = {0};
-    const hc_status status = hc_device_open(world, HC_CUDA, 0, &device, &why);
+    const hc_status status = hc_device_open(world, (hc_device_request){HC_CUDA}, &device, &why);
     hc_device_close(device);
     const hc_device_info info = info_of(HC_AUTO_BACKEND, 0);
     assert_int_equal(info.backend, status ? HC_CPU : HC_CUDA);

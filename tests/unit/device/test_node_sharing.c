@@ -33,16 +33,6 @@ static void ranks_share_the_cores_they_may_use(void **state)
     assert_int_equal(hc_share_cores(unbound, 2, 0, 0.5), 1);
 }
 
-static void ranks_take_gpus_in_turn(void **state)
-{
-    (void)state;
-    static const int expected[] = {0, 1, 2, 0, 1};
-    for (int rank = 0; rank < 5; rank++) {
-        assert_int_equal(hc_share_gpus(rank, 3), expected[rank]);
-        assert_int_equal(hc_share_gpus(rank, 1), 0);
-    }
-}
-
 static void claims_add_up_on_each_card_and_node(void **state)
 {
     (void)state;
@@ -120,7 +110,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ranks_share_the_cores_they_may_use),
-        cmocka_unit_test(ranks_take_gpus_in_turn),
         cmocka_unit_test(claims_add_up_on_each_card_and_node),
         cmocka_unit_test(version_2_groups_set_limits),
         cmocka_unit_test(version_1_groups_set_limits),

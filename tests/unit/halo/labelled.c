@@ -29,27 +29,31 @@ static void lay_out(labelled *grid, const labelled_shape *shape)
             for (int side = 0; side < 2; side++)
                 grid->width[axis][side] =
                     (int)hc_greater(grid->width[axis][side], shape->reach[array].cells[axis][side]);
-    int64_t elements = 1;
-    for (int block = 0; block < grid->blocks; block++) {
-        const hc_box all =
-            with_ghosts(grid, hc_partition_box(&grid->partition, grid->first_block + block));
-        int64_t *stride = grid->strides[block].stride, origin = 0;
-        stride[0] = 1 + shape->spacing;
-        stride[1] = stride[0] * hc_box_extent(&all, 0) + shape->padding;
-        stride[2] = stride[1] * hc_box_extent(&all, 1);
-        for (int axis = 0; axis < HC_AXES; axis++) origin += grid->width[axis][0] * stride[axis];
-        for (int array = 0; array < shape->arrays; array++) {
-            grid->starts[block * shape->arrays + array] = (size_t)(elements + origin);
-            elements += stride[2] * hc_box_extent(&all, 2);
-        }
+    const hc_box largest = with_ghosts(grid, hc_partition_box(&grid->partition, 0));
+    int64_t *stride = grid->stride, elements = 1, origin = 0;
+    stride[0] = 1 + shape->spacing;
+    stride[1] = stride[0] * hc_box_extent(&largest, 0) + shape->padding;
+    stride[2] = stride[1] * hc_box_extent(&largest, 1);
+    const int64_t size = shape->element_bytes;
+    for (int axis = 0; axis < HC_AXES; axis++) origin += grid->width[axis][0] * stride[axis];
+    for (int array = 0; array < shape->arrays; array++)
+        grid->layouts[array] =
+            (hc_layout){size, {stride[0] * size, stride[1] * size, stride[2] * size}};
+    for (int i = 0; i < grid->blocks * shape->arrays; i++) {
+        grid->starts[i] = (size_t)(elements + origin);
+        elements += stride[2] * hc_box_extent(&largest, 2);
     }
     grid->bytes = (size_t)(elements * shape->element_bytes);
 }
 
-void labelled_create(labelled *grid, hc_comm *comm, hc_device *device, labelled_shape shape)
+void labelled_create(labelled *grid, hc_comm *comm, hc_device *device, hc_network *network,
+                     labelled_shape shape)
 {
     hc_error err;
-    *grid = (labelled){.device = device, .partition = shape.partition};
+    *grid = (labelled){.device = device,
+                       .partition = shape.partition,
+                       .element_bytes = shape.element_bytes,
+                       .arrays = shape.arrays};
     grid->partition.ranks = hc_comm_size(comm);
     assert_ok(hc_partition_settle(&grid->partition, &err), err);
     grid->first_block = hc_partition_first_block(&grid->partition, hc_comm_rank(comm));
@@ -57,11 +61,8 @@ void labelled_create(labelled *grid, hc_comm *comm, hc_device *device, labelled_
         hc_partition_first_block(&grid->partition, hc_comm_rank(comm) + 1) - grid->first_block;
 
     const size_t arrays = (size_t)grid->blocks * (size_t)shape.arrays;
-    grid->strides = allocate((size_t)grid->blocks, sizeof *grid->strides);
     grid->starts = allocate(arrays, sizeof *grid->starts);
     grid->origins = allocate(arrays, sizeof *grid->origins);
-    grid->shape = (hc_exchange_shape){&grid->partition, grid->strides, grid->reach,
-                                      .element_bytes = shape.element_bytes, .arrays = shape.arrays};
     memcpy(grid->reach, shape.reach, sizeof shape.reach);
     lay_out(grid, &shape);
 
@@ -70,16 +71,16 @@ void labelled_create(labelled *grid, hc_comm *comm, hc_device *device, labelled_
     grid->found = allocate(grid->bytes, 1);
     void *memory;
     const size_t slack = (size_t)LABELLED_SETS * (size_t)shape.element_bytes;
-    assert_ok(hc_device_alloc(device, grid->bytes + slack, &memory, &err), err);
+    assert_ok(hc_device_alloc(device, 0, grid->bytes + slack, &memory, &err), err);
     grid->memory = memory;
-    assert_ok(hc_exchange_create(comm, device, &grid->shape, &grid->exchange, &err), err);
+    const hc_grid_shape whole = {&grid->partition, grid->layouts, grid->reach, shape.arrays};
+    assert_ok(hc_exchange_create_grid(network, &whole, &grid->exchange, &err), err);
 }
 
 void labelled_destroy(labelled *grid)
 {
     hc_exchange_destroy(grid->exchange);
     hc_device_free(grid->device, grid->memory);
-    free(grid->strides);
     free(grid->starts);
     free(grid->origins);
     free(grid->before);
@@ -108,16 +109,15 @@ static void label_cell(labelled *grid, int block, const hc_box *owned, const int
         const int64_t wrapped = hc_wrap(cell[axis], p->size[axis]);
         if (wrapped != cell[axis] && !p->periodic[axis]) return;
         index = index * p->size[axis] + wrapped;
-        offset += (cell[axis] - owned->lo[axis]) * grid->strides[block].stride[axis];
+        offset += (cell[axis] - owned->lo[axis]) * grid->stride[axis];
         is_owned &= cell[axis] >= owned->lo[axis] && cell[axis] < owned->hi[axis];
     }
-    const int arrays = grid->shape.arrays;
-    const size_t size = (size_t)grid->shape.element_bytes;
+    const int arrays = grid->arrays;
+    const size_t size = (size_t)grid->element_bytes;
     for (int array = 0; array < arrays; array++) {
         if (!is_owned && !reaches(&grid->reach[array], owned, cell)) continue;
-        grid->ghost_cells += !is_owned;
         const uint32_t label = (uint32_t)(index * arrays + array) + 1000003U * (uint32_t)round;
-        const uint32_t halves[2] = {label, ~label};
+        const uint32_t halves[] = {label, ~label, 3 * label, 5 * label, 7 * label, 9 * label};
         const size_t at = (grid->starts[block * arrays + array] + (size_t)offset) * size;
         memcpy(grid->after + at, halves, size);
         if (is_owned) memcpy(grid->before + at, halves, size);
@@ -127,7 +127,7 @@ static void label_cell(labelled *grid, int block, const hc_box *owned, const int
 // Each set starts an element after the one before, which is enough to tell them apart.
 static char *set_memory(const labelled *grid)
 {
-    return grid->memory + grid->set * grid->shape.element_bytes;
+    return grid->memory + grid->set * grid->element_bytes;
 }
 
 void labelled_begin(labelled *grid, hc_queue queue, int set, int round)
@@ -135,7 +135,6 @@ void labelled_begin(labelled *grid, hc_queue queue, int set, int round)
     const size_t bytes = grid->bytes;
     memset(grid->before, UNTOUCHED, bytes);
     memset(grid->after, UNTOUCHED, bytes);
-    grid->ghost_cells = 0;
     for (int block = 0; block < grid->blocks; block++) {
         const hc_box owned = hc_partition_box(&grid->partition, grid->first_block + block);
         const hc_box all = with_ghosts(grid, owned);
@@ -146,27 +145,28 @@ void labelled_begin(labelled *grid, hc_queue queue, int set, int round)
     }
 
     grid->set = set;
-    for (int i = 0; i < grid->blocks * grid->shape.arrays; i++)
-        grid->origins[i] = set_memory(grid) + grid->starts[i] * (size_t)grid->shape.element_bytes;
+    grid->queue = queue;
+    for (int i = 0; i < grid->blocks * grid->arrays; i++)
+        grid->origins[i] = set_memory(grid) + grid->starts[i] * (size_t)grid->element_bytes;
     hc_device_copy(grid->device, queue,
                    (hc_copy){set_memory(grid), grid->before, bytes, 1, bytes, bytes});
     hc_exchange_begin(grid->exchange, queue, grid->origins);
 }
 
-void labelled_check(labelled *grid)
+void labelled_end(labelled *grid)
 {
     const size_t bytes = grid->bytes;
     hc_error err;
-    hc_device_copy(grid->device, HC_QUEUE_MAIN,
+    hc_exchange_end(grid->exchange);
+    hc_device_copy(grid->device, grid->queue,
                    (hc_copy){grid->found, set_memory(grid), bytes, 1, bytes, bytes});
     assert_ok(hc_device_finish(grid->device, &err), err);
-    assert_int_equal(hc_exchange_cells(grid->exchange), grid->ghost_cells);
     if (memcmp(grid->found, grid->after, bytes) == 0) return;
 
     size_t at = 0;
     while (grid->found[at] == grid->after[at]) at++;
     const hc_partition *p = &grid->partition;
     fail_msg("element %zu is wrong, with %d x %d x %d cells in %d x %d x %d blocks",
-             at / (size_t)grid->shape.element_bytes, (int)p->size[0], (int)p->size[1],
-             (int)p->size[2], p->split[0], p->split[1], p->split[2]);
+             at / (size_t)grid->element_bytes, (int)p->size[0], (int)p->size[1], (int)p->size[2],
+             p->split[0], p->split[1], p->split[2]);
 }

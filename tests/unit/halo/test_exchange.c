@@ -8,6 +8,8 @@
 #include "labelled.h"
 
 static hc_device *device;
+static hc_network *network;
+static const char *transport;
 
 static bool on_gpu(void) { return hc_device_get_info(device)->backend == HC_CUDA; }
 
@@ -31,11 +33,10 @@ static labelled_shape uniform(hc_partition partition, int width, int arrays)
 static void run_rounds(labelled_shape shape, int rounds, int sets)
 {
     labelled grid;
-    labelled_create(&grid, world, device, shape);
+    labelled_create(&grid, world, device, network, shape);
     for (int round = 0; round < rounds; round++) {
         labelled_begin(&grid, round % 3 == 1 ? HC_QUEUE_EDGE : HC_QUEUE_MAIN, round % sets, round);
-        hc_exchange_end(grid.exchange);
-        labelled_check(&grid);
+        labelled_end(&grid);
     }
     labelled_destroy(&grid);
 }
@@ -54,11 +55,11 @@ static void random_shapes(void **state)
 {
     (void)state;
     uint64_t seed = 1;
-    const int trials = on_gpu() || hc_comm_size(world) > 2 ? 45 : 300; // shared devices are slow
+    const int trials = on_gpu() || hc_comm_size(world) > 2 ? 30 : 300; // shared devices are slow
     for (int trial = 0; trial < trials; trial++) {
         labelled_shape shape = {.partition.dim = 1 + trial % 3};
         hc_partition *p = &shape.partition;
-        shape.element_bytes = 4 * pick(&seed, 1, 2);
+        shape.element_bytes = (int[]){4, 8, 4, 8, 1, 2, 3, 12, 16, 24}[pick(&seed, 0, 9)];
         shape.arrays = pick(&seed, 1, 3);
         shape.padding = pick(&seed, 0, 3);
         shape.spacing = pick(&seed, 0, 4) == 0;
@@ -173,34 +174,30 @@ static void exchanges_in_flight_together(void **state)
     labelled grids[3];
     for (int i = 0; i < 3; i++) {
         const hc_partition partition = {2, {64 >> i, 64 >> i}, .periodic = {true, true}};
-        labelled_create(&grids[i], world, device, uniform(partition, 2, 1));
+        labelled_create(&grids[i], world, device, network, uniform(partition, 2, 1));
         labelled_begin(&grids[i], i % 2 ? HC_QUEUE_EDGE : HC_QUEUE_MAIN, 0, i);
     }
     int64_t ranks = 1;
     hc_comm_reduce_i64(world, HC_COMM_SUM, &ranks, 1);
     assert_int_equal(ranks, hc_comm_size(world));
-    for (int i = 2; i >= 0; i--) hc_exchange_end(grids[i].exchange);
-    for (int i = 0; i < 3; i++) {
-        labelled_check(&grids[i]);
-        assert_string_equal(hc_exchange_transport(grids[i].exchange), ranks > 1 ? "mpi" : "none");
-        labelled_destroy(&grids[i]);
-    }
+    for (int i = 2; i >= 0; i--) labelled_end(&grids[i]);
+    for (int i = 0; i < 3; i++) labelled_destroy(&grids[i]);
+    assert_string_equal(hc_network_transport(network), ranks > 1 ? transport : "none");
 }
 
 static void too_many_links_stop_every_rank(void **state)
 {
     (void)state;
-    static hc_strides strides[64 * 64];
     const hc_partition partition = {2, {64, 64, 1}, {true, true}, {64, 64, 1}, hc_comm_size(world)};
     const hc_reach reach = {{{64, 64}, {64, 64}}, HC_ALL_REGIONS};
-    const hc_exchange_shape shape = {&partition, strides, &reach, 4, 1};
+    const hc_grid_shape shape = {&partition, &(hc_layout){4}, &reach, 1};
     hc_exchange *exchange;
-    assert_int_equal(hc_exchange_create(world, device, &shape, &exchange, &err), HC_INVALID);
+    assert_int_equal(hc_exchange_create_grid(network, &shape, &exchange, &err), HC_INVALID);
     assert_contains(err.message, "use fewer blocks");
     assert_null(exchange);
 }
 
-static void a_failed_device_keeps_up_with_its_neighbours(void **state)
+static void a_failed_device_stops_all_ranks(void **state)
 {
     (void)state;
     const char *source = on_gpu()
@@ -208,22 +205,28 @@ static void a_failed_device_keeps_up_with_its_neighbours(void **state)
                              : "void kernel(const int *args, long long group, void *scratch) {}";
     hc_device *doomed;
     hc_kernel *kernel;
-    assert_ok(hc_device_open(world, hc_device_get_info(device)->backend, 0, &doomed, &err), err);
+    assert_ok(hc_device_open(world, (hc_device_request){hc_device_get_info(device)->backend},
+                             &doomed, &err),
+              err);
     assert_ok(hc_device_compile(doomed, source, &kernel, &err), err);
+    hc_network *its_network;
+    assert_ok(hc_network_open(world, doomed, transport, &its_network, &err), err);
     labelled grid;
-    labelled_create(&grid, world, doomed,
+    labelled_create(&grid, world, doomed, its_network,
                     uniform((hc_partition){1, {20}, .periodic = {true}}, 2, 1));
 
     const bool fails = hc_comm_rank(world) == 0;
     const int args = 0;
     const hc_launch impossible = {kernel, &args, sizeof args, 1, 1 << 20, SIZE_MAX};
-    if (fails) hc_device_launch(doomed, HC_QUEUE_MAIN, impossible);
-    for (int round = 0; round < 3; round++) {
+    for (int round = 0; round < 5; round++) {
+        if (fails && round == 2) hc_device_launch(doomed, HC_QUEUE_MAIN, impossible);
         labelled_begin(&grid, HC_QUEUE_MAIN, 0, 0);
         hc_exchange_end(grid.exchange);
     }
-    assert_int_equal(hc_device_finish(doomed, &err), fails ? HC_FAILED : HC_OK);
+    assert_int_equal(hc_network_settle(its_network, &err), HC_FAILED);
+    assert_contains(err.message, on_gpu() ? "cannot launch" : "cannot allocate");
     labelled_destroy(&grid);
+    hc_network_close(its_network);
     hc_device_close(doomed);
 }
 
@@ -244,11 +247,16 @@ int main(int argc, char **argv)
         cmocka_unit_test(nothing_to_exchange),
         cmocka_unit_test(exchanges_in_flight_together),
         cmocka_unit_test(too_many_links_stop_every_rank),
-        cmocka_unit_test(a_failed_device_keeps_up_with_its_neighbours),
+        cmocka_unit_test(a_failed_device_stops_all_ranks),
     };
     start_ranks(argc, argv);
-    assert_ok(hc_device_open(world, backend, 0, &device, &err), err);
-    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    assert_ok(hc_device_open(world, (hc_device_request){backend}, &device, &err), err);
+    int failures = 0;
+    for (int i = 0; (transport = transport_to_test(i)); i++) {
+        assert_ok(hc_network_open(world, device, transport, &network, &err), err);
+        failures += cmocka_run_group_tests_name(transport, tests, NULL, NULL);
+        hc_network_close(network);
+    }
     hc_device_close(device);
     return stop_ranks(failures);
 }

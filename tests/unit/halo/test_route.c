@@ -1,69 +1,97 @@
 // Routes of jobs too large to run here: they stay small, and senders and receivers agree.
 #include "testing.h"
 
-#include "halo/route.h"
+#include "halo/grid_route.h"
 
-static const hc_strides strides[] = {{{1, 1LL << 21, 1LL << 42}}};
-
+static hc_layout layouts[3];
 static hc_reach reach[3];
 
-static hc_exchange_shape periodic_cube(hc_partition *partition, int64_t size, int side, int width)
+static hc_grid_shape periodic_cube(hc_partition *partition, int64_t size, int side, int width)
 {
     *partition = (hc_partition){
         3, {size, size, size}, {true, true, true}, {side, side, side}, side * side * side};
-    for (int array = 0; array < 3; array++)
+    for (int array = 0; array < 3; array++) {
+        layouts[array] = (hc_layout){16, {16, 1LL << 21, 1LL << 42}}; // too wide to need padding
         reach[array] = (hc_reach){{{width, width}, {width, width}, {width, width}}, HC_ALL_REGIONS};
-    return (hc_exchange_shape){partition, strides, reach, 8, 3};
+    }
+    return (hc_grid_shape){partition, layouts, reach, 3};
 }
 
-static hc_route find(const hc_exchange_shape *shape, int rank, hc_arena *arena)
+static hc_route find(const hc_grid_shape *shape, int rank, hc_arena *arena)
 {
     hc_route route;
     hc_error err;
-    assert_ok(hc_route_find(shape, rank, arena, &route, &err), err);
+    assert_ok(hc_grid_route(shape, rank, arena, &route, &err), err);
     return route;
 }
 
-static size_t bytes_for(hc_message_list list, int rank)
+enum { ANY_RANK = -1 };
+
+static size_t bytes_for(hc_mailbox box, int rank)
 {
-    for (int i = 0; i < list.count; i++)
-        if (list.messages[i].rank == rank) return list.messages[i].bytes;
-    return 0;
+    size_t bytes = 0;
+    for (int i = 0; i < box.messages.count; i++)
+        if (rank == ANY_RANK || box.messages.items[i].rank == rank)
+            bytes += box.messages.items[i].bytes;
+    return bytes;
 }
 
 static void a_rank_among_many_has_one_message_per_neighbour(void **state)
 {
     (void)state;
     hc_partition partition;
-    const hc_exchange_shape shape = periodic_cube(&partition, 1000003, 32, 3);
+    const hc_grid_shape shape = periodic_cube(&partition, 1000003, 32, 3);
     for (int array = 0; array < 3; array++) reach[array].cells[1][0] = 1;
     hc_arena arena = {0};
     const int rank = 12345;
     const hc_route route = find(&shape, rank, &arena);
-    assert_int_equal(route.sends.count, 26);
-    assert_int_equal(route.receives.count, 26);
+    assert_int_equal(route.outbox.messages.count, 26);
+    assert_int_equal(route.inbox.messages.count, 26);
     assert_true(arena.allocated < 1 << 17);
 
     hc_box box = hc_partition_box(&partition, rank);
     const int64_t owned = hc_box_cells(&box);
     for (int axis = 0; axis < HC_AXES; axis++)
         box.hi[axis] += reach->cells[axis][0] + reach->cells[axis][1];
-    assert_int_equal(route.receives.bytes, (hc_box_cells(&box) - owned) * 8 * 3);
-    assert_true(route.receives.bytes > UINT32_MAX);
+    assert_int_equal(bytes_for(route.inbox, ANY_RANK), (hc_box_cells(&box) - owned) * 16 * 3);
+    assert_true(bytes_for(route.inbox, ANY_RANK) > UINT32_MAX);
 
-    for (int i = 0; i < route.sends.count; i++) {
-        const hc_message *message = &route.sends.messages[i];
-        assert_int_equal(bytes_for(find(&shape, message->rank, &arena).receives, rank),
+    for (int i = 0; i < route.outbox.messages.count; i++) {
+        const hc_message *message = &route.outbox.messages.items[i];
+        assert_int_equal(bytes_for(find(&shape, message->rank, &arena).inbox, rank),
                          message->bytes);
     }
     hc_arena_free(&arena);
+}
+
+static size_t memory_for_all_routes(int side, int *most_messages)
+{
+    hc_partition partition;
+    const hc_grid_shape shape = periodic_cube(&partition, 64 * (int64_t)side, side, 3);
+    size_t most = 0;
+    for (int rank = 0; rank < partition.ranks; rank++) {
+        hc_arena arena = {0};
+        *most_messages =
+            (int)hc_greater(*most_messages, find(&shape, rank, &arena).inbox.messages.count);
+        most = arena.allocated > most ? arena.allocated : most;
+        hc_arena_free(&arena);
+    }
+    return most;
+}
+
+static void a_rank_needs_no_more_among_4096_than_among_27(void **state)
+{
+    (void)state;
+    int messages = 0;
+    assert_int_equal(memory_for_all_routes(16, &messages), memory_for_all_routes(3, &messages));
+    assert_int_equal(messages, 26);
 }
 
 static void neighbours_that_are_not_read_get_no_message(void **state)
 {
     (void)state;
     hc_partition partition;
-    const hc_exchange_shape shape = periodic_cube(&partition, 30, 3, 2);
+    const hc_grid_shape shape = periodic_cube(&partition, 30, 3, 2);
     reach[0].regions = 1U << hc_region(-1, 0, 0) | 1U << hc_region(0, 0, 0);
     reach[1].regions = 1U << hc_region(-1, 0, 0) | 1U << hc_region(0, 1, 1);
     reach[1].cells[0][0] = 1;
@@ -71,13 +99,12 @@ static void neighbours_that_are_not_read_get_no_message(void **state)
     hc_arena arena = {0};
     const hc_route route = find(&shape, hc_region(0, 0, 0), &arena); // ranks lie as regions do
     const int faces = (2 + 1) * 10 * 10, edge = 2 * 2 * 10;
-    assert_int_equal(route.receives.count, 2);
-    assert_int_equal(bytes_for(route.receives, hc_region(-1, 0, 0)), faces * 8);
-    assert_int_equal(bytes_for(route.receives, hc_region(0, 1, 1)), edge * 8);
-    assert_int_equal(route.sends.count, 2);
-    assert_int_equal(bytes_for(route.sends, hc_region(1, 0, 0)), faces * 8);
-    assert_int_equal(bytes_for(route.sends, hc_region(0, -1, -1)), edge * 8);
-    assert_int_equal(route.ghost_cells, faces + edge);
+    assert_int_equal(route.inbox.messages.count, 2);
+    assert_int_equal(bytes_for(route.inbox, hc_region(-1, 0, 0)), faces * 16);
+    assert_int_equal(bytes_for(route.inbox, hc_region(0, 1, 1)), edge * 16);
+    assert_int_equal(route.outbox.messages.count, 2);
+    assert_int_equal(bytes_for(route.outbox, hc_region(1, 0, 0)), faces * 16);
+    assert_int_equal(bytes_for(route.outbox, hc_region(0, -1, -1)), edge * 16);
     hc_arena_free(&arena);
 }
 
@@ -85,11 +112,11 @@ static void depth_adds_no_links_and_no_bytes(void **state)
 {
     (void)state;
     hc_partition partition;
-    const hc_exchange_shape shape = periodic_cube(&partition, 2, 2, 1000);
+    const hc_grid_shape shape = periodic_cube(&partition, 2, 2, 1000);
     hc_arena arena = {0};
     const hc_route route = find(&shape, 0, &arena);
     assert_true(route.departures.count < 3 * 125 && route.arrivals.count < 3 * 125);
-    assert_int_equal(route.receives.bytes, route.arrivals.count * 8);
+    assert_int_equal(bytes_for(route.inbox, ANY_RANK), route.arrivals.count * 16);
     hc_arena_free(&arena);
 }
 
@@ -97,6 +124,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_rank_among_many_has_one_message_per_neighbour),
+        cmocka_unit_test(a_rank_needs_no_more_among_4096_than_among_27),
         cmocka_unit_test(neighbours_that_are_not_read_get_no_message),
         cmocka_unit_test(depth_adds_no_links_and_no_bytes),
     };

@@ -26,7 +26,7 @@ static hc_plan *plan_of(const char *text, bool gpu, int fuse)
         gpu,     gpu ? 132 : 4, 32,
         1 << 20, 3e12,          2e9,
         2,       200 << 10,     {model->size[0], model->size[1], model->size[2]},
-        1e-5};
+        1,       1e-5};
     return hc_plan_create(model, &target, fuse);
 }
 

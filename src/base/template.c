@@ -1,16 +1,13 @@
-#include "emit/template.h"
+#include "base/template.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/embedded.h"
-
-extern const hc_embedded_file hc_emit_templates[];
-
 enum { MAX_FILES = 16 };
 
 typedef struct {
+    const hc_embedded_file *templates;
     hc_section_printer *print;
     const void *context;
     hc_text source;
@@ -24,7 +21,7 @@ static void include(filler *f, const char *name)
 {
     const char *folder = "base/";
     const char *text = strncmp(name, folder, strlen(folder))
-                           ? hc_embedded_text(hc_emit_templates, name)
+                           ? hc_embedded_text(f->templates, name)
                            : hc_embedded_text(hc_kernel_headers, name + strlen(folder));
     for (int k = 0; k < f->included_count; k++)
         if (f->included[k] == text) return;
@@ -57,10 +54,11 @@ static void expand(filler *f, const char *text, int indent)
     }
 }
 
-hc_status hc_fill_template(const char *name, hc_section_printer *print, const void *context,
-                           char **source, hc_error *err)
+hc_status hc_fill_template(const hc_embedded_file *templates, const char *name,
+                           hc_section_printer *print, const void *context, char **source,
+                           hc_error *err)
 {
-    filler f = {.print = print, .context = context};
+    filler f = {.templates = templates, .print = print, .context = context};
     include(&f, name);
     return hc_text_finish(&f.source, source, err);
 }

@@ -1,0 +1,15 @@
+// Libraries that are loaded at run time, so that building needs none of them.
+#pragma once
+
+#include "base/error.h"
+
+typedef struct {
+    const char *name;
+    void *pointer; ///< the address of the function pointer to fill in
+} hc_symbol;
+
+/// The member `name` of a table of functions.
+#define HC_SYMBOL(table, name) ((hc_symbol){#name, &(table)->name})
+
+/// Loads `file` for good. `symbols` ends with one that has no name.
+hc_status hc_library_load(const char *file, const hc_symbol *symbols, hc_error *err);

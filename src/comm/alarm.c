@@ -1,0 +1,92 @@
+#include "comm/alarm.h"
+
+#include <stdlib.h>
+
+#include "comm/private.h"
+
+typedef struct {
+    int64_t rolls; // that the sender had seen to their end
+    hc_error failure;
+} news;
+
+struct hc_alarm {
+    hc_comm *comm;
+    MPI_Comm mpi; // apart from the collectives of `comm`, which a roll call may cross
+    bool is_raised;
+    news news;
+    int64_t rolls;    // that have ended
+    MPI_Request roll; // the one that this rank has answered, if it is open
+    int all_well;
+};
+
+hc_status hc_alarm_create(hc_comm *comm, hc_alarm **alarm, hc_error *err)
+{
+    hc_alarm *made = calloc(1, sizeof *made);
+    const hc_status status = hc_comm_agree(comm, made ? HC_OK : hc_fail_memory(err), err);
+    *alarm = status ? NULL : made;
+    if (status || !made) {
+        free(made);
+        return status;
+    }
+    made->comm = comm;
+    made->roll = MPI_REQUEST_NULL;
+    MPI_Comm_dup(comm->mpi, &made->mpi);
+    return HC_OK;
+}
+
+static void answer_roll(hc_alarm *alarm, bool is_well)
+{
+    if (alarm->roll != MPI_REQUEST_NULL) return;
+    alarm->all_well = is_well;
+    MPI_Iallreduce(MPI_IN_PLACE, &alarm->all_well, 1, MPI_INT, MPI_MIN, alarm->mpi, &alarm->roll);
+}
+
+void hc_alarm_destroy(hc_alarm *alarm)
+{
+    if (!alarm) return;
+    int64_t anywhere[] = {alarm->is_raised, alarm->roll != MPI_REQUEST_NULL};
+    hc_comm_reduce_i64(alarm->comm, HC_COMM_MAX, anywhere, 2);
+    if (anywhere[1]) answer_roll(alarm, false);
+    MPI_Wait(&alarm->roll, MPI_STATUS_IGNORE);
+    // Messages that are adrift would turn up in whatever took a freed communicator's place.
+    alarm->comm->is_tainted |= anywhere[0] != 0;
+    if (!anywhere[0]) MPI_Comm_free(&alarm->mpi);
+    free(alarm);
+}
+
+void hc_alarm_raise(hc_alarm *alarm, const hc_error *failure)
+{
+    static _Thread_local news sent; // nothing waits for these sends, so it must last
+    if (alarm->is_raised) return;
+    alarm->is_raised = true;
+    sent = alarm->news = (news){alarm->rolls, *failure};
+    for (int rank = 0; rank < alarm->comm->size; rank++) {
+        if (rank == alarm->comm->rank) continue;
+        MPI_Request request;
+        MPI_Isend(&sent, sizeof sent, MPI_BYTE, rank, 0, alarm->mpi, &request);
+        MPI_Request_free(&request);
+    }
+}
+
+bool hc_alarm_hear(hc_alarm *alarm, hc_error *failure)
+{
+    int found;
+    MPI_Status sender;
+    MPI_Iprobe(MPI_ANY_SOURCE, 0, alarm->mpi, &found, &sender);
+    if (!found || alarm->is_raised) return false;
+    MPI_Recv(&alarm->news, sizeof alarm->news, MPI_BYTE, sender.MPI_SOURCE, 0, alarm->mpi,
+             MPI_STATUS_IGNORE);
+    *failure = alarm->news.failure;
+    return alarm->is_raised = true;
+}
+
+hc_roll_call hc_alarm_call_roll(hc_alarm *alarm, bool is_well)
+{
+    // An alarm from a rank that is past this roll call is no reason to leave it.
+    if (alarm->is_raised && alarm->news.rolls <= alarm->rolls) return HC_SOME_MISSING;
+    answer_roll(alarm, is_well);
+    int ended;
+    MPI_Test(&alarm->roll, &ended, MPI_STATUS_IGNORE);
+    alarm->rolls += ended;
+    return !ended ? HC_ROLL_OPEN : alarm->all_well ? HC_ALL_WELL : HC_SOME_UNWELL;
+}
