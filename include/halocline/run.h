@@ -54,6 +54,7 @@ typedef struct hc_run_options {
     void *user;
     const hc_load *loads; ///< the simulation's; `overwrite` is refused if it would remove one
     int load_count;
+    int64_t most_steps; ///< if positive, the run ends at this step unless it has sooner
 } hc_run_options;
 
 /// The same on every rank, apart from the timings. A path is NULL if there is no such file.

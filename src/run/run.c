@@ -29,7 +29,7 @@ static hc_status check_request(const hc_runner *run, hc_error *err)
                        options->output  ? "--output"
                        : options->every ? "--every"
                                         : "--overwrite");
-    if (contents->has_step && run->info->steps < 0 && run->info->until < 0 && !contents->has_stop)
+    if (run->last_step == INT64_MAX && run->info->until < 0 && !contents->has_stop)
         return hc_fail(err, HC_INVALID,
                        "nothing would end this run; give --steps or --until, or put `param steps` "
                        "or `stop when` in the model");
@@ -137,6 +137,15 @@ static void measure_rates(const hc_runner *run)
     run->result->bytes_per_second = rate * (double)run->info->bytes_per_update;
 }
 
+static hc_breakdown mean_breakdown(const hc_runner *run)
+{
+    const hc_breakdown *mine = &run->state->breakdown;
+    double sums[] = {mine->computing, mine->exchanging, mine->waiting, mine->hidden};
+    hc_comm_reduce_f64(hc_sim_get_comm(run->sim), HC_COMM_SUM, sums, sizeof sums / sizeof *sums);
+    const double ranks = run->info->ranks;
+    return (hc_breakdown){sums[0] / ranks, sums[1] / ranks, sums[2] / ranks, sums[3] / ranks};
+}
+
 static hc_status take_checksums(const hc_runner *run, hc_error *err)
 {
     hc_comm *comm = hc_sim_get_comm(run->sim);
@@ -167,6 +176,8 @@ hc_status hc_run(hc_sim *sim, const hc_run_options *options, hc_run_result *resu
                      .result = result};
     if (hc_sim_get_contents(sim)->has_step)
         run.last_step = run.info->steps < 0 ? INT64_MAX : run.info->steps;
+    if (run.options->most_steps > 0)
+        run.last_step = hc_lesser(run.last_step, run.options->most_steps);
     HC_TRY(check_request(&run, err));
 
     hc_status status = HC_OK;
@@ -175,6 +186,7 @@ hc_status hc_run(hc_sim *sim, const hc_run_options *options, hc_run_result *resu
     if (!status) status = advance_to_end(&run, err);
     status = hc_output_close(run.output, status, err);
     measure_rates(&run);
+    if (!status) result->breakdown = mean_breakdown(&run);
     if (!status && run.options->checksums) status = take_checksums(&run, err);
     return status;
 }
