@@ -1,8 +1,9 @@
 // Halocline's C API. sim.h sets a model up and advances it; run.h adds what the command does
-// around that: reports, snapshots and pictures.
+// around that: reports, snapshots and pictures. bench.h measures how a model scales.
 #ifndef HALOCLINE_HALOCLINE_H
 #define HALOCLINE_HALOCLINE_H
 
+#include "halocline/bench.h"
 #include "halocline/cells.h"
 #include "halocline/run.h"
 #include "halocline/sim.h"
