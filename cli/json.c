@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "units.h"
 #include "vocabulary.h"
 
 // The bytes in the UTF-8 character at `text`, or 0 if it is malformed.
@@ -90,15 +90,14 @@ static void integers(object *in, const char *name, const int64_t *values, int co
     putchar(']');
 }
 
-// With the digits needed to read back as `value`, and never as an integer, which has no -0.
+// Never as an integer, which has no -0.
 static void put_real(double value)
 {
-    char text[32] = "null";
-    for (int digits = 15; isfinite(value) && digits <= 17; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, value);
-        if (strtod(text, NULL) == value) break;
-    }
-    printf("%s%s", text, isfinite(value) && !strpbrk(text, ".e") ? ".0" : "");
+    const phrase number = exactly(value);
+    if (isfinite(value))
+        printf("%s%s", number.text, strpbrk(number.text, ".e") ? "" : ".0");
+    else
+        fputs("null", stdout);
 }
 
 static void real(object *in, const char *name, double value)
@@ -143,6 +142,20 @@ static void put_problem(object *top, const hc_sim_info *info, const hc_sim_state
     literal(top, "stopped", state->stopped ? "true" : "false");
 }
 
+static void put_gpus(object *top, const hc_sim_info *info)
+{
+    literal(top, "gpus", "[");
+    for (int p = 0; p < info->placement_count; p++) {
+        const hc_placement *place = &info->placements[p];
+        printf("%s\n    {\"rank\": %d, \"host\": ", p ? "," : "", place->rank);
+        put_string(place->host);
+        printf(", \"gpu\": %d, \"bus\": ", place->gpu);
+        put_string(place->bus);
+        putchar('}');
+    }
+    fputs(info->placement_count ? "\n  ]" : "]", stdout);
+}
+
 static void put_machine(object *top, const hc_sim_info *info)
 {
     string(top, "backend", backend_names[info->backend]);
@@ -153,6 +166,18 @@ static void put_machine(object *top, const hc_sim_info *info)
     integer(top, "blocks", info->blocks);
     integers(top, "split", (int64_t[]){info->split[0], info->split[1], info->split[2]}, info->dim);
     integer(top, "fuse", info->fuse);
+    literal(top, "overlap", info->overlap ? "true" : "false");
+    put_gpus(top, info);
+}
+
+static void put_breakdown(object *top, const hc_breakdown *seconds)
+{
+    object breakdown = open_object(top, "breakdown");
+    real(&breakdown, "computing", seconds->computing);
+    real(&breakdown, "exchanging", seconds->exchanging);
+    real(&breakdown, "waiting", seconds->waiting);
+    real(&breakdown, "hidden", seconds->hidden);
+    close_object(&breakdown);
 }
 
 void print_json(const hc_sim *sim, const hc_run_result *result)
@@ -164,6 +189,7 @@ void print_json(const hc_sim *sim, const hc_run_result *result)
     put_problem(&top, info, state);
     put_machine(&top, info);
     real(&top, "seconds", state->seconds);
+    put_breakdown(&top, &result->breakdown);
     real(&top, "compile_seconds", state->compile_seconds);
     real(&top, "output_seconds", result->output_seconds);
     real(&top, "cell_updates_per_second", result->cell_updates_per_second);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench_rows.h"
 #include "models.h"
 #include "progress.h"
 #include "request.h"
@@ -35,6 +36,15 @@ static hc_status run(const request *req, bool speaks, hc_error *err)
     return status;
 }
 
+static hc_status bench(const request *req, bool speaks, hc_error *err)
+{
+    bool csv = req->csv;
+    hc_bench_options bench_options = req->bench;
+    bench_options.report = speaks ? print_outcome : NULL;
+    bench_options.user = &csv;
+    return hc_bench(&req->sim, &bench_options, err);
+}
+
 static hc_status describe(const request *req, bool speaks, hc_error *err)
 {
     char *text = NULL;
@@ -52,7 +62,10 @@ static bool needs_engine(const request *req)
 
 static hc_status perform(const request *req, bool speaks, hc_error *err)
 {
-    if (needs_engine(req)) return (req->command == RUN ? run : describe)(req, speaks, err);
+    if (needs_engine(req))
+        return (req->command == RUN     ? run
+                : req->command == BENCH ? bench
+                                        : describe)(req, speaks, err);
     if (!speaks) return HC_OK;
     if (req->help)
         print_help(req->command);

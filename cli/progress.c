@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "placements.h"
 #include "units.h"
 #include "vocabulary.h"
 
@@ -153,7 +154,10 @@ static void print_opening(const hc_sim_info *info)
         precision_name(info->precision), backend_names[info->backend], info->device,
         counted(info->ranks, "rank").text);
     if (info->backend == HC_CPU) add(&out, " of %s", counted(info->threads, "thread").text);
-    fprintf(stderr, "%s, %s, fuse %d\n", out.text, counted(info->blocks, "block").text, info->fuse);
+    add(&out, ", %s, fuse %d", counted(info->blocks, "block").text, info->fuse);
+    if (strcmp(info->transport, "none") != 0) add(&out, ", transport %s", info->transport);
+    fprintf(stderr, "%s\n", out.text);
+    if (info->placement_count > 1) print_placements(stderr, info);
 }
 
 void progress_show(const hc_progress *progress, void *user)

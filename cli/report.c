@@ -21,6 +21,16 @@ static void print_monitor(FILE *out, const hc_quantity *monitor, const double *v
     fputs(monitor->is_tuple ? ")\n" : "\n", out);
 }
 
+static void print_breakdown(FILE *out, const hc_breakdown *seconds)
+{
+    fprintf(out, LABEL "%s computing, %s exchanging, %s waiting", "breakdown",
+            duration(seconds->computing).text, duration(seconds->exchanging).text,
+            duration(seconds->waiting).text);
+    if (seconds->hidden > 0)
+        fprintf(out, "; %s hidden behind computing", duration(seconds->hidden).text);
+    fputc('\n', out);
+}
+
 void print_report(FILE *out, const hc_sim *sim, const hc_run_result *result)
 {
     const hc_sim_info *info = hc_sim_get_info(sim);
@@ -40,6 +50,7 @@ void print_report(FILE *out, const hc_sim *sim, const hc_run_result *result)
             duration(state->compile_seconds).text);
     if (result->folder) fprintf(out, ", %s writing", duration(result->output_seconds).text);
     fputc('\n', out);
+    if (info->blocks > 1) print_breakdown(out, &result->breakdown);
 
     if (result->folder && !result->picture)
         fprintf(out, LABEL "none, as this build has no cairo\n", "picture");

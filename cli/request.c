@@ -14,7 +14,7 @@
 // Steps travel as doubles, which count exactly this far. The library may set lower limits.
 static const int64_t MOST_STEPS = 1000000000000000;
 static const int64_t MOST_CELLS = 2000000000;
-static const int64_t MOST_PARTS = 1000000; // threads, blocks along an axis, steps in a pass
+static const int64_t MOST_PARTS = 1000000; // threads, blocks on an axis, steps in a pass, repeats
 
 typedef struct {
     request *req;
@@ -117,6 +117,17 @@ static hc_status read_parts(option_value value, int *parts, hc_error *err)
     return status;
 }
 
+static hc_status read_transport(option_value value, const char **transport, hc_error *err)
+{
+    enum { MOST_CHOICES = 16 };
+    const char *choices[MOST_CHOICES + 1] = {"auto"};
+    for (int c = 1; c < MOST_CHOICES && choices[c - 1]; c++) choices[c] = hc_transport_name(c - 1);
+    int choice = 0;
+    const hc_status status = read_choice(value, choices, &choice, err);
+    *transport = choices[choice];
+    return status;
+}
+
 static hc_status apply_option(request *req, option_id option, const char *text, hc_error *err)
 {
     const option_value value = {options[option].name, text};
@@ -149,12 +160,17 @@ static hc_status apply_option(request *req, option_id option, const char *text, 
         break;
     case OPT_FUSE:
         return strcmp(text, "auto") == 0 ? HC_OK : read_parts(value, &req->sim.fuse, err);
+    case OPT_TRANSPORT: return read_transport(value, &req->sim.transport, err);
+    case OPT_NO_OVERLAP: req->sim.no_overlap = true; break;
     case OPT_OUTPUT: req->run.output = text; break;
     case OPT_NO_OUTPUT: req->run.no_output = true; break;
     case OPT_EVERY: return read_count(value, 1, MOST_STEPS, &req->run.every, err);
     case OPT_OVERWRITE: req->run.overwrite = true; break;
     case OPT_JSON: req->json = req->run.checksums = true; break;
     case OPT_EMIT: req->emit = true; break;
+    case OPT_WEAK: req->bench.weak = true; break;
+    case OPT_REPEATS: return read_parts(value, &req->bench.repeats, err);
+    case OPT_CSV: req->csv = true; break;
     case OPT_HELP: req->help = true; break;
     case OPT_VERSION: req->version = true; break;
     case OPTION_COUNT: break;
@@ -276,7 +292,8 @@ static hc_status check_whole(const parser *p)
     if (req->command == NO_COMMAND)
         return wrong_usage(p->err, "a command is needed, as in 'halocline run MODEL'; "
                                    "see 'halocline --help'");
-    if ((req->command == RUN || req->command == CHECK) && (!req->sim.model || !*req->sim.model))
+    const bool needs_model = req->command == RUN || req->command == CHECK || req->command == BENCH;
+    if (needs_model && (!req->sim.model || !*req->sim.model))
         return wrong_usage(p->err,
                            "'halocline %s' needs a model: a .halo file, or a name from "
                            "'halocline models'",

@@ -3,13 +3,14 @@
 
 #include "halocline/halocline.h"
 
-typedef enum { NO_COMMAND, RUN, CHECK, INFO, MODELS, COMMAND_COUNT } command_id;
+typedef enum { NO_COMMAND, RUN, CHECK, BENCH, INFO, MODELS, COMMAND_COUNT } command_id;
 
 typedef struct {
     command_id command;
-    bool help, version, emit, json;
+    bool help, version, emit, json, csv;
     hc_options sim; ///< `model` is also the name given to `models`
     hc_run_options run;
+    hc_bench_options bench;
     hc_setting *settings; ///< those of `sim`; each `name` owns the text of its entry
     hc_load *loads;       ///< likewise, with `field`
 } request;

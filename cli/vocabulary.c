@@ -37,6 +37,18 @@ const command_spec commands[COMMAND_COUNT] = {
             .examples = "  halocline check heat.halo --size 16384x16384\n"
                         "  halocline check jacobi --fuse 4 --emit\n",
         },
+    [BENCH] =
+        {
+            .name = "bench",
+            .arguments = " MODEL [options]",
+            .summary = "check and time the split run against the one-block run",
+            .details =
+                "Runs MODEL as one block, then split, with each usable transport or the one\n"
+                "named. Checks that the bits are the same, and prints both times, the speed-up\n"
+                "and the efficiency. Writes no files.\n",
+            .examples = "  mpirun -n 4 halocline bench jacobi --size 8192x8192\n"
+                        "  mpirun -n 8 halocline bench heat3d --size 256x256x256 --weak --csv\n",
+        },
     [INFO] =
         {
             .name = "info",
@@ -73,6 +85,10 @@ const option_spec options[OPTION_COUNT] = {
     [OPT_THREADS] = {SPEED_GROUP, "threads", "N", "CPU threads per rank (default: its share)"},
     [OPT_SPLIT] = {SPEED_GROUP, "split", "PxQxR", "blocks along each axis (default: one per rank)"},
     [OPT_FUSE] = {SPEED_GROUP, "fuse", "auto|N", "steps per pass over memory"},
+    [OPT_TRANSPORT] = {SPEED_GROUP, "transport", "NAME",
+                       "auto, mpi, gpu-mpi, nccl, ipc or nvshmem"},
+    [OPT_NO_OVERLAP] = {SPEED_GROUP, "no-overlap", NULL,
+                        "exchange ghosts before computing, not meanwhile"},
     [OPT_OUTPUT] = {OUTPUT_GROUP, "output", "DIR",
                     "where to write (default: a new runs/MODEL-001)"},
     [OPT_NO_OUTPUT] = {OUTPUT_GROUP, "no-output", NULL, "write no files"},
@@ -80,6 +96,9 @@ const option_spec options[OPTION_COUNT] = {
     [OPT_OVERWRITE] = {OUTPUT_GROUP, "overwrite", NULL, "replace an earlier run's files in DIR"},
     [OPT_JSON] = {OUTPUT_GROUP, "json", NULL, "print the results as one JSON object"},
     [OPT_EMIT] = {CHECK_GROUP, "emit", NULL, "print the kernels' source instead of the plan"},
+    [OPT_WEAK] = {BENCH_GROUP, "weak", NULL, "weak scaling: the size is that of each block"},
+    [OPT_REPEATS] = {BENCH_GROUP, "repeats", "N", "take the best of N runs (default: 3)"},
+    [OPT_CSV] = {BENCH_GROUP, "csv", NULL, "print CSV instead of a table"},
     [OPT_HELP] = {GENERAL_GROUP, "help", NULL, "show this help"},
     [OPT_VERSION] = {GENERAL_GROUP, "version", NULL, "show the version"},
 };
@@ -92,10 +111,12 @@ static const struct {
     const char *heading;
     unsigned commands; // a bit for each that takes the group
 } groups[] = {
-    [MODEL_GROUP] = {"The problem", 1 << RUN | 1 << CHECK},
-    [SPEED_GROUP] = {"Speed (none of these changes a bit of the results)", 1 << RUN | 1 << CHECK},
+    [MODEL_GROUP] = {"The problem", 1 << RUN | 1 << CHECK | 1 << BENCH},
+    [SPEED_GROUP] = {"Speed (none of these changes a bit of the results)",
+                     1 << RUN | 1 << CHECK | 1 << BENCH},
     [OUTPUT_GROUP] = {"Output", 1 << RUN},
     [CHECK_GROUP] = {"Output", 1 << CHECK},
+    [BENCH_GROUP] = {"The benchmark", 1 << BENCH},
     [GENERAL_GROUP] = {"General", ~0U},
 };
 

@@ -10,7 +10,14 @@ typedef struct {
 } command_spec;
 
 /// Each group is a section of the help, and is taken by some of the commands.
-typedef enum { MODEL_GROUP, SPEED_GROUP, OUTPUT_GROUP, CHECK_GROUP, GENERAL_GROUP } option_group;
+typedef enum {
+    MODEL_GROUP,
+    SPEED_GROUP,
+    OUTPUT_GROUP,
+    CHECK_GROUP,
+    BENCH_GROUP,
+    GENERAL_GROUP
+} option_group;
 
 typedef enum {
     OPT_SIZE,
@@ -24,12 +31,17 @@ typedef enum {
     OPT_THREADS,
     OPT_SPLIT,
     OPT_FUSE,
+    OPT_TRANSPORT,
+    OPT_NO_OVERLAP,
     OPT_OUTPUT,
     OPT_NO_OUTPUT,
     OPT_EVERY,
     OPT_OVERWRITE,
     OPT_JSON,
     OPT_EMIT,
+    OPT_WEAK,
+    OPT_REPEATS,
+    OPT_CSV,
     OPT_HELP,
     OPT_VERSION,
     OPTION_COUNT

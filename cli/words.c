@@ -77,9 +77,15 @@ hc_status check_time(option_value value, hc_error *err)
     return wrong_usage(err, "--%s needs a time of at least 0, not '%s'", value.option, value.text);
 }
 
+static bool same_letter(char a, char b)
+{
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
 hc_status read_choice(option_value value, const char *const *choices, int *index, hc_error *err)
 {
     char list[128] = "";
+    correction search = {.word = value.text};
     for (int c = 0; choices[c]; c++) {
         if (strcmp(value.text, choices[c]) == 0) {
             *index = c;
@@ -88,13 +94,13 @@ hc_status read_choice(option_value value, const char *const *choices, int *index
         const size_t used = strlen(list);
         const char *joint = c == 0 ? "" : choices[c + 1] ? ", " : " or ";
         snprintf(list + used, sizeof list - used, "%s%s", joint, choices[c]);
+        // Only with the same initial, or "gpu" would be taken for "cpu".
+        if (same_letter(*value.text, *choices[c])) consider(&search, choices[c]);
     }
+    if (search.best)
+        return wrong_usage(err, "--%s needs %s, not '%s'; did you mean %s?", value.option, list,
+                           value.text, search.best);
     return wrong_usage(err, "--%s needs %s, not '%s'", value.option, list, value.text);
-}
-
-static bool same_letter(char a, char b)
-{
-    return tolower((unsigned char)a) == tolower((unsigned char)b);
 }
 
 // Whether `edits` insertions, deletions, replacements or swaps of neighbours turn `a` into `b`.
