@@ -31,13 +31,14 @@ def counter(halocline):
 def test_log_and_closing_report(halocline, counter, ranks):
     process = halocline(
         *("run", counter, "--backend", "cpu", "--threads", 1, "--fuse", 2),
-        *("--steps", 30, "--report", 10),
+        *("--steps", 30, "--report", 10, "--transport", "mpi"),
         ranks=ranks,
     )
     opening, *log = process.stderr.splitlines()
     s = "s" * (ranks > 1)
     assert opening.startswith("counter 6x4 f64 on cpu (")
-    assert opening.endswith(f"{ranks} rank{s} of 1 thread, {ranks} block{s}, fuse 2")
+    transport = ", transport mpi" * (ranks > 1)
+    assert opening.endswith(f"{ranks} rank{s} of 1 thread, {ranks} block{s}, fuse 2{transport}")
     assert [re.match(r" +step (\d+)/30 .* third = (\S+) ", line).groups() for line in log] == [
         ("10", "3.333333"),
         ("20", "6.666667"),
@@ -49,6 +50,10 @@ def test_log_and_closing_report(halocline, counter, ranks):
     report = dict(line.split(maxsplit=1) for line in lines)
     assert report["third"] == "10"
     assert re.fullmatch(r".*cell/s .*B/s effective bandwidth", report["speed"])
+    if ranks > 1:
+        assert re.fullmatch(r".*s computing, .*s exchanging, .*s waiting", report["breakdown"])
+    else:
+        assert "breakdown" not in report
     assert (halocline.folder / report["snapshot"]).is_file()
     assert "no cairo" in report["picture"] or (halocline.folder / report["picture"]).is_file()
 
@@ -96,9 +101,31 @@ def test_json(halocline, backend, counter, ranks):
     assert result["bytes_per_second"] == pytest.approx(16 * result["cell_updates_per_second"])
     assert result["compile_seconds"] >= 0
     assert result["fuse"] >= 1
-    assert result["transport"]
+    assert (result["transport"] == "none") == (ranks == 1)
+    assert isinstance(result["overlap"], bool)
+    assert [gpu["rank"] for gpu in result["gpus"]] == [*range(ranks if backend == "cuda" else 0)]
     assert re.fullmatch("[0-9a-f]{16}", result["checksums"]["u"])
     assert result["files"]["snapshot"] == "runs/counter-001/step-000000007.vtkhdf"
+
+
+def test_breakdown_adds_up_to_the_time_spent_stepping(halocline, backend):
+    args = ("jacobi", "--backend", backend, "--size", "30x17", "--steps", 20, "--split", "2x2")
+    result = halocline.run(*args, "--no-overlap", "--no-output")
+    seconds = result["breakdown"]
+    assert list(seconds) == ["computing", "exchanging", "waiting", "hidden"]
+    assert min(seconds.values()) >= 0
+    assert sum(seconds.values()) - seconds["hidden"] == pytest.approx(result["seconds"])
+    assert result["overlap"] is False
+
+
+def test_map_of_ranks_that_share_a_gpu(halocline, gpu, counter):
+    args = ("run", counter, "--backend", "cuda", "--steps", 1, "--no-output", "--json")
+    process = halocline(*args, ranks=2, env={"HALOCLINE_GPUS": "0,0"})
+    first, second = strict_json(process.stdout)["gpus"]
+    assert second == {**first, "rank": 1}
+    place = f"on GPU 0 ({first['bus']})"
+    expected = f"  {first['host']}: rank 0 {place}, rank 1 {place}\n  2 ranks share 1 GPU\n"
+    assert expected in process.stderr
 
 
 def test_json_numbers_round_trip_or_are_null(halocline):

@@ -47,7 +47,16 @@ WRONG = {
     "run jacobi --fuse -1": "at least 1",
     "run jacobi --split 2x0": "at least 1 for each axis",
     "run jacobi --precision double": "needs f32 or f64",
-    "run jacobi --backend gpu": "needs auto, cpu or cuda",
+    "run jacobi --backend gpu": "needs auto, cpu or cuda, not 'gpu'\n",
+    "run jacobi --backend cdua": "did you mean cuda?",
+    "run jacobi --transport tcp": "needs auto, mpi, gpu-mpi, nccl, ipc or nvshmem, not 'tcp'\n",
+    "check jacobi --transport ncll": "did you mean nccl?",
+    "bench jacobi --transport gpu_mpi": "did you mean gpu-mpi?",
+    "run jacobi --no-overlpa": "did you mean --no-overlap?",
+    "bench": "needs a model",
+    "bench jacobi --repeats 0": "at least 1",
+    "bench jacobi --output out": "'halocline bench' does not take --output",
+    "run jacobi --weak": "'halocline run' does not take --weak",
     "run jacobi --set tol": "needs NAME=VALUE",
     "run jacobi --set =1": "needs NAME=VALUE",
     "run jacobi --load a=": "needs FIELD=FILE",
@@ -70,6 +79,8 @@ WRONG = {
     "run jacobi --split 2x2x2": "split",
     "run jacobi --load a=absent.npy": "absent.npy",
     "check jacobi --set tool=1": "did you mean 'tol'?",
+    "bench jacobi --set tool=1": "did you mean 'tol'?",
+    "run jacobi --backend cpu --transport nccl": "nccl",
 }
 
 
@@ -119,7 +130,7 @@ def test_load_from_paths_with_colons(halocline):
     assert [arrays[name].tolist() for name in "uvw"] == [[1, 2, 3], [4, 5, 6], [7, 8, 9]]
 
 
-@pytest.mark.parametrize("command", ["", "run", "check", "info", "models"])
+@pytest.mark.parametrize("command", ["", "run", "check", "bench", "info", "models"])
 def test_help_fits_a_terminal_and_the_manual_covers_it(halocline, command):
     text = halocline(*command.split(), "--help").stdout
     assert text.startswith(f"Usage: halocline {command}")
