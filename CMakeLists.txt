@@ -91,3 +91,5 @@ if(HALOCLINE_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+add_subdirectory(bench EXCLUDE_FROM_ALL)

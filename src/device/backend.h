@@ -107,6 +107,7 @@ struct hc_device {
     hc_hash kind; ///< equal on devices that can run the same binaries
     hc_kernel *kernels;
     hc_error failure; ///< of the first queued operation that failed
+    bool is_lost, keeps_context;
     void (*lookout)(void *);
     void *lookout_argument;
 };

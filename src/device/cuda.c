@@ -159,7 +159,8 @@ static void cuda_close(hc_device *device)
         if (gpu->bridge) gpu->cu->cuEventDestroy(gpu->bridge);
         if (gpu->spare) gpu->cu->cuStreamDestroy(gpu->spare);
         hc_cuda_pop(gpu);
-        if (gpu->is_primary) gpu->cu->cuDevicePrimaryCtxRelease(gpu->handle);
+        if (gpu->is_primary && !device->keeps_context)
+            gpu->cu->cuDevicePrimaryCtxRelease(gpu->handle);
     }
     free(device->state);
 }

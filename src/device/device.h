@@ -172,6 +172,9 @@ hc_status hc_device_finish(hc_device *device, hc_error *err);
 const hc_error *hc_device_failure(const hc_device *device);
 void hc_device_fail(hc_device *device, const hc_error *failure);
 
+/// Whether a wait has found that queued work failed, after which a GPU can do nothing more.
+bool hc_device_is_lost(const hc_device *device);
+
 /// Has the calling thread run `lookout` again and again while it waits or computes, and after a
 /// wait that finds a failure. That is how messages move along, and how other ranks hear of it.
 void hc_device_set_lookout(hc_device *device, void (*lookout)(void *), void *argument);
@@ -182,6 +185,9 @@ bool hc_device_look_out(hc_device *device);
 /// For libraries that call CUDA themselves: makes the queue's GPU current, and gives its stream.
 void *hc_device_enter(hc_device *device, hc_queue queue);
 void hc_device_leave(hc_device *device);
+
+/// Closing will leave the GPU's context as it is, for a library that cannot be made to let go.
+void hc_device_keep_context(hc_device *device);
 
 // ---- Kernels
 

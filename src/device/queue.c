@@ -113,7 +113,8 @@ void hc_device_wait(hc_device *device, hc_queue queue)
     if (device->ops->wait) {
         hc_error later;
         while (device->lookout && device->ops->is_busy(device, queue)) hc_device_look_out(device);
-        device->ops->wait(device, queue, device->failure.status ? &later : &device->failure);
+        if (device->ops->wait(device, queue, device->failure.status ? &later : &device->failure))
+            device->is_lost = true;
     }
     if (device->failure.status) hc_device_look_out(device);
 }
@@ -132,6 +133,8 @@ hc_status hc_device_finish(hc_device *device, hc_error *err)
 }
 
 const hc_error *hc_device_failure(const hc_device *device) { return &device->failure; }
+
+bool hc_device_is_lost(const hc_device *device) { return device->is_lost; }
 
 void hc_device_fail(hc_device *device, const hc_error *failure)
 {
@@ -159,3 +162,5 @@ void hc_device_leave(hc_device *device)
 {
     if (device->ops->leave) device->ops->leave(device);
 }
+
+void hc_device_keep_context(hc_device *device) { device->keeps_context = true; }

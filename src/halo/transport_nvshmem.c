@@ -121,11 +121,15 @@ static hc_status connect(hc_network *network, hc_error *err)
     return HC_OK;
 }
 
-// NVSHMEM ends the process if it meets a failed GPU, so after a failure it is left as it is.
+// NVSHMEM ends the process if it meets a lost GPU. Then it is left running, with the context that
+// its thread needs.
 static bool is_sound(hc_network *network)
 {
-    hc_error ignored;
-    return hc_network_settle(network, &ignored) == HC_OK;
+    hc_device_wait_all(network->device);
+    int64_t lost = hc_device_is_lost(network->device);
+    hc_comm_reduce_i64(network->comm, HC_COMM_MAX, &lost, 1);
+    if (lost) hc_device_keep_context(network->device);
+    return !lost;
 }
 
 static void disconnect(hc_network *network)

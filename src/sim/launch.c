@@ -130,13 +130,15 @@ static void launch_in_turn(hc_program *program, hc_storage *storage, hc_lap *lap
     if (has_rim) follow(setup, HC_QUEUE_MAIN, HC_QUEUE_EDGE);
 }
 
-// A GPU's stamps take some microseconds, so only a sample of brief passes is timed.
+// A GPU's stamps take some microseconds, so only a sample of brief passes is timed, and a lone
+// block's are not.
 static hc_lap *lap_for(hc_program *program, hc_storage *storage)
 {
     enum { MOST_UNTIMED = 7 };
     const double brief_seconds = 400e-6;
     const hc_setup *setup = storage->setup;
     if (!program->exchange || hc_exchange_is_empty(program->exchange)) return NULL;
+    if (hc_partition_blocks(&setup->partition) == 1) return NULL;
     const int passes = ++program->untimed_passes;
     const double seconds = passes * program->parts[program->part_count - 1].variant.shape.seconds;
     if (setup->plan->target.gpu && seconds < brief_seconds && passes < MOST_UNTIMED) return NULL;
@@ -180,7 +182,7 @@ hc_status hc_program_collect(hc_program *program, hc_storage *storage, hc_error 
             hc_total_merge(&totals[k % count], &totals[k]);
         const double idle_since = hc_clock();
         hc_totals_combine(setup->comm, totals, count);
-        hc_stopwatch_waited(&storage->stopwatch, setup->comm, idle_since);
+        hc_stopwatch_waited(&storage->stopwatch, idle_since);
     }
     hc_trace_end();
     return status;

@@ -136,8 +136,8 @@ static hc_status make_plan(hc_setup *setup, hc_target target, hc_error *err)
     HC_CATCH(&setup->arena, err);
     HC_TRY(hc_transport_check(setup->options.transport, target.gpu ? HC_CUDA : HC_CPU, err));
     setup->plan = hc_plan_create(setup->model, &target, setup->options.fuse);
-    setup->overlap =
-        !setup->options.no_overlap && (setup->partition.ranks > 1 || getenv("HC_OVERLAP"));
+    // Copies within a card compete with its kernels for memory, so there is nothing to hide.
+    setup->overlap = !setup->options.no_overlap && setup->partition.ranks > 1;
     return HC_OK;
 }
 

@@ -5,13 +5,15 @@
 #include "base/clock.h"
 
 // Only what an exchange takes after the core is done holds a GPU up. A CPU packs before it.
-static void read_lap(hc_lap *lap, hc_device *device, hc_breakdown *sum)
+static void read_lap(hc_stopwatch *watch, hc_lap *lap, hc_device *device)
 {
     if (!lap->passes) return;
+    hc_breakdown *sum = &watch->sum;
     double at[HC_MOMENTS] = {0}, late[HC_MOMENTS];
     for (int event = HC_SENT; event < (lap->overlaps ? HC_MOMENTS : HC_CORE_DONE); event++)
         at[event] =
             hc_device_seconds_between(device, &lap->stamps[HC_PACKING], &lap->stamps[event]);
+    if (!watch->has_peers) at[HC_RECEIVED] = at[HC_SENT];
     for (int event = 0; event < HC_MOMENTS; event++)
         late[event] = fmax(at[event], at[HC_CORE_DONE]);
 
@@ -27,20 +29,20 @@ hc_lap *hc_stopwatch_lap(hc_stopwatch *watch, hc_device *device, int passes, boo
 {
     hc_lap *lap = &watch->laps[watch->next];
     watch->next = (watch->next + 1) % HC_LAPS;
-    read_lap(lap, device, &watch->sum);
+    read_lap(watch, lap, device);
     lap->passes = passes;
     lap->overlaps = overlaps;
     return lap;
 }
 
-void hc_stopwatch_waited(hc_stopwatch *watch, const hc_comm *comm, double since)
+void hc_stopwatch_waited(hc_stopwatch *watch, double since)
 {
-    if (hc_comm_size(comm) > 1) watch->sum.waiting += hc_clock() - since;
+    if (watch->has_peers) watch->sum.waiting += hc_clock() - since;
 }
 
 hc_breakdown hc_stopwatch_read(hc_stopwatch *watch, hc_device *device, double seconds)
 {
-    for (int k = 0; k < HC_LAPS; k++) read_lap(&watch->laps[k], device, &watch->sum);
+    for (int k = 0; k < HC_LAPS; k++) read_lap(watch, &watch->laps[k], device);
     hc_breakdown sum = watch->sum;
     watch->sum = (hc_breakdown){0};
     // A sample may come to more than the whole.

@@ -20,10 +20,11 @@ typedef struct {
 
 enum { HC_LAPS = 8 };
 
-/// Starts zeroed.
+/// Starts zeroed, but for `has_peers`.
 typedef struct {
     hc_lap laps[HC_LAPS];
     int next;
+    bool has_peers;   ///< otherwise there is nothing to wait for
     hc_breakdown sum; ///< all but `computing`
 } hc_stopwatch;
 
@@ -38,8 +39,8 @@ static inline void hc_lap_stamp(hc_lap *lap, hc_device *device, hc_queue queue,
     if (lap) hc_device_stamp(device, queue, &lap->stamps[event]);
 }
 
-/// Counts the time since then as spent waiting for the other ranks, if there are any.
-void hc_stopwatch_waited(hc_stopwatch *watch, const hc_comm *comm, double since);
+/// Counts the time since then as spent waiting.
+void hc_stopwatch_waited(hc_stopwatch *watch, double since);
 
 /// Shares out `seconds` by what it has timed since the last call.
 hc_breakdown hc_stopwatch_read(hc_stopwatch *watch, hc_device *device, double seconds);

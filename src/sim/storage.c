@@ -129,6 +129,7 @@ hc_status hc_storage_catch_up(hc_storage *storage, hc_error *err)
 hc_status hc_storage_init(hc_storage *storage, hc_setup *setup, hc_error *err)
 {
     storage->setup = setup;
+    storage->stopwatch.has_peers = setup->partition.ranks > 1;
     const hc_footprint bytes = hc_storage_footprint(setup);
     HC_TRY(hc_device_check_room(setup->device, bytes.card, bytes.host, err));
     if (setup->plan->block_planes * setup->plan->target.blocks > INT32_MAX)
@@ -305,6 +306,6 @@ hc_status hc_storage_settle(hc_storage *storage, hc_error *err)
     const hc_status mine = hc_device_finish(storage->setup->device, err);
     const double idle_since = hc_clock();
     const hc_status status = hc_comm_agree(storage->setup->comm, mine, err);
-    hc_stopwatch_waited(&storage->stopwatch, storage->setup->comm, idle_since);
+    hc_stopwatch_waited(&storage->stopwatch, idle_since);
     return status;
 }

@@ -1,0 +1,13 @@
+# Built only on request: cmake --build build --target bench_exchange bench_planning
+option(HALOCLINE_BENCH_PETSC "Compare the exchange with PETSc's, which must use the same MPI" OFF)
+
+add_executable(bench_exchange exchange.c)
+target_link_libraries(bench_exchange PRIVATE Halocline::halo MPI::MPI_C)
+if(HALOCLINE_BENCH_PETSC)
+  pkg_check_modules(PETSC REQUIRED IMPORTED_TARGET PETSc)
+  target_link_libraries(bench_exchange PRIVATE PkgConfig::PETSC)
+  target_compile_definitions(bench_exchange PRIVATE HC_HAVE_PETSC)
+endif()
+
+add_executable(bench_planning planning.c)
+target_link_libraries(bench_planning PRIVATE hc_halo)
