@@ -5,12 +5,15 @@
 
 #include "halo/transport.h"
 
-// In the order in which `auto` tries them. A site tunes its MPI for its network, whereas NCCL may
-// fall back to sockets unnoticed.
-static const hc_transport *const transports[] = {&hc_transport_ipc, &hc_transport_gpu_mpi,
-                                                 &hc_transport_nccl, &hc_transport_nvshmem,
-                                                 &hc_transport_mpi};
+static const hc_transport *const transports[] = {&hc_transport_mpi, &hc_transport_gpu_mpi,
+                                                 &hc_transport_nccl, &hc_transport_ipc,
+                                                 &hc_transport_nvshmem};
 enum { TRANSPORTS = sizeof transports / sizeof *transports };
+
+// What `auto` tries in turn. A site tunes its MPI for its network, whereas NCCL may fall back to
+// sockets unnoticed. NVSHMEM is left out, since it prints its own failures and may end the process.
+static const hc_transport *const favourites[] = {&hc_transport_ipc, &hc_transport_gpu_mpi,
+                                                 &hc_transport_nccl, &hc_transport_mpi, NULL};
 
 const char *hc_transport_name(int index)
 {
@@ -86,9 +89,9 @@ static hc_status choose_transport(hc_network *network, const char *name, hc_erro
     if (hc_comm_size(network->comm) == 1) return HC_OK;
     if (!is_auto(name)) return connect(network, transports[index_of(name)], err);
     hc_status status = HC_FAILED;
-    for (int i = 0; i < TRANSPORTS && status; i++)
-        if (!transports[i]->on_request && (info->backend == HC_CUDA || !transports[i]->gpu_only))
-            status = connect(network, transports[i], err);
+    for (int i = 0; favourites[i] && status; i++)
+        if (info->backend == HC_CUDA || !favourites[i]->gpu_only)
+            status = connect(network, favourites[i], err);
     return status;
 }
 

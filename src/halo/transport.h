@@ -40,7 +40,6 @@ struct hc_channel {
 struct hc_transport {
     const char *name;
     bool gpu_only;
-    bool on_request; ///< `auto` leaves it alone
     size_t connection_bytes, state_bytes;
 
     /// Optional, both. A failure says why the transport cannot be used here.

@@ -233,10 +233,8 @@ static void end(hc_channel *channel)
 
 static void look_out(hc_channel *channel) { hc_window_look_out(channel->state, channel); }
 
-// Not for `auto`, since NVSHMEM prints its own failures and may end the process.
 const hc_transport hc_transport_nvshmem = {.name = "nvshmem",
                                            .gpu_only = true,
-                                           .on_request = true,
                                            .connection_bytes = sizeof(bool),
                                            .state_bytes = sizeof(nvshmem_state),
                                            .connect = connect,

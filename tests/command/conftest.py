@@ -36,7 +36,8 @@ class Command:
         self.folder = folder
         self.cache = cache
 
-    def start(self, *args, ranks=1, env=None, **streams):
+    def start(self, *args, ranks=1, env=None, through=(), **streams):
+        """`through` is a program that each rank runs first, and that starts the command."""
         launcher = [*MPIEXEC, "-n", str(ranks)] if ranks > 1 else []
         environment = {
             "OMP_WAIT_POLICY": "passive",  # tests run side by side, with more threads than cores
@@ -45,7 +46,7 @@ class Command:
             **(env or {}),
         }
         return subprocess.Popen(
-            [*launcher, str(BINARY), *map(str, args)],
+            [*launcher, *through, str(BINARY), *map(str, args)],
             cwd=self.folder,
             env={**LAUNCHER_ENVIRONMENT, **environment} if launcher else environment,
             stdin=subprocess.DEVNULL,

@@ -154,19 +154,25 @@ def kill_a_rank(halocline, victim, *args):
             Path(f"/dev/shm/sem.OMPIO_{draft.name}").unlink(missing_ok=True)
 
 
-@pytest.mark.parametrize("victim", [0, 1])
 @pytest.mark.parametrize(
-    "hosts", [pytest.param(1, marks=pytest.mark.any_mpi), 2], ids=["one_host", "two_hosts"]
+    ("hosts", "transport", "victim"),
+    [
+        pytest.param(1, "ipc", 0, marks=pytest.mark.any_mpi),
+        (1, "ipc", 1),
+        pytest.param(1, "mpi", 1, marks=pytest.mark.any_mpi),
+        (2, "mpi", 0),
+        (2, "mpi", 1),
+    ],
 )
 def test_a_killed_rank_ends_the_job_and_leaves_whole_snapshots(
-    halocline, tmp_path, request, hosts, victim
+    halocline, tmp_path, request, hosts, transport, victim
 ):
     if hosts == 2:
         request.getfixturevalue("across_hosts")
     # Most of this run's time goes into snapshots, so the kill is likely to interrupt one.
     every = 3
     args = (halocline.write("endless.halo", ENDLESS), "--every", every, "--threads", 1)
-    args += ("--backend", "cpu")
+    args += ("--backend", "cpu", "--transport", transport)
     ended = kill_a_rank(halocline, victim, *args)
     # The message is the launcher's, and MPICH's goes to stdout.
     assert "signal 9" in (ended.stdout if "BAD TERMINATION" in ended.stdout else ended.stderr)
