@@ -106,6 +106,15 @@ static void run_on_one_cpu_block(const trial *run, outcome outcomes[LEGS])
     hc_comm_broadcast(world, 0, outcomes, LEGS * sizeof *outcomes);
 }
 
+// Otherwise the blocks are too small for the queues to race.
+static void assert_both_queues_computed(const hc_sim *sim)
+{
+    const hc_sim_info *info = hc_sim_get_info(sim);
+    const int64_t passes = hc_sim_get_state(sim)->step / info->fuse;
+    for (int kind = 0; kind < HC_QUEUES; kind++)
+        assert_true(pretend.kernels[kind] >= passes * info->placement_count / ranks);
+}
+
 static void assert_same_bits(trial run)
 {
     outcome expected[LEGS];
@@ -125,9 +134,7 @@ static void assert_same_bits(trial run)
                 fail_msg("leg %d differs on layout %d, %s overlap", leg, variant / 2,
                          run.options.no_overlap ? "without" : "with");
         }
-        if (!run.options.no_overlap)
-            assert_true(pretend.kernels[HC_QUEUE_MAIN] >= LEGS &&
-                        pretend.kernels[HC_QUEUE_EDGE] >= LEGS);
+        if (!run.options.no_overlap) assert_both_queues_computed(sim);
         hc_sim_destroy(sim);
     }
 }
@@ -249,32 +256,77 @@ static void gpus_without_counters_fall_back_on_mpi(void **state)
     hc_sim_destroy(sim);
 }
 
-static void assert_all_report_the_fault(hc_status status, int failing_rank)
+static void plant_fault(int failing_rank, int moment)
 {
-    char expected[80];
-    snprintf(expected, sizeof expected, PRETEND_FAULT " on rank %d", failing_rank);
-    assert_int_equal(status, HC_FAILED);
-    assert_string_equal(err.message, expected);
+    pretend.fault_in = rank == failing_rank ? moment : 0;
+    pretend.failing_card = pretend.odd_card;
+    pretend.only_waits_tell = moment % 7 < 3;
 }
 
-static void a_fault_on_one_gpu_stops_all_ranks_with_its_message(void **state)
+// Checks that every rank tells of the fault, or that it is still to come.
+static bool has_struck(hc_status status, int failing_rank)
 {
-    (void)state;
-    // In the first pass and the later ones, and before and after the kernels have been loaded.
-    static const int moments[] = {1, 2, 3, 4, 5, 6, 7, 9, 14, 23, 40, 71, 120};
-    for (int index = 0; index < 4 * (int)(sizeof moments / sizeof *moments); index++) {
-        hc_options options = jacobi;
-        options.no_overlap = index / 2 % 2;
-        hc_sim *sim = create_on_gpus(options, index % layouts());
-        choose_schedule(sim, index);
-        if (index % 3) assert_ok(hc_sim_advance(sim, 4, &err), err);
-        const int failing_rank = index / 4 % ranks;
-        pretend.fault_in = rank == failing_rank ? moments[index / 4] : 0;
-        pretend.failing_card = pretend.odd_card;
-        pretend.only_waits_tell = index % 7 < 3;
-        assert_all_report_the_fault(hc_sim_advance(sim, 200, &err), failing_rank);
+    if (rank == failing_rank) assert_int_equal(status, pretend.fault_in ? HC_OK : HC_FAILED);
+    assert_true(hc_comm_all_equal(world, status));
+    if (!status) return false;
+    char expected[80];
+    snprintf(expected, sizeof expected, PRETEND_FAULT " on rank %d", failing_rank);
+    assert_contains(err.message, expected);
+    const hc_hash message = hc_hash_text((hc_hash){0}, err.message);
+    uint64_t word;
+    memcpy(&word, &message, sizeof word);
+    assert_true(hc_comm_all_equal(world, word));
+    return true;
+}
+
+static bool fault_strikes_steps(int variant, int steps, int moment)
+{
+    hc_options options = jacobi;
+    options.no_overlap = variant / 2 % 2;
+    hc_sim *sim = create_on_gpus(options, variant % layouts());
+    choose_schedule(sim, moment);
+    if (moment % 3)
+        assert_ok(hc_sim_advance(sim, 4, &err), err); // or the kernels are still to load
+    plant_fault(moment % ranks, moment);
+    const bool struck = has_struck(hc_sim_advance(sim, steps, &err), moment % ranks);
+    if (struck) {
         assert_int_equal(hc_sim_advance(sim, 1, &err), HC_FAILED);
         assert_contains(err.message, PRETEND_FAULT);
+    }
+    pretend.fault_in = 0;
+    hc_sim_destroy(sim);
+    return struck;
+}
+
+static void a_fault_at_any_moment_stops_all_ranks_with_its_message(void **state)
+{
+    (void)state;
+    for (int variant = 0; variant < 4; variant++) {
+        int moment = 1;
+        while (fault_strikes_steps(variant, 4, moment)) moment++;
+        assert_true(moment > 5);
+
+        // The hosts are now as far ahead of their queues as they may get.
+        for (moment = 100; moment < 106; moment++)
+            assert_true(fault_strikes_steps(variant, 200, moment));
+    }
+}
+
+static void a_fault_at_any_moment_of_creation_leaves_nothing_behind(void **state)
+{
+    (void)state;
+    for (int layout = 0; layout < 2; layout++) {
+        hc_options options = jacobi;
+        options.transport = layout ? "mpi" : "ipc";
+        hc_sim *sim = NULL;
+        int moment = 0;
+        do {
+            pretend = (pretend_machine){.gpus = "AB", .lacks_peer_access = layout};
+            moment++;
+            plant_fault(moment % ranks, moment);
+        } while (has_struck(hc_sim_create(&options, &sim, &err), moment % ranks));
+        assert_true(moment > 5);
+        pretend.fault_in = 0;
         hc_sim_destroy(sim);
     }
 }
@@ -290,11 +342,11 @@ int main(int argc, char **argv)
         cmocka_unit_test(an_inset_box_is_updated_once),
         cmocka_unit_test(only_staged_messages_make_the_host_wait_between_reports),
         cmocka_unit_test(gpus_without_counters_fall_back_on_mpi),
-        cmocka_unit_test(a_fault_on_one_gpu_stops_all_ranks_with_its_message),
+        cmocka_unit_test(a_fault_at_any_moment_stops_all_ranks_with_its_message),
+        cmocka_unit_test(a_fault_at_any_moment_of_creation_leaves_nothing_behind),
         cmocka_unit_test(mhd_takes_several_passes_to_a_step),
     };
     unsetenv("HALOCLINE_GPUS");
-    setenv("HC_OVERLAP", "1", 1); // even on a single GPU
     start_ranks(argc, argv);
     rank = hc_comm_rank(world);
     ranks = hc_comm_size(world);
