@@ -15,18 +15,27 @@ static hc_status check_start(hc_halo *halo, hc_halo_motion motion, const hc_halo
     return HC_OK;
 }
 
-// The other ranks have gone ahead, and will be waiting for this one.
-static hc_status stop_all_ranks(const hc_halo_context *context, const hc_error *err)
-{
-    if (hc_comm_size(context->comm) > 1) hc_device_fail(context->device, err);
-    hc_device_look_out(context->device);
-    return err->status;
-}
-
 // After a failure, work that is queued may be waiting for a rank that has stopped.
 static hc_status report_failure(hc_device *device, hc_error *err)
 {
     return hc_device_failure(device)->status ? hc_device_finish(device, err) : HC_OK;
+}
+
+static hc_status check_together(const hc_halo_context *context, hc_status status,
+                                hc_halo_motion motion, hc_error *err)
+{
+    HC_TRY(hc_network_meet(context->network, status, err));
+    if (hc_comm_all_equal(context->comm, motion)) return HC_OK;
+    return hc_fail(err, HC_INVALID, "the ranks ask for different motions");
+}
+
+// The other ranks have gone ahead, and will be waiting for this one. An earlier failure is the one
+// that they know of, so its message stands.
+static hc_status stop_all_ranks(const hc_halo_context *context, hc_error *err)
+{
+    if (hc_comm_size(context->comm) > 1) hc_device_fail(context->device, err);
+    report_failure(context->device, err);
+    return err->status;
 }
 
 static hc_exchange *exchange_of(const hc_halo *halo)
@@ -40,7 +49,7 @@ hc_status hc_halo_begin(hc_halo *halo, hc_halo_motion motion, const hc_halo_arra
     const hc_halo_context *context = halo->context;
     const hc_status status = check_start(halo, motion, arrays, err);
     if (!halo->was_checked)
-        HC_TRY(hc_network_meet(context->network, status, err));
+        HC_TRY(check_together(context, status, motion, err));
     else if (status)
         return stop_all_ranks(context, err);
     halo->was_checked = true;

@@ -28,13 +28,16 @@ static hc_status choose(hc_halo_reduction reduction, hc_reduce_args *args, hc_er
     return HC_OK;
 }
 
-// `status` is that of finding this rank's `totals`.
-static hc_status combine(const hc_halo_context *context, hc_status status,
+// `status` is that of finding this rank's `totals`. They are of field `index`, or -1 for numbers.
+static hc_status combine(const hc_halo_context *context, hc_status status, int index,
                          const hc_reduce_args *args, hc_total *totals, double *results,
                          hc_error *err)
 {
     if (!status && !results) status = hc_fail(err, HC_INVALID, "there is no place for the result");
     if (hc_network_meet(context->network, status, err) || status) return err->status;
+    const int kind = args->is_sum ? 0 : args->sign < 0 ? 1 : 2;
+    if (!hc_comm_all_equal(context->comm, (uint64_t)index * 3 + (uint64_t)kind))
+        return hc_fail(err, HC_INVALID, "the ranks name different fields or reductions");
     hc_totals_combine(context->comm, totals, args->components);
     const fenv_t callers = hc_enter_default_arithmetic();
     for (int c = 0; c < args->components; c++) {
@@ -95,7 +98,7 @@ hc_status hc_halo_reduce(hc_halo *halo, int index, hc_halo_array array, hc_halo_
     hc_reduce_args args = {0};
     hc_status status = choose(reduction, &args, err);
     if (!status) status = reduce_own_cells(halo, index, array, stream, &args, err);
-    return combine(halo->context, status, &args, halo->totals, results, err);
+    return combine(halo->context, status, index, &args, halo->totals, results, err);
 }
 
 hc_status hc_halo_reduce_numbers(hc_halo_context *context, const double *numbers, int64_t count,
@@ -110,5 +113,5 @@ hc_status hc_halo_reduce_numbers(hc_halo_context *context, const double *numbers
     const fenv_t callers = hc_enter_default_arithmetic();
     for (int64_t group = 0; !status && group < groups_of(&args); group++)
         reduce_on_host(&args, group, NULL);
-    return hc_leave_arithmetic(&callers, combine(context, status, &args, &total, result, err));
+    return hc_leave_arithmetic(&callers, combine(context, status, -1, &args, &total, result, err));
 }
