@@ -86,6 +86,7 @@ foreach(example IN LISTS examples)
   target_link_libraries(${name} PRIVATE Halocline::halocline)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY examples)
 endforeach()
+add_subdirectory(examples/halo)
 
 if(HALOCLINE_TESTS)
   enable_testing()
