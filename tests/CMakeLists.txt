@@ -3,6 +3,7 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 # tests/unit/LAYER/test_NAME.c is a program linked to that layer and to the other C files beside it.
 # A line "// ranks: 1 4" in it asks for a run on each of those rank counts, and a line
 # "// backends: cpu cuda" for a run with each as its argument. Exit status 77 means skipped.
+# A line "// wraps: malloc" has the linker send calls of that function to __wrap_malloc().
 function(declared path key fallback result)
   file(STRINGS ${path} line REGEX "^// ${key}: ")
   string(REGEX REPLACE "^// ${key}: " "" words "${line}")
@@ -10,7 +11,7 @@ function(declared path key fallback result)
     set(words ${fallback})
   endif()
   separate_arguments(words)
-  set(${result} ${words} PARENT_SCOPE)
+  set(${result} "${words}" PARENT_SCOPE)
 endfunction()
 
 set(environment
@@ -44,6 +45,9 @@ foreach(path IN LISTS programs)
   target_include_directories(${program} PRIVATE unit)
   target_link_libraries(${program} PRIVATE hc_${layer} PkgConfig::CMOCKA)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  declared(${path} wraps "" wrapped)
+  list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
+  target_link_options(${program} PRIVATE ${wrapped})
 
   declared(${path} ranks 1 rank_counts)
   declared(${path} backends cpu backends)
@@ -61,3 +65,15 @@ foreach(example IN LISTS examples)
     add_program_test(example_${program}.${ranks} ${ranks} ${program})
   endforeach()
 endforeach()
+foreach(program jacobi unstructured wave)
+  if(TARGET ${program})
+    foreach(ranks 1 2 3)
+      add_program_test(example_${program}.${ranks} ${ranks} ${program})
+    endforeach()
+  endif()
+endforeach()
+
+add_test(NAME halo_exports
+         COMMAND ${CMAKE_COMMAND} -DLIBRARY=$<TARGET_FILE:halocline-halo> -DNM=${CMAKE_NM}
+                 -DOBJDUMP=${CMAKE_OBJDUMP} -DHEADER=${PROJECT_SOURCE_DIR}/include/halocline/halo.h
+                 -P ${CMAKE_CURRENT_SOURCE_DIR}/unit/libhalo/check_exports.cmake)
