@@ -149,6 +149,7 @@ typedef enum hc_halo_motion {
 ///
 /// A plan's first exchange checks the arrays on all ranks together. A later failure on one rank
 /// reaches the others in their next calls, with the same message, and ends the context's use.
+/// It cannot reach a rank that is waiting outside this library, such as for its own stream.
 hc_status hc_halo_begin(hc_halo *halo, hc_halo_motion motion, const hc_halo_array *arrays,
                         void *stream, hc_error *err);
 
@@ -171,7 +172,8 @@ hc_status hc_halo_scatter(hc_halo *halo, int index, hc_halo_array array, hc_halo
                           int root, void *stream, hc_error *err);
 
 /// Results have the same bits in any order of the terms, on any number of ranks, on host or device.
-/// A sum is rounded once. HC_HALO_MIN and HC_HALO_MAX propagate NaN, and put -0 below +0.
+/// A sum keeps each term to 2^-80 of the largest, and is rounded once. HC_HALO_MIN and HC_HALO_MAX
+/// propagate NaN, and put -0 below +0.
 typedef enum hc_halo_reduction { HC_HALO_SUM, HC_HALO_MIN, HC_HALO_MAX } hc_halo_reduction;
 
 /// Reduce the owned cells of field `index`, which is of F32 or F64, over all ranks.
