@@ -67,12 +67,12 @@ void load_gpu(void)
 void leave_gpu(void)
 {
     typedef cu_result destroyer(cu_context);
-    cu_context popped;
+    cu_context current;
+    assert_cuda(cuCtxGetCurrent(&current));
+    assert_ptr_equal(current, gpu.context);
     assert_cuda(cuStreamDestroy(gpu.stream));
     assert_cuda(cuModuleUnload(gpu.module));
-    assert_cuda(cuCtxPopCurrent(&popped));
-    assert_ptr_equal(popped, gpu.context);
-    // The primary context stays to the end, as MPI may hold on to things in it.
-    if (!gpu.is_primary)
-        assert_int_equal(((destroyer *)driver_function("cuCtxDestroy_v2"))(popped), 0);
+    if (gpu.is_primary) return; // MPI may need it until it is finalised
+    assert_cuda(cuCtxPopCurrent(&current));
+    assert_int_equal(((destroyer *)driver_function("cuCtxDestroy_v2"))(current), 0);
 }

@@ -11,6 +11,14 @@ hc_halo_grid periodic_grid(int dim, int64_t nx, int64_t ny, int64_t nz, int widt
                           .corners = true};
 }
 
+hc_halo_grid columns(int rows)
+{
+    hc_halo_grid grid = periodic_grid(2, 4 * ranks, rows, 1, 4);
+    grid.split[0] = ranks;
+    grid.split[1] = 1;
+    return grid;
+}
+
 static int number_bytes(const hc_halo_field *field) { return (int[]){8, 4, 8, 4, 1}[field->type]; }
 
 int cell_bytes(const hc_halo_field *field)

@@ -19,6 +19,9 @@ typedef struct {
 /// A periodic grid with `width` ghosts all round, corners included.
 hc_halo_grid periodic_grid(int dim, int64_t nx, int64_t ny, int64_t nz, int width);
 
+/// The same, with a narrow box of that many `rows` for each rank, side by side.
+hc_halo_grid columns(int rows);
+
 /// With a `seed`, the fields get random types and layouts. Without, there is one of dense doubles.
 painted new_painted(hc_halo_grid grid, uint64_t seed);
 void free_painted(painted *p);

@@ -11,7 +11,7 @@ static const char message[] = "has 8 bytes, but with its ghosts it needs";
 static painted start(void)
 {
     open_context();
-    painted p = new_painted(periodic_grid(2, 16, 4096, 1, 8), 0);
+    painted p = new_painted(columns(4096), 0); // too long for MPI to send ahead of the receive
     run_round(&p, 0);
     MPI_Barrier(MPI_COMM_WORLD); // or the failure could reach a rank that is still in that round
     return p;

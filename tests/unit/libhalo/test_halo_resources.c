@@ -32,7 +32,7 @@ static void create_run_and_destroy(int rounds)
     const long at_start = allocations;
     open_context();
     assert_true(allocations > at_start);
-    painted p = new_painted(periodic_grid(2, 4, on_gpu ? 4096 : 64, 1, 4), 0);
+    painted p = new_painted(columns(on_gpu ? 4096 : 64), 0); // a leak must fill a GPU's pages
     const hc_halo_lists lists = {1, 1, (int64_t[]){rank, (rank + 1) % ranks},
                                  .shifts = (double[]){1}, .dim = 1};
     hc_halo *ring;
