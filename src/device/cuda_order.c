@@ -74,6 +74,7 @@ void hc_cuda_release(hc_device *device, hc_counters counters)
     const hc_cuda_card *gpu = hc_cuda_push(device, 0);
     for (int i = 0; i < counters.count; i++)
         gpu->cu->cuMemcpyAsync(counters.items[i], &far_ahead, sizeof far_ahead, gpu->spare);
+    gpu->cu->cuStreamSynchronize(gpu->spare);
     hc_cuda_pop(gpu);
 }
 
