@@ -32,11 +32,12 @@ typedef struct {
 enum { INIT_WITH_UNIQUE_ID = 8, SIGNAL_SET = 9, COMPARE_AT_LEAST = 5 };
 enum { NOT_INITIALISED, BOOTSTRAPPED, INITIALISED, GPUS_ARE_SHARED };
 
-// NVSHMEM belongs to the process. Even once finalised, it remembers the ranks that it first joined.
+// NVSHMEM belongs to the process, so networks that are open together share it.
 static struct {
     int users;
-    int64_t job, rank; // that first time
-    unique_id id;
+    unique_id id; // of the ranks that it has joined
+    int (*nvshmem_my_pe)(void);
+    int (*nvshmem_n_pes)(void);
     int (*nvshmemx_get_uniqueid)(unique_id *id);
     int (*nvshmemx_hostlib_init_attr)(unsigned flags, attributes *attributes);
     void (*nvshmemx_hostlib_finalize)(void);
@@ -58,7 +59,7 @@ typedef struct {
 
 static hc_status load(hc_error *err)
 {
-    const hc_symbol symbols[] = {HC_SYMBOL(&library, nvshmemx_get_uniqueid),
+    const hc_symbol symbols[] = {HC_SYMBOL(&library, nvshmem_my_pe), HC_SYMBOL(&library, nvshmem_n_pes), HC_SYMBOL(&library, nvshmemx_get_uniqueid),
                                  HC_SYMBOL(&library, nvshmemx_hostlib_init_attr),
                                  HC_SYMBOL(&library, nvshmemx_hostlib_finalize),
                                  HC_SYMBOL(&library, nvshmemx_init_status),
@@ -71,33 +72,26 @@ static hc_status load(hc_error *err)
     return hc_library_load("libnvshmem_host.so.3", symbols, err);
 }
 
-// Those that have joined before must be the very same ranks.
 static hc_status check_ranks(hc_comm *comm, hc_error *err)
 {
     unique_id first = library.id;
-    int64_t job = library.job;
     hc_comm_broadcast(comm, 0, &first, sizeof first);
-    hc_comm_broadcast(comm, 0, &job, sizeof job);
-    const bool same = job == hc_comm_size(comm) && library.rank == hc_comm_rank(comm) &&
-                      !memcmp(&first, &library.id, sizeof first);
-    if (!library.job && !job && library.nvshmemx_init_status() != NOT_INITIALISED)
-        return hc_fail(err, HC_FAILED, "the program uses NVSHMEM itself");
-    if ((library.job || job) && !same)
-        return hc_fail(err, HC_FAILED, "NVSHMEM can serve only one set of ranks in a process");
-    return HC_OK;
+    if (library.nvshmem_n_pes() == hc_comm_size(comm) &&
+        library.nvshmem_my_pe() == hc_comm_rank(comm) && !memcmp(&first, &library.id, sizeof first))
+        return HC_OK;
+    return hc_fail(err, HC_FAILED, "NVSHMEM has joined this process to other ranks already");
 }
 
 static hc_status start(hc_comm *comm, hc_error *err)
 {
-    if (!library.job) {
-        library.id = (unique_id){VERSION_1(unique_id)};
-        const bool failed = hc_comm_rank(comm) == 0 && library.nvshmemx_get_uniqueid(&library.id);
-        HC_TRY(hc_comm_agree(comm, failed ? hc_fail(err, HC_FAILED, "NVSHMEM cannot start") : HC_OK,
-                             err));
-        hc_comm_broadcast(comm, 0, &library.id, sizeof library.id);
-        library.job = hc_comm_size(comm);
-        library.rank = hc_comm_rank(comm);
-    }
+    hc_status status = HC_OK;
+    library.id = (unique_id){VERSION_1(unique_id)};
+    if (library.nvshmemx_init_status() >= INITIALISED)
+        status = hc_fail(err, HC_FAILED, "the program uses NVSHMEM itself");
+    else if (hc_comm_rank(comm) == 0 && library.nvshmemx_get_uniqueid(&library.id))
+        status = hc_fail(err, HC_FAILED, "NVSHMEM cannot start; NVSHMEM_DEBUG=WARN shows why");
+    HC_TRY(hc_comm_agree(comm, status, err));
+    hc_comm_broadcast(comm, 0, &library.id, sizeof library.id);
     attributes given = {VERSION_1(given), .args = {VERSION_1(given.args),
                                                    {VERSION_1(given.args.unique), &library.id,
                                                     hc_comm_rank(comm), hc_comm_size(comm)},
@@ -111,14 +105,15 @@ static hc_status connect(hc_network *network, hc_error *err)
     const bool able = hc_device_get_info(network->device)->has_counters;
     HC_TRY(hc_comm_agree(network->comm,
                          able ? load(err) : hc_fail(err, HC_FAILED, HC_LACKS_COUNTERS), err));
-    HC_TRY(hc_comm_agree(network->comm, check_ranks(network->comm, err), err));
+    if (!hc_comm_all_equal(network->comm, library.users > 0))
+        return hc_fail(err, HC_FAILED, "NVSHMEM has joined some of the ranks to others already");
     hc_device_enter(network->device, HC_QUEUE_MAIN);
     const hc_status status = library.users ? HC_OK : start(network->comm, err);
     hc_device_leave(network->device);
     // Finalising is collective, so it is only for when all ranks have started.
     HC_TRY(hc_comm_agree(network->comm, status, err));
     library.users += *(bool *)network->connection = true;
-    return HC_OK;
+    return check_ranks(network->comm, err);
 }
 
 // NVSHMEM ends the process if it meets a lost GPU. Then it is left running, with the context that
