@@ -28,7 +28,7 @@ tests_if_new = $(if $(wildcard $(BUILD)/CMakeCache.txt),,OFF)
 compile = cmake --build $(BUILD) --parallel $(JOBS)
 
 sources = $(sort $(shell find bench cli examples include src tests -name '*.[ch]' -o -name '*.cu*'))
-units = $(shell find cli examples src tests -name '*.c' -not -path '*/templates/*')
+units = $(shell find bench cli examples src tests -name '*.c' -not -path '*/templates/*')
 
 .PHONY: all run test lint format clean
 .NOTPARALLEL:

@@ -14,7 +14,7 @@
 #include <petscdmda.h>
 #endif
 
-enum { FIELDS = 8, WIDTH = 3, TURNS = 15, ROUNDS = 10 };
+enum { FIELDS = 8, WIDTH = 3, TURNS = 21, ROUNDS = 4 };
 
 static struct {
     int rank, ranks, size;

@@ -1,3 +1,5 @@
+// Ghosts are short runs that lie far apart, which the processor's own prefetching cannot follow. So
+// the time goes on fetching cache lines, and a second cursor goes ahead to ask for them.
 #include "halo/host_copy.h"
 
 #include <math.h>
@@ -5,94 +7,107 @@
 
 #include "halo/templates/copy.h"
 
-enum { SHORT_RUN = 64, RUNS_AHEAD = 12 };
+enum { CACHE_LINE = 64, BYTES_AHEAD = 2048 };
+
+/// One side of a run.
+typedef struct {
+    char *line; // where its runs along the first axis are counted from
+    const long long *list;
+} side;
 
 typedef struct {
-    const char *from;
-    char *to;
-    long long count, from_stride, to_stride;
-    const long long *from_list, *to_list;
-} line_of_runs;
+    side from, to;
+    long long x, y;
+} cursor;
 
-static inline const char *source(const line_of_runs *line, long long x)
+HC_INLINE char *address(side s, const hc_box_place *place, long long x)
 {
-    return line->from + (line->from_list ? line->from_list[x] : x) * line->from_stride;
+    return s.line + (s.list ? s.list[x] : x) * place->stride[0];
 }
 
-static inline char *target(const line_of_runs *line, long long x)
+HC_INLINE void step(cursor *at, const hc_box_copy *tile)
 {
-    return line->to + (line->to_list ? line->to_list[x] : x) * line->to_stride;
+    if (++at->x < tile->extent[0]) return;
+    const long long *from = tile->from.stride, *to = tile->to.stride, rows = at->y;
+    const bool ends_plane = ++at->y == tile->extent[1];
+    at->from.line += ends_plane ? from[2] - rows * from[1] : from[1];
+    at->to.line += ends_plane ? to[2] - rows * to[1] : to[1];
+    at->x = 0;
+    if (ends_plane) at->y = 0;
 }
 
-// Any run from `half` to twice that is two moves of a fixed size, which may overlap. Each has cache
-// lines of its own, so the time goes on fetching them.
-HC_INLINE void copy_short_runs(const line_of_runs line, size_t run, size_t half)
+HC_INLINE void prefetch(const cursor *at, const hc_box_copy *tile, long long bytes)
 {
-    for (long long x = 0; x < line.count; x++) {
-        if (x + RUNS_AHEAD < line.count) {
-            __builtin_prefetch(source(&line, x + RUNS_AHEAD));
-            __builtin_prefetch(target(&line, x + RUNS_AHEAD), 1);
-        }
-        const char *from = source(&line, x);
-        char *to = target(&line, x);
-        memcpy(to, from, half);
-        memcpy(to + run - half, from + run - half, half);
+    const char *from = address(at->from, &tile->from, at->x),
+               *to = address(at->to, &tile->to, at->x);
+    for (long long offset = 0; offset < bytes; offset += CACHE_LINE) {
+        __builtin_prefetch(from + offset);
+        __builtin_prefetch(to + offset);
     }
-}
-
-static void copy_runs(const line_of_runs *line, size_t run)
-{
-    if (run > SHORT_RUN || run < 4)
-        for (long long x = 0; x < line->count; x++) memcpy(target(line, x), source(line, x), run);
-    else if (run > 32)
-        copy_short_runs(*line, run, 32);
-    else if (run > 16)
-        copy_short_runs(*line, run, 16);
-    else if (run > 8)
-        copy_short_runs(*line, run, 8);
-    else
-        copy_short_runs(*line, run, 4);
+    __builtin_prefetch(from + bytes - 1);
+    __builtin_prefetch(to + bytes - 1);
 }
 
 // Processors disagree about the sign and payload of a NaN.
 #define ONE_NAN(sum) (isnan(sum) ? NAN : (sum))
 #define WRAPPING(sum) (sum)
-#define DEFINE_ADD(name, type, finish)                                                         \
-    static void name(const line_of_runs *line, size_t run)                                     \
-    {                                                                                          \
-        typedef type number;                                                                   \
-        for (long long x = 0; x < line->count; x++) {                                          \
-            const number *from = (const number *)source(line, x);                              \
-            number *to = (number *)target(line, x);                                            \
-            for (size_t c = 0; c < run / sizeof(number); c++) to[c] = finish(to[c] + from[c]); \
-        }                                                                                      \
-    }
-DEFINE_ADD(add_f64, double, ONE_NAN)
-DEFINE_ADD(add_f32, float, ONE_NAN)
-DEFINE_ADD(add_i64, uint64_t, WRAPPING)
-DEFINE_ADD(add_i32, uint32_t, WRAPPING)
+#define ADD(type, finish)                           \
+    for (size_t c = 0; c < run / sizeof(type); c++) \
+    ((type *)to)[c] = finish(((type *)to)[c] + ((const type *)from)[c])
 
-static void do_image(const hc_copy_args *args, const hc_box_copy *tile, long long shift)
+// Any run from `half` to twice that is two moves of a fixed size, which may overlap.
+HC_INLINE void do_run(char *to, const char *from, size_t run, size_t half, hc_copy_action action)
 {
-    static void (*const actions[])(const line_of_runs *, size_t) = {[HC_COPY] = copy_runs,
-                                                                    [HC_ADD_F64] = add_f64,
-                                                                    [HC_ADD_F32] = add_f32,
-                                                                    [HC_ADD_I64] = add_i64,
-                                                                    [HC_ADD_I32] = add_i32};
-    const hc_box_place *from = &tile->from, *to = &tile->to;
-    const char *from_start = hc_place_start(args, from);
-    char *to_start = hc_place_start(args, to) + shift;
-    line_of_runs line = {.count = tile->extent[0],
-                         .from_stride = from->stride[0],
-                         .to_stride = to->stride[0],
-                         .from_list = from->list ? args->lists + from->list : NULL,
-                         .to_list = to->list ? args->lists + to->list : NULL};
-    for (long long z = 0; z < tile->extent[2]; z++)
-        for (long long y = 0; y < tile->extent[1]; y++) {
-            line.from = from_start + y * from->stride[1] + z * from->stride[2];
-            line.to = to_start + y * to->stride[1] + z * to->stride[2];
-            actions[tile->action](&line, (size_t)tile->run);
+    if (half) {
+        memcpy(to, from, half);
+        memcpy(to + run - half, from + run - half, half);
+        return;
+    }
+    switch (action) {
+    case HC_COPY: memcpy(to, from, run); break;
+    case HC_ADD_F64: ADD(double, ONE_NAN); break;
+    case HC_ADD_F32: ADD(float, ONE_NAN); break;
+    case HC_ADD_I64: ADD(uint64_t, WRAPPING); break;
+    case HC_ADD_I32: ADD(uint32_t, WRAPPING); break;
+    }
+}
+
+// The tile is passed by value, so that the stores cannot alias it.
+HC_INLINE void do_runs(const hc_box_copy tile, cursor at, size_t half)
+{
+    const long long runs = tile.extent[0] * tile.extent[1] * tile.extent[2];
+    const long long lead = 1 + BYTES_AHEAD / (tile.run + CACHE_LINE);
+    cursor ahead = at;
+    for (long long n = 0; n < lead && n < runs; n++, step(&ahead, &tile))
+        prefetch(&ahead, &tile, tile.run < BYTES_AHEAD ? tile.run : BYTES_AHEAD);
+    for (long long n = 0; n < runs; n++, step(&at, &tile)) {
+        if (n + lead < runs) {
+            prefetch(&ahead, &tile, tile.run);
+            step(&ahead, &tile);
         }
+        do_run(address(at.to, &tile.to, at.x), address(at.from, &tile.from, at.x), (size_t)tile.run,
+               half, tile.action);
+    }
+}
+
+static void do_image(const hc_box_copy *tile, cursor first)
+{
+    if (tile->action != HC_COPY || tile->run > 64 || tile->run < 4)
+        do_runs(*tile, first, 0);
+    else if (tile->run > 32)
+        do_runs(*tile, first, 32);
+    else if (tile->run > 16)
+        do_runs(*tile, first, 16);
+    else if (tile->run > 8)
+        do_runs(*tile, first, 8);
+    else
+        do_runs(*tile, first, 4);
+}
+
+static side side_of(const hc_copy_args *args, const hc_box_place *place, long long shift)
+{
+    return (side){hc_place_start(args, place) + shift,
+                  place->list ? args->lists + place->list : NULL};
 }
 
 void hc_host_copy(const void *args, long long group, void *scratch)
@@ -102,6 +117,9 @@ void hc_host_copy(const void *args, long long group, void *scratch)
     const long long *period = tile->image_stride;
     for (int k = 0; k < tile->images[2]; k++)
         for (int j = 0; j < tile->images[1]; j++)
-            for (int i = 0; i < tile->images[0]; i++)
-                do_image(args, tile, i * period[0] + j * period[1] + k * period[2]);
+            for (int i = 0; i < tile->images[0]; i++) {
+                const long long shift = i * period[0] + j * period[1] + k * period[2];
+                do_image(tile,
+                         (cursor){side_of(args, &tile->from, 0), side_of(args, &tile->to, shift)});
+            }
 }

@@ -59,7 +59,9 @@ typedef struct {
 
 static hc_status load(hc_error *err)
 {
-    const hc_symbol symbols[] = {HC_SYMBOL(&library, nvshmem_my_pe), HC_SYMBOL(&library, nvshmem_n_pes), HC_SYMBOL(&library, nvshmemx_get_uniqueid),
+    const hc_symbol symbols[] = {HC_SYMBOL(&library, nvshmem_my_pe),
+                                 HC_SYMBOL(&library, nvshmem_n_pes),
+                                 HC_SYMBOL(&library, nvshmemx_get_uniqueid),
                                  HC_SYMBOL(&library, nvshmemx_hostlib_init_attr),
                                  HC_SYMBOL(&library, nvshmemx_hostlib_finalize),
                                  HC_SYMBOL(&library, nvshmemx_init_status),
