@@ -114,7 +114,7 @@ hc_status hc_halo_create_lists(hc_halo_context *context, const hc_halo_lists *li
                                const hc_halo_field *fields, int count, hc_halo **halo,
                                hc_error *err);
 
-/// Collective. Waits for the plan's last exchange; one that was not ended stays unfinished. Accepts
+/// Collective. Waits for the plan's last exchange, and ends it if need be. Accepts
 /// NULL.
 void hc_halo_destroy(hc_halo *halo);
 
@@ -147,15 +147,19 @@ typedef enum hc_halo_motion {
 /// that are sent may be read but not written, and those that receive must be left alone.
 /// Any number of plans may be under way at once.
 ///
-/// A plan's first exchange checks the arrays on all ranks together. A later failure on one rank
-/// reaches the others in their next calls, with the same message, and ends the context's use.
-/// It cannot reach a rank that is waiting outside this library, such as for its own stream.
+/// A plan's first exchange checks the arrays and the motion on all ranks together. A later failure
+/// on one rank reaches the others in their next calls, with the same message, and ends the
+/// context's use. GPU exchanges that they had queued by then leave their ghosts undefined.
 hc_status hc_halo_begin(hc_halo *halo, hc_halo_motion motion, const hc_halo_array *arrays,
                         void *stream, hc_error *err);
 
 /// Finish it: the program, or the work that it queues in `stream` from now on, sees the result.
 /// Collective. With device arrays the host waits only under the transports "mpi" and "gpu-mpi".
 hc_status hc_halo_end(hc_halo *halo, void *stream, hc_error *err);
+
+/// Move the messages of host arrays along. Most MPIs send long messages only while they are being
+/// called, so work between a begin and its end hides more if it calls this now and then.
+hc_status hc_halo_progress(hc_halo_context *context, hc_error *err);
 
 /// Begin, then end.
 hc_status hc_halo_exchange(hc_halo *halo, hc_halo_motion motion, const hc_halo_array *arrays,

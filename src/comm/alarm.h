@@ -20,10 +20,11 @@ bool hc_alarm_hear(hc_alarm *alarm, hc_error *failure);
 typedef enum {
     HC_ROLL_OPEN,
     HC_ALL_WELL,
+    HC_SOME_DIFFER, ///< all are well, but their tokens are not equal
     HC_SOME_UNWELL, ///< all have answered, so they can go on to agree
     HC_SOME_MISSING ///< a rank raised the alarm instead; no rank finds otherwise
 } hc_roll_call;
 
 /// A barrier for ranks that may have gone their own ways after a failure. Call it, and listen for
 /// alarms, until it is no longer open.
-hc_roll_call hc_alarm_call_roll(hc_alarm *alarm, bool is_well);
+hc_roll_call hc_alarm_call_roll(hc_alarm *alarm, bool is_well, int64_t token);

@@ -40,6 +40,7 @@ typedef struct {
     /// Both fill in `memory` only if they succeed.
     hc_status (*share)(hc_device *device, hc_shared_memory *shared, hc_error *err);
     hc_status (*map)(hc_device *device, hc_shared_memory *shared, hc_error *err);
+    void (*stop_sharing)(hc_shared_memory *shared); ///< optional
     void (*unshare)(hc_device *device, const hc_shared_memory *shared);
     const char *(*objection_to)(hc_device *device, const void *address);
 

@@ -327,6 +327,7 @@ const hc_device_ops hc_cpu_ops = {
     .free_pinned = cpu_free,
     .share = hc_cpu_share,
     .map = hc_cpu_map,
+    .stop_sharing = hc_cpu_stop_sharing,
     .unshare = hc_cpu_unshare,
     .objection_to = cpu_objection_to,
     .copy = cpu_copy,

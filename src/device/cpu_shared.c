@@ -59,11 +59,17 @@ hc_status hc_cpu_map(hc_device *device, hc_shared_memory *shared, hc_error *err)
     return shared->memory ? HC_OK : HC_FAILED;
 }
 
+void hc_cpu_stop_sharing(hc_shared_memory *shared)
+{
+    close((int)shared->handle[FILE_NUMBER]);
+    shared->handle[PROCESS] = 0;
+}
+
 void hc_cpu_unshare(hc_device *device, const hc_shared_memory *shared)
 {
     (void)device;
     munmap(shared->memory, shared->bytes);
-    if (shared->owned) close((int)shared->handle[FILE_NUMBER]);
+    if (shared->owned && shared->handle[PROCESS]) close((int)shared->handle[FILE_NUMBER]);
 }
 
 hc_status hc_cpu_signal(hc_device *device, hc_queue queue, hc_counters counters, uint64_t value,

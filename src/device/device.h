@@ -103,6 +103,9 @@ typedef struct {
 hc_status hc_device_share(hc_device *device, size_t bytes, hc_shared_memory *shared, hc_error *err);
 hc_status hc_device_map(hc_device *device, hc_shared_memory *shared, hc_error *err);
 
+/// For the owner, once all that need to have mapped it. It then takes no file descriptor.
+void hc_device_stop_sharing(hc_device *device, hc_shared_memory *shared);
+
 /// The owner must be the last to let go. Accepts memory that is zeroed, or failed to be made.
 void hc_device_unshare(hc_device *device, hc_shared_memory *shared);
 

@@ -95,6 +95,11 @@ hc_status hc_device_map(hc_device *device, hc_shared_memory *shared, hc_error *e
     return device->ops->map(device, shared, err);
 }
 
+void hc_device_stop_sharing(hc_device *device, hc_shared_memory *shared)
+{
+    if (device->ops->stop_sharing) device->ops->stop_sharing(shared);
+}
+
 void hc_device_unshare(hc_device *device, hc_shared_memory *shared)
 {
     if (!shared->memory) return;

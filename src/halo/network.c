@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "halo/relay.h"
 #include "halo/transport.h"
 
 static const hc_transport *const transports[] = {&hc_transport_mpi, &hc_transport_gpu_mpi,
@@ -51,9 +52,13 @@ static void look_out(void *argument)
     hc_error heard;
     if (hc_alarm_hear(network->alarm, &heard)) hc_device_fail(network->device, &heard);
     if (failure->status) hc_alarm_raise(network->alarm, failure);
-    for (hc_channel *channel = network->channels; channel && network->transport->look_out;
-         channel = channel->next)
-        network->transport->look_out(channel);
+    const hc_transport *transport = network->transport;
+    if (transport->look_out) transport->look_out(network);
+    if (!failure->status)
+        hc_relay_advance_all(network);
+    else if (transport->release)
+        for (hc_channel *channel = network->channels; channel; channel = channel->next)
+            transport->release(channel);
 }
 
 static void disconnect(hc_network *network)
@@ -135,15 +140,16 @@ hc_status hc_network_settle(hc_network *network, hc_error *err)
     return hc_comm_agree(network->comm, hc_device_finish(network->device, err), err);
 }
 
-hc_status hc_network_meet(hc_network *network, hc_status status, hc_error *err)
+hc_status hc_network_meet(hc_network *network, hc_status status, hc_token token, hc_error *err)
 {
     hc_device *device = network->device;
     if (hc_comm_size(network->comm) == 1)
         return hc_device_finish(device, err) ? err->status : status;
     hc_device_wait_all(device);
     hc_roll_call roll;
-    while ((roll = hc_alarm_call_roll(network->alarm, !status)) == HC_ROLL_OPEN)
+    while ((roll = hc_alarm_call_roll(network->alarm, !status, token.value)) == HC_ROLL_OPEN)
         hc_device_look_out(device);
     if (roll == HC_SOME_MISSING) return hc_device_finish(device, err);
+    if (roll == HC_SOME_DIFFER) return hc_fail(err, HC_INVALID, "the ranks %s", token.complaint);
     return roll == HC_ALL_WELL ? HC_OK : hc_comm_agree(network->comm, status, err);
 }

@@ -22,8 +22,14 @@ const char *hc_network_transport(const hc_network *network);
 /// Waits for the device, and gives all ranks the first failure. Collective.
 hc_status hc_network_settle(hc_network *network, hc_error *err);
 
+/// Something that all ranks must have alike, and what to call it if they do not.
+typedef struct {
+    int64_t value;
+    const char *complaint;
+} hc_token;
+
 /// The same, and for `status` too. Ranks that have met an earlier failure need not call it.
-hc_status hc_network_meet(hc_network *network, hc_status status, hc_error *err);
+hc_status hc_network_meet(hc_network *network, hc_status status, hc_token token, hc_error *err);
 
 /// Fails unless `transport` is one that `backend` could use.
 hc_status hc_transport_check(const char *transport, hc_backend backend, hc_error *err);

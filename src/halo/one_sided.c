@@ -93,10 +93,9 @@ void hc_window_await(const hc_window *window, const hc_channel *channel)
     hc_device_await(channel->network->device, channel->queue, window->own, channel->round);
 }
 
-void hc_window_look_out(const hc_window *window, const hc_channel *channel)
+void hc_window_release(const hc_window *window, const hc_channel *channel)
 {
     hc_device *device = channel->network->device;
-    if (!hc_device_failure(device)->status) return;
     hc_device_release(device, window->own);
     // A neighbour may be waiting in its program's own code, where it hears no alarm.
     hc_device_release(device, window->mapped);

@@ -41,7 +41,7 @@ hc_status hc_window_open(hc_window *window, hc_channel *channel, const hc_shared
 /// Places the message to a neighbour straight in its window, which is mapped at `memory`.
 void hc_window_attach(hc_window *window, hc_channel *channel, int neighbour, void *memory);
 
-/// A transport's `begin`, `end` and `look_out`, as far as mapped windows go.
+/// A transport's `begin`, `end` and `release`, as far as mapped windows go.
 void hc_window_signal(const hc_window *window, const hc_channel *channel);
 void hc_window_await(const hc_window *window, const hc_channel *channel);
-void hc_window_look_out(const hc_window *window, const hc_channel *channel);
+void hc_window_release(const hc_window *window, const hc_channel *channel);

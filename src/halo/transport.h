@@ -16,6 +16,7 @@ struct hc_network {
     const hc_transport *transport; ///< NULL if there is only one card
     void *connection;              ///< the transport's own
     hc_channel *channels;
+    struct hc_relay *relays; ///< those that are in a round
 };
 
 /// One card's messages. The transport says where its kernels find each of them, as some need a
@@ -40,6 +41,7 @@ struct hc_channel {
 struct hc_transport {
     const char *name;
     bool gpu_only;
+    bool shares_places; ///< a message's place in the outbox is its place in the receiver's inbox
     size_t connection_bytes, state_bytes;
 
     /// Optional, both. A failure says why the transport cannot be used here.
@@ -55,9 +57,10 @@ struct hc_transport {
     /// Later work in the queue finds the inbox full, and may write to the outbox.
     void (*end)(hc_channel *channel);
 
-    /// Optional; called often. If the device has failed, it stops queued work from waiting for
-    /// other ranks.
-    void (*look_out)(hc_channel *channel);
+    /// Optional; called often. It notices the transport's own failures, and acts on the device's.
+    void (*look_out)(hc_network *network);
+    /// Optional: after a failure, stops queued work from waiting for other ranks.
+    void (*release)(hc_channel *channel);
 };
 
 extern const hc_transport hc_transport_mpi, hc_transport_gpu_mpi, hc_transport_nccl,

@@ -18,10 +18,11 @@ static hc_status create(hc_channel *channel, hc_error *err)
     if (!status) status = hc_device_share(device, window->bytes, &ipc->memory, err);
     HC_TRY(hc_comm_agree(channel->network->comm, status, err));
     HC_TRY(hc_window_open(window, channel, &ipc->memory, err));
-    for (int n = 0; n < window->count; n++) {
-        HC_TRY(hc_device_map(device, &window->received[n].window, err));
-        hc_window_attach(window, channel, n, window->received[n].window.memory);
-    }
+    for (int n = 0; n < window->count && !status; n++)
+        if (!(status = hc_device_map(device, &window->received[n].window, err)))
+            hc_window_attach(window, channel, n, window->received[n].window.memory);
+    HC_TRY(hc_comm_agree(channel->network->comm, status, err));
+    hc_device_stop_sharing(device, &ipc->memory);
     return HC_OK;
 }
 
@@ -39,7 +40,7 @@ static void destroy(hc_channel *channel)
 
 static void begin(hc_channel *channel) { hc_window_signal(channel->state, channel); }
 static void end(hc_channel *channel) { hc_window_await(channel->state, channel); }
-static void look_out(hc_channel *channel) { hc_window_look_out(channel->state, channel); }
+static void release(hc_channel *channel) { hc_window_release(channel->state, channel); }
 
 // Some machines map a neighbour's memory gladly, and then lose what is stored there.
 static hc_status try_signals(hc_channel *channel, hc_error *err)
@@ -84,10 +85,11 @@ static hc_status connect(hc_network *network, hc_error *err)
 }
 
 const hc_transport hc_transport_ipc = {.name = "ipc",
+                                       .shares_places = true,
                                        .state_bytes = sizeof(ipc_state),
                                        .connect = connect,
                                        .create = create,
                                        .destroy = destroy,
                                        .begin = begin,
                                        .end = end,
-                                       .look_out = look_out};
+                                       .release = release};

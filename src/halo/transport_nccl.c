@@ -86,11 +86,11 @@ static void disconnect(hc_network *network)
     leave_comm(network, aborted);
 }
 
-static void fail_device_on(const hc_channel *channel, int result)
+static void fail_device_on(const hc_network *network, int result)
 {
     hc_error failure;
-    if (check(channel->network->connection, result, "exchange messages", &failure))
-        hc_device_fail(channel->network->device, &failure);
+    if (check(network->connection, result, "exchange messages", &failure))
+        hc_device_fail(network->device, &failure);
 }
 
 static void begin(hc_channel *channel)
@@ -108,7 +108,7 @@ static void begin(hc_channel *channel)
                                 nccl->comm, stream);
     const int ended = nccl->ncclGroupEnd();
     hc_device_leave(channel->network->device);
-    fail_device_on(channel, result ? result : ended);
+    fail_device_on(channel->network, result ? result : ended);
 }
 
 static void end(hc_channel *channel) { (void)channel; }
@@ -128,13 +128,13 @@ static void destroy(hc_channel *channel)
     hc_mailboxes_free(channel->state, channel->network->device);
 }
 
-static void look_out(hc_channel *channel)
+static void look_out(hc_network *network)
 {
-    const nccl_connection *nccl = channel->network->connection;
+    const nccl_connection *nccl = network->connection;
     int result = 0;
     if (nccl->comm) nccl->ncclCommGetAsyncError(nccl->comm, &result);
-    fail_device_on(channel, result);
-    if (hc_device_failure(channel->network->device)->status) leave_comm(channel->network, true);
+    fail_device_on(network, result);
+    if (hc_device_failure(network->device)->status) leave_comm(network, true);
 }
 
 const hc_transport hc_transport_nccl = {.name = "nccl",

@@ -228,7 +228,7 @@ static void end(hc_channel *channel)
     hc_device_leave(device);
 }
 
-static void look_out(hc_channel *channel) { hc_window_look_out(channel->state, channel); }
+static void release(hc_channel *channel) { hc_window_release(channel->state, channel); }
 
 const hc_transport hc_transport_nvshmem = {.name = "nvshmem",
                                            .gpu_only = true,
@@ -240,4 +240,4 @@ const hc_transport hc_transport_nvshmem = {.name = "nvshmem",
                                            .destroy = destroy,
                                            .begin = begin,
                                            .end = end,
-                                           .look_out = look_out};
+                                           .release = release};

@@ -21,14 +21,6 @@ static hc_status report_failure(hc_device *device, hc_error *err)
     return hc_device_failure(device)->status ? hc_device_finish(device, err) : HC_OK;
 }
 
-static hc_status check_together(const hc_halo_context *context, hc_status status,
-                                hc_halo_motion motion, hc_error *err)
-{
-    HC_TRY(hc_network_meet(context->network, status, err));
-    if (hc_comm_all_equal(context->comm, motion)) return HC_OK;
-    return hc_fail(err, HC_INVALID, "the ranks ask for different motions");
-}
-
 // The other ranks have gone ahead, and will be waiting for this one. An earlier failure is the one
 // that they know of, so its message stands.
 static hc_status stop_all_ranks(const hc_halo_context *context, hc_error *err)
@@ -49,7 +41,8 @@ hc_status hc_halo_begin(hc_halo *halo, hc_halo_motion motion, const hc_halo_arra
     const hc_halo_context *context = halo->context;
     const hc_status status = check_start(halo, motion, arrays, err);
     if (!halo->was_checked)
-        HC_TRY(check_together(context, status, motion, err));
+        HC_TRY(hc_network_meet(context->network, status,
+                               (hc_token){motion, "ask for different motions"}, err));
     else if (status)
         return stop_all_ranks(context, err);
     halo->was_checked = true;
@@ -67,7 +60,8 @@ hc_status hc_halo_end(hc_halo *halo, void *stream, hc_error *err)
     hc_device *device = halo->context->device;
     if (!halo->has_begun) {
         HC_TRY(report_failure(device, err));
-        return hc_fail(err, HC_INVALID, "this plan has no exchange to end");
+        hc_error_set(err, HC_INVALID, "this plan has no exchange to end");
+        return halo->was_checked ? stop_all_ranks(halo->context, err) : HC_INVALID;
     }
     halo->has_begun = false;
     hc_exchange_end(exchange_of(halo));
@@ -78,6 +72,12 @@ hc_status hc_halo_end(hc_halo *halo, void *stream, hc_error *err)
     }
     hc_device_order_stream(device, HC_QUEUE_EDGE, stream, HC_STREAM_WAITS);
     return report_failure(device, err);
+}
+
+hc_status hc_halo_progress(hc_halo_context *context, hc_error *err)
+{
+    hc_device_look_out(context->device);
+    return report_failure(context->device, err);
 }
 
 hc_status hc_halo_exchange(hc_halo *halo, hc_halo_motion motion, const hc_halo_array *arrays,

@@ -87,7 +87,9 @@ hc_status hc_plan_allocate(hc_halo_context *context, hc_halo **halo, hc_error *e
     hc_halo *made = calloc(1, sizeof *made);
     if (made) made->context = context;
     *halo = made;
-    if (hc_network_meet(context->network, made ? HC_OK : hc_fail_memory(err), err) == HC_OK && made)
+    if (hc_network_meet(context->network, made ? HC_OK : hc_fail_memory(err),
+                        (hc_token){0, "make different calls"}, err) == HC_OK &&
+        made)
         return HC_OK;
     free(made);
     *halo = NULL;
@@ -122,6 +124,8 @@ void hc_halo_destroy(hc_halo *halo)
 {
     if (!halo) return;
     hc_device *device = halo->context->device;
+    hc_error ignored;
+    if (halo->has_begun) hc_halo_end(halo, NULL, &ignored);
     for (int motion = 0; motion < HC_MOTIONS; motion++)
         hc_exchange_destroy(halo->exchanges[motion]);
     hc_device_free(device, halo->shifts);

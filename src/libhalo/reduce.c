@@ -34,10 +34,9 @@ static hc_status combine(const hc_halo_context *context, hc_status status, int i
                          hc_error *err)
 {
     if (!status && !results) status = hc_fail(err, HC_INVALID, "there is no place for the result");
-    if (hc_network_meet(context->network, status, err) || status) return err->status;
     const int kind = args->is_sum ? 0 : args->sign < 0 ? 1 : 2;
-    if (!hc_comm_all_equal(context->comm, (uint64_t)index * 3 + (uint64_t)kind))
-        return hc_fail(err, HC_INVALID, "the ranks name different fields or reductions");
+    const hc_token token = {(int64_t)index * 3 + kind, "name different fields or reductions"};
+    if (hc_network_meet(context->network, status, token, err) || status) return err->status;
     hc_totals_combine(context->comm, totals, args->components);
     const fenv_t callers = hc_enter_default_arithmetic();
     for (int c = 0; c < args->components; c++) {

@@ -97,9 +97,10 @@ static hc_status carry_out(move *m, hc_halo_array array, hc_halo_array whole, vo
                            hc_error *err)
 {
     const hc_halo_context *context = m->halo->context;
-    HC_TRY(hc_network_meet(context->network, prepare(m, array, whole, err), err));
-    if (!hc_comm_all_equal(context->comm, (uint64_t)m->root << 32 | (uint64_t)m->index))
-        return hc_fail(err, HC_INVALID, "the ranks name different fields or roots");
+    const hc_token token = {
+        (int64_t)((uint64_t)m->root << 32 | (uint32_t)m->index << 1 | m->gathering),
+        "name different fields or roots"};
+    HC_TRY(hc_network_meet(context->network, prepare(m, array, whole, err), token, err));
     HC_TRY(plan_copy(m, err));
     if (!m->gathering) pass_boxes(m);
     HC_TRY(copy_own_box(m, stream, err));

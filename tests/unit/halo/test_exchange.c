@@ -128,6 +128,19 @@ static void long_rows_and_narrow_columns(void **state)
     run_rounds(uniform((hc_partition){2, {70, 3001}, {true, true}, .split = {8, 1}}, 12, 2), 2, 2);
 }
 
+// From within one of a relay's rings to several laps of it, ending anywhere.
+static void messages_of_many_lengths(void **state)
+{
+    (void)state;
+    const int ranks = hc_comm_size(world);
+    for (int64_t length = 997; length < (ranks <= 2 && !on_gpu() ? 20000 : 6000); length += 1531) {
+        labelled_shape shape =
+            uniform((hc_partition){2, {length, 2 * ranks}, {false, true}, {1, ranks}}, 1, 3);
+        shape.element_bytes = 8;
+        run_rounds(shape, 3, 2);
+    }
+}
+
 static void more_addresses_than_a_kernel_takes_as_arguments(void **state)
 {
     (void)state;
@@ -240,6 +253,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(inner_corners_of_a_walled_grid),
         cmocka_unit_test(ghosts_far_deeper_than_the_grid),
         cmocka_unit_test(long_rows_and_narrow_columns),
+        cmocka_unit_test(messages_of_many_lengths),
         cmocka_unit_test(more_addresses_than_a_kernel_takes_as_arguments),
         cmocka_unit_test(addresses_that_keep_changing),
         cmocka_unit_test(sides_are_never_swapped),

@@ -82,13 +82,30 @@ static void beginning_twice(void **state)
     finish(&p, status, "has not been ended");
 }
 
+static void ending_what_was_not_begun(void **state)
+{
+    (void)state;
+    painted p = start();
+    hc_status status = rank == 0 ? hc_halo_end(p.halo, stream, &why) : HC_OK;
+    while (!status) status = exchange(&p, false);
+    finish(&p, status, "no exchange to end");
+}
+
+static void others_only_make_progress(void **state)
+{
+    (void)state;
+    painted p = start();
+    hc_status status = rank == 0 ? exchange(&p, true) : HC_OK;
+    while (!status) status = hc_halo_progress(context, &why);
+    finish(&p, status, message);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(others_go_on_exchanging),
-        cmocka_unit_test(others_go_on_to_a_reduction),
-        cmocka_unit_test(all_later_calls_fail_alike),
-        cmocka_unit_test(beginning_twice),
+        cmocka_unit_test(others_go_on_exchanging),    cmocka_unit_test(others_go_on_to_a_reduction),
+        cmocka_unit_test(all_later_calls_fail_alike), cmocka_unit_test(beginning_twice),
+        cmocka_unit_test(ending_what_was_not_begun),  cmocka_unit_test(others_only_make_progress),
     };
     return RUN_PROGRAM(tests, false);
 }
