@@ -7,7 +7,6 @@
 #include "device/trace.h"
 #include "halo/copier.h"
 #include "halo/origins.h"
-#include "halo/relay.h"
 #include "halo/transport.h"
 
 /// One card's share.
@@ -22,7 +21,6 @@ typedef struct {
 struct hc_exchange {
     hc_device *device;
     hc_channel *channel; // NULL unless some rank has messages
-    hc_relay *relay;     // if there is one, it makes all copies from and to messages
     bool has_copies, has_messages, is_in_transit;
     int kind, parity; // of the latest round
     int cards;
@@ -61,19 +59,13 @@ static hc_status prepare(hc_exchange *x, hc_network *network, const hc_route *ro
         x->has_copies |= route->departures.count || route->arrivals.count;
         x->has_messages |= traffic[card].sends.count || traffic[card].receives.count;
     }
-    enum { COPIES, MESSAGES, NO_RELAY, FACTS };
-    int64_t anywhere[] = {x->has_copies, x->has_messages, !hc_relay_suits(network, routes)};
-    hc_comm_reduce_i64(network->comm, HC_COMM_MAX, anywhere, FACTS);
-    if (!anywhere[COPIES]) return HC_OK;
+    int64_t anywhere[] = {x->has_copies, x->has_messages};
+    hc_comm_reduce_i64(network->comm, HC_COMM_MAX, anywhere, 2);
+    if (!anywhere[0]) return HC_OK;
 
-    hc_route rest = *routes;
-    if (!anywhere[NO_RELAY]) {
-        HC_TRY(hc_comm_agree(network->comm, hc_relay_create(&rest, &x->relay, traffic, err), err));
-        routes = &rest;
-    }
     hc_kernel *kernel;
     HC_TRY(hc_template_compile(network->comm, x->device, "copy.cu", &kernel, err));
-    if (anywhere[MESSAGES]) HC_TRY(hc_channel_create(network, traffic, &x->channel, err));
+    if (anywhere[1]) HC_TRY(hc_channel_create(network, traffic, &x->channel, err));
     hc_status status = HC_OK;
     for (int card = 0; card < x->cards && x->has_copies && !status; card++)
         status = prepare_station(x, card, &routes[card], kernel, err);
@@ -122,7 +114,6 @@ void hc_exchange_destroy(hc_exchange *exchange)
     if (!exchange) return;
     hc_exchange_receive(exchange);
     hc_channel_destroy(exchange->channel);
-    hc_relay_destroy(exchange->relay);
     for (station *s = exchange->stations; s < exchange->stations + exchange->cards; s++) {
         hc_copier_free(&s->arrivals);
         hc_copier_free(&s->departures);
@@ -156,28 +147,20 @@ void hc_exchange_begin(hc_exchange *exchange, int kind, void *const *origins)
     }
     x->kind = kind;
     x->is_in_transit = x->has_messages && !hc_device_failure(x->device)->status;
-    if (x->is_in_transit && x->relay) {
-        hc_relay_begin(x->relay, x->stations->args, x->channel);
-    } else if (x->is_in_transit) {
+    if (x->is_in_transit) {
         x->channel->queue = hc_queue_on(0, kind);
         x->channel->network->transport->begin(x->channel);
     }
     hc_trace_end();
 }
 
-double hc_exchange_receive(hc_exchange *exchange)
+void hc_exchange_receive(hc_exchange *exchange)
 {
-    if (!exchange->is_in_transit) return 0;
-    hc_network *network = exchange->channel->network;
-    double copying = 0;
+    if (!exchange->is_in_transit) return;
     hc_trace_begin("halo: wait");
-    if (exchange->relay)
-        copying = hc_relay_end(exchange->relay, network);
-    else
-        network->transport->end(exchange->channel);
+    exchange->channel->network->transport->end(exchange->channel);
     exchange->is_in_transit = false;
     hc_trace_end();
-    return copying;
 }
 
 void hc_exchange_end(hc_exchange *exchange)

@@ -14,7 +14,7 @@ hc_status hc_exchange_create(hc_network *network, const hc_route *routes, hc_exc
 hc_status hc_exchange_create_grid(hc_network *network, const hc_grid_shape *shape,
                                   hc_exchange **exchange, hc_error *err);
 
-/// Collective. It first receives a round that is under way. Accepts NULL.
+/// Collective. The arrivals of a round that has not been ended are dropped. Accepts NULL.
 void hc_exchange_destroy(hc_exchange *exchange);
 
 /// Whether this rank has nothing to do in it.
@@ -27,8 +27,7 @@ void hc_exchange_begin(hc_exchange *exchange, int kind, void *const *origins);
 
 /// Later work in those queues finds the messages come. Collective. The host waits only if the
 /// transport needs it to. hc_exchange_end() does this unless it has been done.
-/// Gives the seconds that the host spent copying cells, rather than waiting.
-double hc_exchange_receive(hc_exchange *exchange);
+void hc_exchange_receive(hc_exchange *exchange);
 
 /// Makes the arrivals, in the same queues. Until then, the cells that the exchange reads must not
 /// be written, and those that it writes must be left alone.

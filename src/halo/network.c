@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "halo/relay.h"
 #include "halo/transport.h"
 
 static const hc_transport *const transports[] = {&hc_transport_mpi, &hc_transport_gpu_mpi,
@@ -54,11 +53,9 @@ static void look_out(void *argument)
     if (failure->status) hc_alarm_raise(network->alarm, failure);
     const hc_transport *transport = network->transport;
     if (transport->look_out) transport->look_out(network);
-    if (!failure->status)
-        hc_relay_advance_all(network);
-    else if (transport->release)
-        for (hc_channel *channel = network->channels; channel; channel = channel->next)
-            transport->release(channel);
+    if (!failure->status || !transport->release) return;
+    for (hc_channel *channel = network->channels; channel; channel = channel->next)
+        transport->release(channel);
 }
 
 static void disconnect(hc_network *network)

@@ -16,7 +16,6 @@ struct hc_network {
     const hc_transport *transport; ///< NULL if there is only one card
     void *connection;              ///< the transport's own
     hc_channel *channels;
-    struct hc_relay *relays; ///< those that are in a round
 };
 
 /// One card's messages. The transport says where its kernels find each of them, as some need a
@@ -41,7 +40,6 @@ struct hc_channel {
 struct hc_transport {
     const char *name;
     bool gpu_only;
-    bool shares_places; ///< a message's place in the outbox is its place in the receiver's inbox
     size_t connection_bytes, state_bytes;
 
     /// Optional, both. A failure says why the transport cannot be used here.

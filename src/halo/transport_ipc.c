@@ -85,7 +85,6 @@ static hc_status connect(hc_network *network, hc_error *err)
 }
 
 const hc_transport hc_transport_ipc = {.name = "ipc",
-                                       .shares_places = true,
                                        .state_bytes = sizeof(ipc_state),
                                        .connect = connect,
                                        .create = create,

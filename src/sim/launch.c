@@ -91,8 +91,7 @@ static void begin_exchange(hc_program *program, hc_storage *storage, int kind, h
 
 static void end_exchange(hc_program *program, hc_device *device, int kind, hc_lap *lap)
 {
-    const double copying = hc_exchange_receive(program->exchange);
-    if (lap) lap->copying = copying;
+    hc_exchange_receive(program->exchange);
     hc_lap_stamp(lap, device, kind, HC_RECEIVED);
     hc_exchange_end(program->exchange);
     hc_lap_stamp(lap, device, kind, HC_UNPACKED);

@@ -19,9 +19,8 @@ static void read_lap(hc_stopwatch *watch, hc_lap *lap, hc_device *device)
 
     const bool queued = hc_device_get_info(device)->queued;
     const double packing = queued ? late[HC_SENT] - late[HC_PACKING] : at[HC_SENT];
-    sum->exchanging +=
-        lap->passes * (packing + lap->copying + late[HC_UNPACKED] - late[HC_RECEIVED]);
-    sum->waiting += lap->passes * (late[HC_RECEIVED] - late[HC_SENT] - lap->copying);
+    sum->exchanging += lap->passes * (packing + late[HC_UNPACKED] - late[HC_RECEIVED]);
+    sum->waiting += lap->passes * (late[HC_RECEIVED] - late[HC_SENT]);
     if (queued) sum->hidden += lap->passes * fmax(fmin(at[HC_UNPACKED], at[HC_CORE_DONE]), 0);
     lap->passes = 0;
 }

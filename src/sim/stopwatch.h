@@ -16,7 +16,6 @@ typedef struct {
     hc_stamp stamps[HC_MOMENTS];
     int passes; ///< that it stands for; 0 once it has been read
     bool overlaps;
-    double copying; ///< of the seconds that it took to receive
 } hc_lap;
 
 enum { HC_LAPS = 8 };

@@ -128,7 +128,6 @@ static void long_rows_and_narrow_columns(void **state)
     run_rounds(uniform((hc_partition){2, {70, 3001}, {true, true}, .split = {8, 1}}, 12, 2), 2, 2);
 }
 
-// From within one of a relay's rings to several laps of it, ending anywhere.
 static void messages_of_many_lengths(void **state)
 {
     (void)state;
