@@ -50,6 +50,7 @@ typedef struct hc_quantity {
     const char *name;
     int components;
     bool is_tuple;
+    bool at_faces; ///< on a mesh: it has a value for each side of each cell
 } hc_quantity;
 
 /// A parameter or a scalar, with its present value.
