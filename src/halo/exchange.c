@@ -97,7 +97,7 @@ hc_status hc_exchange_create_grid(hc_network *network, const hc_grid_shape *shap
 {
     *exchange = NULL;
     hc_arena arena = {0};
-    hc_route routes[HC_MAX_CARDS];
+    hc_route routes[HC_MAX_CARDS] = {0};
     hc_status status = HC_OK;
     const int cards = hc_device_get_info(network->device)->cards;
     for (int card = 0; card < cards && !status; card++)
