@@ -5,7 +5,7 @@
 
 #include "mesh/elements_private.h"
 
-// Gmsh and VTK number the corners of these alike.
+// Gmsh and VTK 9.7 number the corners of these alike. VTK 9.6 and older mirror the prism.
 // clang-format off
 const hc_element_kind hc_element_kinds[] = {
     [HC_ELEMENT_POINT] = {"point", .dim = 0, .corner_count = 1},

@@ -1,5 +1,7 @@
 #include "mesh/gmsh.h"
 
+#include <math.h>
+
 #include "base/text.h"
 #include "mesh/gmsh_sections.h"
 
@@ -31,9 +33,9 @@ static const section version_2[] = {
 static _Noreturn void refuse_version(const hc_scanner *in, double version)
 {
     hc_scan_refuse(in,
-                   "MSH version %s is not supported, only 4.1 and 2.2; convert the file with "
+                   "MSH version %s%s is not supported, only 4.1 and 2.2; convert the file with "
                    "'gmsh OLD.msh -save -format msh41 -o NEW.msh'",
-                   hc_format_number(version).text);
+                   hc_format_number(version).text, version == floor(version) ? ".0" : "");
 }
 
 static void read_byte_order(hc_scanner *in)

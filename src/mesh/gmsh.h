@@ -1,4 +1,4 @@
-// Gmsh's MSH files: 4.1 and 2.2, with first-order elements.
+// Gmsh's MSH files: 4.1 and 2.2, ASCII or binary, with first-order elements.
 #pragma once
 
 #include <stddef.h>
@@ -10,6 +10,9 @@
 bool hc_gmsh_recognise(const char *bytes, size_t length);
 
 /// The cells are the elements of the highest dimension, with their centroids as sites.
-/// `name` is for messages. The caller frees `mesh` and `shapes`, even after a failure.
+/// Groups are the physical groups that hold any faces, then any cells, each in the order of their
+/// tags. A group of faces and one of cells can have the same name.
+/// `bytes[length]` is 0, and `name` is for messages.
+/// The caller frees `mesh` and `shapes`, even after a failure.
 hc_status hc_gmsh_parse(const char *name, const char *bytes, size_t length, hc_mesh *mesh,
                         hc_shapes *shapes, hc_error *err);
