@@ -11,26 +11,6 @@ typedef struct {
     const hc_element *overlapping[2]; ///< kept until no third cell can turn out to be the cause
 } joiner;
 
-// How far behind a face, as its normal points, a cell's site lies.
-static double depth_of(const hc_mesh *mesh, int64_t face, int64_t cell)
-{
-    const hc_face *stored = &mesh->faces[face];
-    double depth = 0;
-    for (int axis = 0; axis < HC_AXES; axis++) {
-        const double link = mesh->sites[cell][axis] - mesh->sites[stored->cells[0]][axis];
-        depth += (stored->centroid[axis] - link) * mesh->normals[face][axis];
-    }
-    return depth;
-}
-
-static _Noreturn void refuse_distorted(const joiner *j, const hc_element *cell)
-{
-    hc_elements_refuse(j->elements,
-                       "%s %" PRId64 " is so distorted that its centroid lies beyond one of its "
-                       "faces; smooth the mesh, or use smaller elements there",
-                       hc_kind_of(cell)->name, cell->tag);
-}
-
 static int64_t make_face(joiner *j, const hc_element *cell, const hc_corners *corners)
 {
     hc_mesh *mesh = j->mesh;
@@ -39,7 +19,6 @@ static int64_t make_face(joiner *j, const hc_element *cell, const hc_corners *co
     *stored = (hc_face){.cells = {cell->place, HC_WALL}};
     stored->area = hc_measure_face(j->elements, corners, mesh->sites[cell->place],
                                    mesh->normals[face], stored->centroid);
-    if (depth_of(mesh, face, cell->place) <= 0) refuse_distorted(j, cell);
     return face;
 }
 
@@ -66,9 +45,7 @@ static void join_face(joiner *j, const hc_element *cell, const hc_corners *corne
                            j->mesh->dim == 2 ? "edge" : "face");
     stored->cells[1] = cell->place;
     const hc_corners first_corners = hc_corners_of(j->elements, first->element, first->part);
-    if (are_opposed(&first_corners, corners)) {
-        if (depth_of(j->mesh, first->place, cell->place) >= 0) refuse_distorted(j, cell);
-    } else if (!j->overlapping[0]) {
+    if (!j->overlapping[0] && !are_opposed(&first_corners, corners)) {
         j->overlapping[0] = first->element;
         j->overlapping[1] = cell;
     }
@@ -89,11 +66,32 @@ static void add_faces_of(joiner *j, const hc_element *cell)
     }
 }
 
+// Fluxes divide by the distance from a site to each of its faces, which must be positive.
+static void check_sites_inside(const joiner *j)
+{
+    const hc_mesh *mesh = j->mesh;
+    for (int64_t side = 0; side < 2 * mesh->face_count; side++) {
+        const hc_face *face = &mesh->faces[side / 2];
+        const int64_t cell = face->cells[side % 2];
+        if (cell == HC_WALL) continue;
+        double depth = 0;
+        for (int axis = 0; axis < HC_AXES; axis++) {
+            const double link = mesh->sites[cell][axis] - mesh->sites[face->cells[0]][axis];
+            depth += (face->centroid[axis] - link) * mesh->normals[side / 2][axis];
+        }
+        if (side % 2 ? depth >= 0 : depth <= 0)
+            hc_elements_refuse(j->elements,
+                               "%s %" PRId64 " is so distorted that its centroid lies beyond one "
+                               "of its faces; smooth the mesh, or use smaller elements there",
+                               hc_kind_of(j->cells[cell])->name, j->cells[cell]->tag);
+    }
+}
+
 // A quadrilateral that meets two triangles would leave walls inside the body.
 static void check_not_split(const joiner *j, const hc_part_entry *entry)
 {
     const hc_corners face = hc_corners_of(j->elements, entry->element, entry->part);
-    if (face.count != 4 || j->mesh->faces[entry->place].cells[1] != HC_WALL) return;
+    if (face.count != 4) return;
     for (int k = 2; k < 4; k++) {
         const hc_corners half = {3, {face.nodes[0], face.nodes[1], face.nodes[k]}};
         const hc_element *other = hc_part_table_find(&j->table, &half)->element;
@@ -108,8 +106,11 @@ static void check_not_split(const joiner *j, const hc_part_entry *entry)
 
 static void check_no_split_faces(const joiner *j)
 {
-    for (uint64_t at = 0; at < j->table.capacity; at++)
-        if (j->table.entries[at].element) check_not_split(j, &j->table.entries[at]);
+    for (uint64_t at = 0; at < j->table.capacity; at++) {
+        const hc_part_entry *entry = &j->table.entries[at];
+        if (entry->element && j->mesh->faces[entry->place].cells[1] == HC_WALL)
+            check_not_split(j, entry);
+    }
 }
 
 static void place_grouped_faces(const joiner *j)
@@ -147,14 +148,20 @@ void hc_elements_make_faces(hc_elements *elements, const hc_element **cells, hc_
     mesh->normals = hc_elements_allocate(elements, side_count, sizeof *mesh->normals);
 
     joiner j = {elements, cells, mesh, hc_part_table_make(elements, side_count)};
-    for (int64_t c = 0; c < mesh->cell_count; c++) add_faces_of(&j, cells[c]);
+    for (int64_t first = 0; first < mesh->cell_count; first += HC_PREFETCHED_CELLS) {
+        const int count = (int)hc_lesser(mesh->cell_count - first, HC_PREFETCHED_CELLS);
+        hc_part_table_prefetch_faces(&j.table, cells + first, count, mesh->faces);
+        for (int k = 0; k < count; k++) add_faces_of(&j, cells[first + k]);
+    }
     if (j.overlapping[0])
         hc_elements_refuse(elements,
                            "the mesh is folded: elements %" PRId64 " and %" PRId64 " overlap, "
                            "on the same side of the %s that they share",
                            j.overlapping[0]->tag, j.overlapping[1]->tag,
                            mesh->dim == 2 ? "edge" : "face");
-    if (mesh->dim == 3 && side_count > 4 * mesh->cell_count) check_no_split_faces(&j);
+    check_sites_inside(&j);
+    const bool has_quadrilateral_faces = side_count > 4 * mesh->cell_count;
+    if (has_quadrilateral_faces) check_no_split_faces(&j);
     place_grouped_faces(&j);
     hc_arena_end_trial(elements->arena);
 

@@ -62,17 +62,6 @@ void hc_elements_add(hc_elements *elements, hc_element_type type, int64_t tag, i
     elements->corner_count += corner_count;
 }
 
-hc_corners hc_corners_of(const hc_elements *elements, const hc_element *element, int part)
-{
-    const hc_element_kind *kind = hc_kind_of(element);
-    const int64_t *nodes = elements->corners + element->first_corner;
-    const bool is_whole = part == HC_WHOLE_ELEMENT;
-    hc_corners corners = {.count = is_whole ? kind->corner_count : kind->faces[part].count};
-    for (int k = 0; k < corners.count; k++)
-        corners.nodes[k] = nodes[is_whole ? k : kind->faces[part].corners[k]];
-    return corners;
-}
-
 void *hc_elements_allocate(const hc_elements *elements, int64_t count, size_t size)
 {
     void *memory = calloc((size_t)hc_greater(count, 1), size);

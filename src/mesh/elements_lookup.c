@@ -33,12 +33,21 @@ static const hc_node **find_node(const node_table *table, int64_t tag)
     return &table->entries[at];
 }
 
+// Tags that count up from 1, as Gmsh's usually do, need no search.
+static const hc_node *node_with_tag(const hc_elements *elements, const node_table *table,
+                                    int64_t tag)
+{
+    if (tag >= 1 && tag <= elements->node_count && elements->nodes[tag - 1].tag == tag)
+        return &elements->nodes[tag - 1];
+    return *find_node(table, tag);
+}
+
 static void find_corners(hc_elements *elements, const node_table *table, const hc_element *element)
 {
     const hc_element_kind *kind = hc_kind_of(element);
     int64_t *corners = elements->corners + element->first_corner;
     for (int k = 0; k < kind->corner_count; k++) {
-        const hc_node *node = *find_node(table, corners[k]);
+        const hc_node *node = node_with_tag(elements, table, corners[k]);
         if (!node)
             hc_elements_refuse(elements, "%s %" PRId64 " uses node %" PRId64 ", which is missing",
                                kind->name, element->tag, corners[k]);
@@ -82,18 +91,67 @@ static bool has_corners(const hc_part_table *table, const hc_part_entry *entry,
     return shared == own.count && shared == wanted->count;
 }
 
-hc_part_entry *hc_part_table_find(const hc_part_table *table, const hc_corners *corners)
+static uint64_t hash_of(const hc_corners *corners)
 {
     uint64_t hash = 0;
     for (int k = 0; k < corners->count; k++) hash += scramble(corners->nodes[k]);
-    // The few bits kept in an entry save fetching the corners of nearly all that do not match.
-    const hc_part_entry vacant = {.hash = hash >> 43};
-    for (uint64_t at = hash % table->capacity;; at = at + 1 < table->capacity ? at + 1 : 0) {
-        hc_part_entry *entry = &table->entries[at];
-        if (!entry->element) {
-            *entry = vacant;
-            return entry;
+    return hash;
+}
+
+static hc_part_entry *home_of(const hc_part_table *table, uint64_t hash)
+{
+    return &table->entries[hash % table->capacity];
+}
+
+// The few bits kept in an entry save fetching the corners of nearly all that do not match.
+static unsigned kept_bits(uint64_t hash) { return hash >> (64 - HC_KEPT_HASH_BITS); }
+
+static hc_part_entry *after(const hc_part_table *table, hc_part_entry *entry)
+{
+    return entry + 1 < table->entries + table->capacity ? entry + 1 : table->entries;
+}
+
+static hc_part_entry *likely_or_vacant(const hc_part_table *table, hc_part_entry *entry,
+                                       uint64_t hash)
+{
+    while (entry->element && entry->hash != kept_bits(hash)) entry = after(table, entry);
+    return entry;
+}
+
+hc_part_entry *hc_part_table_find(const hc_part_table *table, const hc_corners *corners)
+{
+    const uint64_t hash = hash_of(corners);
+    hc_part_entry *entry = likely_or_vacant(table, home_of(table, hash), hash);
+    while (entry->element && !has_corners(table, entry, corners))
+        entry = likely_or_vacant(table, after(table, entry), hash);
+    entry->hash = kept_bits(hash);
+    return entry;
+}
+
+// A search is a chain of three cache misses. Taking each link for many faces at once overlaps them.
+void hc_part_table_prefetch_faces(const hc_part_table *table, const hc_element **cells, int count,
+                                  const hc_face *faces)
+{
+    struct {
+        uint64_t hash;
+        hc_part_entry *entry;
+    } searches[HC_PREFETCHED_CELLS * HC_MAX_ELEMENT_FACES];
+    int n = 0;
+    for (int c = 0; c < count; c++)
+        for (int f = 0; f < hc_kind_of(cells[c])->face_count; f++, n++) {
+            const hc_corners face = hc_corners_of(table->elements, cells[c], f);
+            searches[n].hash = hash_of(&face);
+            searches[n].entry = home_of(table, searches[n].hash);
+            __builtin_prefetch(searches[n].entry);
         }
-        if (entry->hash == vacant.hash && has_corners(table, entry, corners)) return entry;
+    for (int k = 0; k < n; k++) {
+        searches[k].entry = likely_or_vacant(table, searches[k].entry, searches[k].hash);
+        if (!searches[k].entry->element) continue;
+        __builtin_prefetch(searches[k].entry->element);
+        __builtin_prefetch(faces + searches[k].entry->place);
+    }
+    for (int k = 0; k < n; k++) {
+        const hc_element *other = searches[k].entry->element;
+        if (other) __builtin_prefetch(table->elements->corners + other->first_corner);
     }
 }

@@ -21,9 +21,21 @@ typedef struct {
 } hc_corners;
 
 /// `part` is one of the element's faces, or HC_WHOLE_ELEMENT.
-hc_corners hc_corners_of(const hc_elements *elements, const hc_element *element, int part);
+static inline hc_corners hc_corners_of(const hc_elements *elements, const hc_element *element,
+                                       int part)
+{
+    const hc_element_kind *kind = hc_kind_of(element);
+    const int64_t *nodes = elements->corners + element->first_corner;
+    const bool is_whole = part == HC_WHOLE_ELEMENT;
+    hc_corners corners = {.count = is_whole ? kind->corner_count : kind->faces[part].count};
+    for (int k = 0; k < corners.count; k++)
+        corners.nodes[k] = nodes[is_whole ? k : kind->faces[part].corners[k]];
+    return corners;
+}
 
 // elements_lookup.c
+
+enum { HC_KEPT_HASH_BITS = 21, HC_PREFETCHED_CELLS = 32 };
 
 /// Turns the tags in `corners` into positions.
 void hc_elements_find_nodes(hc_elements *elements);
@@ -31,7 +43,7 @@ void hc_elements_find_nodes(hc_elements *elements);
 /// A part of an element, and the cell or face that it is. Vacant while `element` is NULL.
 typedef struct {
     const hc_element *element;
-    uint64_t place : 40, part : 3, hash : 21;
+    uint64_t place : 40, part : 3, hash : HC_KEPT_HASH_BITS;
 } hc_part_entry;
 
 /// Finds parts of elements by their corners, in any order.
@@ -46,6 +58,11 @@ hc_part_table hc_part_table_make(const hc_elements *elements, int64_t most_parts
 
 /// The entry with these corners, or else a vacant one that the caller may fill.
 hc_part_entry *hc_part_table_find(const hc_part_table *table, const hc_corners *corners);
+
+/// Speeds up finding the faces of these cells, and reaching them in `faces`.
+/// `count` is at most HC_PREFETCHED_CELLS.
+void hc_part_table_prefetch_faces(const hc_part_table *table, const hc_element **cells, int count,
+                                  const hc_face *faces);
 
 // elements_geometry.c
 
