@@ -1,4 +1,4 @@
-# Built only on request: cmake --build build --target bench_exchange bench_planning
+# Built only on request: cmake --build build --target bench_exchange bench_planning bench_voronoi
 option(HALOCLINE_BENCH_PETSC "Compare the exchange with PETSc's, which must use the same MPI" OFF)
 
 add_executable(bench_exchange exchange.c)
@@ -11,3 +11,6 @@ endif()
 
 add_executable(bench_planning planning.c)
 target_link_libraries(bench_planning PRIVATE hc_halo)
+
+add_executable(bench_voronoi voronoi.c)
+target_link_libraries(bench_voronoi PRIVATE hc_mesh)

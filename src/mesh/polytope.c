@@ -1,0 +1,221 @@
+// A cut never asks whether its decisions agree with each other. Whichever corners it removes, the
+// rest is a closed surface, and each new corner lies on an old edge. So a decision that rounding
+// gets wrong moves the surface by no more than rounding, however degenerate the sites are.
+#include "mesh/polytope.h"
+
+#include <float.h>
+#include <limits.h>
+#include <math.h>
+
+#include "mesh/reserve.h"
+#include "mesh/vector.h"
+
+// In units of noise(): a corner within TIE of a plane is on it, and one beyond DOUBT needs no
+// second look.
+enum { TIE = 3, DOUBT = 32 };
+
+static const int following[3] = {1, 2, 0};
+
+/// The rounding error in the product of a corner with `vector`.
+static double noise(const hc_polytope *cell, const double *vector)
+{
+    const double sizes[HC_AXES] = {fabs(vector[0]), fabs(vector[1]), fabs(vector[2])};
+    return DBL_EPSILON * hc_dot(sizes, cell->span);
+}
+
+static void find_radius(hc_polytope *cell)
+{
+    double farthest = 0;
+    for (int c = 0; c < cell->corner_count; c++)
+        farthest = hc_max(farthest, hc_dot(cell->corners[c].at, cell->corners[c].at));
+    cell->radius_squared = farthest;
+}
+
+static bool make_room(hc_polytope *cell, int64_t corners, int64_t planes)
+{
+    return corners <= INT_MAX &&
+           hc_reserve(&cell->corners, &cell->corner_capacity, corners, sizeof *cell->corners) &&
+           hc_reserve(&cell->doomed, &cell->doomed_capacity, corners, sizeof *cell->doomed) &&
+           hc_reserve(&cell->planes, &cell->plane_capacity, planes, sizeof *cell->planes);
+}
+
+bool hc_polytope_start(hc_polytope *cell, int dim, double sides[HC_AXES][2])
+{
+    cell->dim = dim;
+    cell->corner_count = 1 << HC_AXES;
+    cell->plane_count = HC_BOX_PLANES;
+    if (!make_room(cell, cell->corner_count, cell->plane_count)) return false;
+    for (int axis = 0; axis < HC_AXES; axis++) {
+        cell->span[axis] = hc_max(sides[axis][0], sides[axis][1]);
+        for (int high = 0; high < 2; high++) {
+            hc_plane *plane = &cell->planes[2 * axis + high];
+            *plane = (hc_plane){0};
+            plane->link[axis] = (high ? 2 : -2) * sides[axis][high];
+        }
+    }
+    for (int c = 0; c < cell->corner_count; c++) {
+        hc_corner *corner = &cell->corners[c];
+        const bool is_mirrored = (c ^ c >> 1 ^ c >> 2) & 1; // each step along an edge reflects
+        for (int edge = 0; edge < 3; edge++) {
+            const int axis = is_mirrored ? 2 - edge : edge, high = c >> axis & 1;
+            corner->at[axis] = high ? sides[axis][1] : -sides[axis][0];
+            corner->planes[edge] = 2 * axis + high;
+            corner->next[following[edge]] = c ^ 1 << axis;
+        }
+        corner->is_cut = false;
+    }
+    find_radius(cell);
+    return true;
+}
+
+/// A corner whose product with `link` is no greater is certainly nearer to the cell's own site.
+static double safe_height(const hc_polytope *cell, const double *link)
+{
+    return hc_dot(link, link) / 2 - DOUBT * noise(cell, link);
+}
+
+bool hc_polytope_feels_site(const hc_polytope *cell, const double *link)
+{
+    const double safe = safe_height(cell, link);
+    for (int c = 0; c < cell->corner_count; c++)
+        if (hc_dot(cell->corners[c].at, link) > safe) return true;
+    return false;
+}
+
+bool hc_polytope_feels_box(const hc_polytope *cell, const double *lo, const double *hi)
+{
+    double farthest[HC_AXES];
+    for (int axis = 0; axis < HC_AXES; axis++) farthest[axis] = hc_max(-lo[axis], hi[axis]);
+    const double doubt = DOUBT * noise(cell, farthest);
+    for (int c = 0; c < cell->corner_count; c++) {
+        const double *at = cell->corners[c].at;
+        const double nearest[HC_AXES] = {hc_min(hc_max(at[0], lo[0]), hi[0]),
+                                         hc_min(hc_max(at[1], lo[1]), hi[1]),
+                                         hc_min(hc_max(at[2], lo[2]), hi[2])};
+        if (hc_dot(at, nearest) > hc_dot(nearest, nearest) / 2 - doubt) return true;
+    }
+    return false;
+}
+
+/// The points x with normal . x = height.
+typedef struct {
+    double normal[HC_AXES], height;
+} bisector;
+
+/// A point on `count` planes is as far from their sites as from the cell's own, so any of those
+/// sites can stand against that of `plane`. The closest does so best: two sites that are close
+/// together have nearly the same plane, but the bisector between them crosses it squarely.
+static inline bisector sharpest_bisector(const hc_polytope *cell, const hc_plane *plane,
+                                         const int *planes, int count)
+{
+    const double *link = plane->link;
+    bisector best = {{link[0], link[1], link[2]}, hc_dot(link, link) / 2};
+    double shortest = best.height / 8; // a smaller gain is not worth the work
+    for (int p = 0; p < count; p++) {
+        const hc_plane *rival = &cell->planes[planes[p]];
+        const double gap[HC_AXES] = {link[0] - rival->link[0], link[1] - rival->link[1],
+                                     link[2] - rival->link[2]};
+        if (hc_dot(gap, gap) >= shortest) continue;
+        shortest = hc_dot(gap, gap);
+        best.height = 0;
+        for (int axis = 0; axis < HC_AXES; axis++) {
+            best.normal[axis] = gap[axis] + (plane->residue[axis] - rival->residue[axis]);
+            best.height += best.normal[axis] * (link[axis] + rival->link[axis]) / 2;
+        }
+    }
+    return best;
+}
+
+static bool is_beyond(const hc_polytope *cell, const hc_corner *corner, const hc_plane *plane)
+{
+    const bisector test = sharpest_bisector(cell, plane, corner->planes, 3);
+    return hc_dot(corner->at, test.normal) - test.height > TIE * noise(cell, test.normal);
+}
+
+/// Marks the corners beyond `plane`, lists them in rising order, and returns their number.
+static int doom_corners(hc_polytope *cell, const hc_plane *plane)
+{
+    const double *link = plane->link;
+    const double safe = safe_height(cell, link), lost = hc_dot(link, link) - safe;
+    int suspects = 0, count = 0;
+    for (int c = 0; c < cell->corner_count; c++) {
+        cell->doomed[suspects] = c;
+        suspects += hc_dot(cell->corners[c].at, link) > safe;
+    }
+    for (int s = 0; s < suspects; s++) {
+        hc_corner *corner = &cell->corners[cell->doomed[s]];
+        corner->is_cut = hc_dot(corner->at, link) > lost || is_beyond(cell, corner, plane);
+        if (corner->is_cut) cell->doomed[count++] = cell->doomed[s];
+    }
+    return count;
+}
+
+/// Puts a corner where the newest plane crosses an edge from a cut corner to one that stays.
+/// Until close_faces(), its edge 1 leads to the cut corner.
+static void split_edge(hc_polytope *cell, int cut, int edge)
+{
+    hc_corner *from = &cell->corners[cut], *to = &cell->corners[from->next[edge]];
+    const int index = cell->corner_count++, newest = cell->plane_count - 1;
+    const int planes[2] = {from->planes[edge], from->planes[following[edge]]};
+    const bisector test = sharpest_bisector(cell, &cell->planes[newest], planes, 2);
+    const double inside = test.height - hc_dot(to->at, test.normal);
+    const double outside = hc_max(hc_dot(from->at, test.normal) - test.height, 0);
+    const double share = inside > 0 ? inside / (inside + outside) : 0;
+
+    hc_corner *corner = &cell->corners[index];
+    *corner =
+        (hc_corner){.next = {from->next[edge], cut}, .planes = {planes[0], planes[1], newest}};
+    for (int axis = 0; axis < HC_AXES; axis++)
+        corner->at[axis] = to->at[axis] + share * (from->at[axis] - to->at[axis]);
+    from->next[edge] = to->next[hc_edge_along(to, planes[1])] = index;
+}
+
+/// Joins each new corner to the next one around the face that it interrupts.
+static void close_faces(hc_polytope *cell, int first_new)
+{
+    hc_corner *corners = cell->corners;
+    for (int c = first_new; c < cell->corner_count; c++) {
+        int next = corners[c].next[1];
+        while (next < first_new)
+            next = corners[next].next[hc_edge_along(&corners[next], corners[c].planes[1])];
+        corners[c].next[1] = next;
+        corners[next].next[2] = c;
+    }
+}
+
+/// Moves the last corner into the place of a cut one.
+static void fill_hole(hc_polytope *cell, int hole)
+{
+    const hc_corner *last = &cell->corners[--cell->corner_count];
+    if (hole == cell->corner_count) return;
+    for (int edge = 0; edge < 3; edge++) {
+        hc_corner *neighbour = &cell->corners[last->next[edge]];
+        neighbour->next[hc_edge_along(neighbour, last->planes[following[edge]])] = hole;
+    }
+    cell->corners[hole] = *last;
+}
+
+bool hc_polytope_cut(hc_polytope *cell, const hc_plane *plane)
+{
+    const int doomed = doom_corners(cell, plane), first_new = cell->corner_count;
+    if (!doomed) return true;
+    if (!make_room(cell, first_new + 3 * (int64_t)doomed, cell->plane_count + 1)) return false;
+    cell->planes[cell->plane_count++] = *plane;
+    for (int d = 0; d < doomed; d++) {
+        const int cut = cell->doomed[d];
+        for (int edge = 0; edge < 3; edge++)
+            if (!cell->corners[cell->corners[cut].next[edge]].is_cut) split_edge(cell, cut, edge);
+    }
+    close_faces(cell, first_new);
+    for (int d = doomed - 1; d >= 0; d--) fill_hole(cell, cell->doomed[d]);
+    find_radius(cell);
+    return true;
+}
+
+void hc_polytope_free(hc_polytope *cell)
+{
+    free(cell->corners);
+    free(cell->planes);
+    free(cell->doomed);
+    *cell = (hc_polytope){0};
+}
