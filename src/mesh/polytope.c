@@ -12,7 +12,7 @@
 
 // In units of noise(): a corner within TIE of a plane is on it, and one beyond DOUBT needs no
 // second look.
-enum { TIE = 3, DOUBT = 32 };
+enum { TIE = 3, DOUBT = 8 };
 
 static const int following[3] = {1, 2, 0};
 
@@ -68,10 +68,15 @@ bool hc_polytope_start(hc_polytope *cell, int dim, double sides[HC_AXES][2])
     return true;
 }
 
+double hc_polytope_doubt(const hc_polytope *cell, const double *link)
+{
+    return DOUBT * noise(cell, link);
+}
+
 /// A corner whose product with `link` is no greater is certainly nearer to the cell's own site.
 static double safe_height(const hc_polytope *cell, const double *link)
 {
-    return hc_dot(link, link) / 2 - DOUBT * noise(cell, link);
+    return hc_dot(link, link) / 2 - hc_polytope_doubt(cell, link);
 }
 
 bool hc_polytope_feels_site(const hc_polytope *cell, const double *link)
@@ -79,21 +84,6 @@ bool hc_polytope_feels_site(const hc_polytope *cell, const double *link)
     const double safe = safe_height(cell, link);
     for (int c = 0; c < cell->corner_count; c++)
         if (hc_dot(cell->corners[c].at, link) > safe) return true;
-    return false;
-}
-
-bool hc_polytope_feels_box(const hc_polytope *cell, const double *lo, const double *hi)
-{
-    double farthest[HC_AXES];
-    for (int axis = 0; axis < HC_AXES; axis++) farthest[axis] = hc_max(-lo[axis], hi[axis]);
-    const double doubt = DOUBT * noise(cell, farthest);
-    for (int c = 0; c < cell->corner_count; c++) {
-        const double *at = cell->corners[c].at;
-        const double nearest[HC_AXES] = {hc_min(hc_max(at[0], lo[0]), hi[0]),
-                                         hc_min(hc_max(at[1], lo[1]), hi[1]),
-                                         hc_min(hc_max(at[2], lo[2]), hi[2])};
-        if (hc_dot(at, nearest) > hc_dot(nearest, nearest) / 2 - doubt) return true;
-    }
     return false;
 }
 

@@ -46,8 +46,8 @@ bool hc_polytope_start(hc_polytope *cell, int dim, double sides[HC_AXES][2]);
 /// False if a site at `link` certainly cuts nothing.
 bool hc_polytope_feels_site(const hc_polytope *cell, const double *link);
 
-/// False if no site in the box from `lo` to `hi` can cut anything.
-bool hc_polytope_feels_box(const hc_polytope *cell, const double *lo, const double *hi);
+/// How far rounding can move hc_lead() at a corner, for a site no farther out than `link`.
+double hc_polytope_doubt(const hc_polytope *cell, const double *link);
 
 /// Removes what lies beyond `plane`, which must not have cut before. Returns false if memory runs
 /// out.

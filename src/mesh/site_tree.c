@@ -51,13 +51,27 @@ static void split_node(hc_site_tree *tree, int64_t index)
     tree->nodes[2 * index + 1] = enclose(tree->sites, middle, node->end);
 }
 
+static void fit_shell(hc_site_tree *tree, int64_t index)
+{
+    const hc_tree_site *sites = &tree->sites[tree->nodes[index].first];
+    const int64_t count = tree->nodes[index].end - tree->nodes[index].first;
+    const double *samples[HC_SHELL_SAMPLES];
+    for (int s = 0; s < HC_SHELL_SAMPLES; s++)
+        samples[s] = sites[s * (count - 1) / (HC_SHELL_SAMPLES - 1)].at;
+    hc_shell shell;
+    if (!hc_shell_orient(&shell, tree->input->dim, samples)) return;
+    for (int64_t s = 0; s < count; s++) hc_shell_include(&shell, sites[s].at);
+    tree->shells[index] = shell;
+}
+
 hc_status hc_site_tree_build(const hc_sites *sites, int threads, hc_site_tree *tree, hc_error *err)
 {
     *tree = (hc_site_tree){.input = sites, .first_leaf = 1};
     while (tree->first_leaf * HC_LEAF_SITES < sites->count) tree->first_leaf *= 2;
     tree->sites = calloc((size_t)sites->count, sizeof *tree->sites);
     tree->nodes = calloc(2 * (size_t)tree->first_leaf, sizeof *tree->nodes);
-    if (!tree->sites || !tree->nodes) return hc_fail_memory(err);
+    tree->shells = calloc(2 * (size_t)tree->first_leaf, sizeof *tree->shells);
+    if (!tree->sites || !tree->nodes || !tree->shells) return hc_fail_memory(err);
     for (int64_t s = 0; s < sites->count; s++) {
         tree->sites[s].index = s;
         for (int axis = 0; axis < sites->dim; axis++)
@@ -68,6 +82,8 @@ hc_status hc_site_tree_build(const hc_sites *sites, int threads, hc_site_tree *t
 #pragma omp parallel for num_threads(threads)
         for (int64_t index = level; index < 2 * level; index++) split_node(tree, index);
     }
+#pragma omp parallel for schedule(dynamic, 16) num_threads(threads)
+    for (int64_t index = 1; index < 2 * tree->first_leaf; index++) fit_shell(tree, index);
     return HC_OK;
 }
 
@@ -75,5 +91,6 @@ void hc_site_tree_free(hc_site_tree *tree)
 {
     free(tree->sites);
     free(tree->nodes);
+    free(tree->shells);
     *tree = (hc_site_tree){0};
 }

@@ -1,6 +1,7 @@
 // A k-d tree of sites. It halves them by number, so that it is balanced however they cluster.
 #pragma once
 
+#include "mesh/shell.h"
 #include "mesh/sites.h"
 
 enum { HC_LEAF_SITES = 16 };
@@ -21,6 +22,7 @@ typedef struct {
     const hc_sites *input;
     hc_tree_site *sites; ///< those that are close in this order are close in space
     hc_tree_node *nodes;
+    hc_shell *shells; ///< for each node
     int64_t first_leaf;
 } hc_site_tree;
 

@@ -3,161 +3,26 @@
 #include "mesh/voronoi_cells.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/arithmetic_mode.h"
 #include "mesh/mesh.h"
+#include "mesh/site_search.h"
 #include "mesh/sites_check.h"
-#include "mesh/vector.h"
 
 enum {
-    MAX_NEARBY = 192,
-    RINGS = 64,     // of equal steps in squared distance, by which nearby sites are sorted
     UNBOUNDED = -2, // what lies across a side of the first box that is only a guess
     ROOMY = 3,      // how much larger than the last cell that guess is
     TOO_ROOMY = 32, // a box this much larger than its cell costs too many digits
 };
 
-/// The site as one periodic image of the others sees it.
 typedef struct {
-    int16_t image[HC_AXES];
-    double at[HC_AXES], residue[HC_AXES];
-} viewpoint;
-
-typedef struct {
-    const hc_tree_site *site;
-    const viewpoint *view;
-    double distance_squared;
-} neighbour;
-
-typedef struct {
-    const hc_site_tree *tree;
-    const hc_tree_site *site;
-    viewpoint views[HC_REGIONS]; ///< the unshifted one first
-    int view_count;
-    neighbour nearby[MAX_NEARBY + HC_LEAF_SITES]; ///< all those closer than the range
-    int nearby_count;
-    double range_squared, reach[HC_AXES]; ///< guesses, which each cell leaves for the next
-    double resolution_squared;
-    neighbour twin; ///< a site that is too close, if any
-    bool out_of_memory;
+    hc_search search;
     hc_polytope cell;
+    double reach[HC_AXES]; ///< of the first box, which each cell leaves for the next
+    double resolution_squared;
+    hc_neighbour twin; ///< a site that is too close, if any
+    bool out_of_memory;
 } carver;
-
-static void list_images(carver *carving)
-{
-    const hc_sites *box = carving->tree->input;
-    carving->view_count = 1;
-    for (int axis = 0; axis < box->dim; axis++) {
-        if (!box->periodic[axis]) continue;
-        const int count = carving->view_count;
-        for (int v = count; v < 3 * count; v++) {
-            carving->views[v] = carving->views[v % count];
-            carving->views[v].image[axis] = v < 2 * count ? -1 : 1;
-        }
-        carving->view_count *= 3;
-    }
-}
-
-static void place_viewpoints(carver *carving)
-{
-    for (int v = 0; v < carving->view_count; v++)
-        for (int axis = 0; axis < carving->tree->input->dim; axis++) {
-            viewpoint *view = &carving->views[v];
-            const double shift = -view->image[axis] * carving->tree->input->length[axis];
-            view->at[axis] = carving->site->at[axis] + shift;
-            view->residue[axis] = hc_sum_residue(carving->site->at[axis], shift);
-        }
-}
-
-static inline void look_at(const viewpoint *view, const double *point, double *link)
-{
-    link[0] = point[0] - view->at[0] - view->residue[0];
-    link[1] = point[1] - view->at[1] - view->residue[1];
-    link[2] = point[2] - view->at[2] - view->residue[2];
-}
-
-static inline double gap_squared(const viewpoint *view, const hc_tree_node *node)
-{
-    const double *at = view->at;
-    const double nearest[HC_AXES] = {hc_min(hc_max(at[0], node->lo[0]), node->hi[0]),
-                                     hc_min(hc_max(at[1], node->lo[1]), node->hi[1]),
-                                     hc_min(hc_max(at[2], node->lo[2]), node->hi[2])};
-    double link[HC_AXES];
-    look_at(view, nearest, link);
-    return hc_dot(link, link);
-}
-
-// The sites nearby
-
-static void narrow_range(carver *carving)
-{
-    double farthest = 0;
-    for (int n = 0; n < carving->nearby_count; n++)
-        farthest = hc_max(farthest, carving->nearby[n].distance_squared);
-    carving->range_squared = 0.7 * farthest;
-    int kept = 0;
-    for (int n = 0; n < carving->nearby_count; n++) {
-        carving->nearby[kept] = carving->nearby[n];
-        kept += carving->nearby[n].distance_squared < carving->range_squared;
-    }
-    carving->nearby_count = kept;
-}
-
-static void gather_leaf(carver *carving, const viewpoint *view, const hc_tree_node *leaf)
-{
-    const hc_tree_site *sites = carving->tree->sites;
-    int count = carving->nearby_count;
-    for (const hc_tree_site *site = &sites[leaf->first]; site < &sites[leaf->end]; site++) {
-        double link[HC_AXES];
-        look_at(view, site->at, link);
-        const double distance_squared = hc_dot(link, link);
-        carving->nearby[count] = (neighbour){site, view, distance_squared};
-        count += (distance_squared < carving->range_squared) & (site != carving->site);
-    }
-    carving->nearby_count = count;
-    while (carving->nearby_count > MAX_NEARBY) narrow_range(carving);
-}
-
-static void gather(carver *carving, const viewpoint *view, int64_t index)
-{
-    const hc_tree_node *nodes = carving->tree->nodes;
-    if (index >= carving->tree->first_leaf) {
-        gather_leaf(carving, view, &nodes[index]);
-        return;
-    }
-    const double gaps[2] = {gap_squared(view, &nodes[2 * index]),
-                            gap_squared(view, &nodes[2 * index + 1])};
-    const int near = gaps[1] < gaps[0];
-    if (gaps[near] < carving->range_squared) gather(carving, view, 2 * index + near);
-    if (gaps[!near] < carving->range_squared) gather(carving, view, 2 * index + !near);
-}
-
-/// Roughly by distance, which is enough to make most cuts final.
-static void sort_nearby(carver *carving)
-{
-    neighbour unsorted[MAX_NEARBY];
-    int rings[MAX_NEARBY], starts[RINGS + 2] = {0};
-    for (int n = 0; n < carving->nearby_count; n++) {
-        unsorted[n] = carving->nearby[n];
-        rings[n] = (int)(unsorted[n].distance_squared / carving->range_squared * RINGS);
-        starts[rings[n] + 1]++;
-    }
-    for (int ring = 0; ring < RINGS; ring++) starts[ring + 1] += starts[ring];
-    for (int n = 0; n < carving->nearby_count; n++)
-        carving->nearby[starts[rings[n]]++] = unsorted[n];
-}
-
-static void find_nearby(carver *carving)
-{
-    carving->nearby_count = 0;
-    for (int v = 0; v < carving->view_count; v++)
-        if (gap_squared(&carving->views[v], &carving->tree->nodes[1]) < carving->range_squared)
-            gather(carving, &carving->views[v], 1);
-    sort_nearby(carving);
-}
-
-// Cutting
 
 static bool has_failed(const carver *carving)
 {
@@ -170,16 +35,16 @@ static bool is_in_reach(const carver *carving, double distance_squared)
     return distance_squared < 4.001 * carving->cell.radius_squared && !has_failed(carving);
 }
 
-static void cut(carver *carving, const neighbour *other)
+static void cut(carver *carving, const hc_neighbour *other)
 {
     if (!is_in_reach(carving, other->distance_squared)) return;
     if (other->distance_squared <= carving->resolution_squared) {
         carving->twin = *other;
         return;
     }
-    const viewpoint *view = other->view;
+    const hc_viewpoint *view = other->view;
     hc_plane plane;
-    look_at(view, other->site->at, plane.link);
+    hc_look_at(view, other->site->at, plane.link);
     if (!hc_polytope_feels_site(&carving->cell, plane.link)) return;
     plane.across = other->site->index;
     for (int axis = 0; axis < HC_AXES; axis++) {
@@ -191,39 +56,74 @@ static void cut(carver *carving, const neighbour *other)
     carving->out_of_memory = !hc_polytope_cut(&carving->cell, &plane);
 }
 
-/// Cuts by the sites of a node that are not nearby.
-static void cut_from_afar(carver *carving, const viewpoint *view, int64_t index)
+/// At least the greatest lead that a site of a node has at any corner; 0 if none can cut.
+static double threat(const carver *carving, const hc_viewpoint *view, int64_t index)
 {
-    const hc_site_tree *tree = carving->tree;
-    const hc_tree_node *node = &tree->nodes[index];
-    if (!is_in_reach(carving, gap_squared(view, node))) return;
-    double lo[HC_AXES], hi[HC_AXES];
-    look_at(view, node->lo, lo);
-    look_at(view, node->hi, hi);
-    if (!hc_polytope_feels_box(&carving->cell, lo, hi)) return;
-    if (index < tree->first_leaf) {
-        const hc_tree_node *children = &tree->nodes[2 * index];
-        const int near = gap_squared(view, &children[1]) < gap_squared(view, &children[0]);
-        cut_from_afar(carving, view, 2 * index + near);
-        cut_from_afar(carving, view, 2 * index + !near);
+    const hc_polytope *cell = &carving->cell;
+    const hc_tree_node *node = &carving->search.tree->nodes[index];
+    const hc_shell *shell = &carving->search.tree->shells[index];
+    const double gap_squared = hc_gap_squared(view, node);
+    if (!is_in_reach(carving, gap_squared)) return 0;
+    if (gap_squared <= carving->resolution_squared) return INFINITY; // a twin has no lead
+    double lo[HC_AXES], hi[HC_AXES], farthest[HC_AXES];
+    hc_look_at(view, node->lo, lo);
+    hc_look_at(view, node->hi, hi);
+    for (int axis = 0; axis < HC_AXES; axis++) farthest[axis] = hc_max(-lo[axis], hi[axis]);
+    const double doubt = hc_polytope_doubt(cell, farthest);
+    double greatest = -doubt;
+    for (int c = 0; c < cell->corner_count; c++) {
+        const double *at = cell->corners[c].at;
+        double link[HC_AXES];
+        hc_clamp(at, lo, hi, link);
+        double lead = hc_lead(link, at);
+        if (lead > greatest && shell->size) {
+            hc_look_at(view, shell->anchor, link);
+            const double from_anchor[HC_AXES] = {at[0] - link[0], at[1] - link[1], at[2] - link[2]};
+            lead = hc_min(lead, hc_lead(link, at) + hc_shell_lead(shell, from_anchor));
+        }
+        greatest = hc_max(greatest, lead);
+    }
+    return greatest + doubt;
+}
+
+static void cut_by_leaf(carver *carving, const hc_viewpoint *view, const hc_tree_node *leaf)
+{
+    const hc_search *search = &carving->search;
+    for (int64_t s = leaf->first; s < leaf->end; s++) {
+        const hc_tree_site *site = &search->tree->sites[s];
+        double link[HC_AXES];
+        hc_look_at(view, site->at, link);
+        if (hc_dot(link, link) >= search->range_squared && site != search->site)
+            cut(carving, &(hc_neighbour){site, view, hc_dot(link, link)});
+    }
+}
+
+/// Cuts by the sites of a node that are not nearby. The greater threat goes first, lest a long row
+/// of sites each shave a little off the same corner.
+static void cut_from_afar(carver *carving, const hc_viewpoint *view, int64_t index)
+{
+    const hc_site_tree *tree = carving->search.tree;
+    if (index >= tree->first_leaf) {
+        cut_by_leaf(carving, view, &tree->nodes[index]);
         return;
     }
-    for (int64_t s = node->first; s < node->end; s++) {
-        double link[HC_AXES];
-        look_at(view, tree->sites[s].at, link);
-        const neighbour other = {&tree->sites[s], view, hc_dot(link, link)};
-        if (other.distance_squared >= carving->range_squared && other.site != carving->site)
-            cut(carving, &other);
-    }
+    const double threats[2] = {threat(carving, view, 2 * index),
+                               threat(carving, view, 2 * index + 1)};
+    const int greater = threats[1] > threats[0], planes = carving->cell.plane_count;
+    if (threats[greater] > 0) cut_from_afar(carving, view, 2 * index + greater);
+    const int64_t other = 2 * index + !greater;
+    const bool is_unchanged = carving->cell.plane_count == planes && !has_failed(carving);
+    if (threats[!greater] > 0 && (is_unchanged || threat(carving, view, other) > 0))
+        cut_from_afar(carving, view, other);
 }
 
 /// Each side is a wall, the plane halfway to the site's own image, or a guess if that is nearer.
 static bool start_box(carver *carving)
 {
-    const hc_sites *box = carving->tree->input;
+    const hc_sites *box = carving->search.tree->input;
     double sides[HC_AXES][2] = {{0}};
     for (int axis = 0; axis < box->dim; axis++) {
-        const double at = carving->site->at[axis], below = at - box->origin[axis];
+        const double at = carving->search.site->at[axis], below = at - box->origin[axis];
         const double above = box->length[axis] - below - hc_sum_residue(at, -box->origin[axis]);
         for (int high = 0; high < 2; high++) {
             const double limit = box->periodic[axis] ? box->length[axis] / 2 : high ? above : below;
@@ -234,7 +134,7 @@ static bool start_box(carver *carving)
     for (int p = 0; p < 2 * box->dim; p++) {
         const int axis = p / 2, high = p % 2;
         hc_plane *plane = &carving->cell.planes[p];
-        plane->across = box->periodic[axis] ? carving->site->index : HC_WALL;
+        plane->across = box->periodic[axis] ? carving->search.site->index : HC_WALL;
         if (box->periodic[axis]) plane->image[axis] = high ? 1 : -1;
         if (sides[axis][high] == carving->reach[axis]) plane->across = UNBOUNDED;
     }
@@ -244,9 +144,11 @@ static bool start_box(carver *carving)
 static void carve_from_box(carver *carving)
 {
     carving->out_of_memory = !start_box(carving);
-    for (int n = 0; n < carving->nearby_count; n++) cut(carving, &carving->nearby[n]);
-    if (is_in_reach(carving, carving->range_squared))
-        for (int v = 0; v < carving->view_count; v++) cut_from_afar(carving, &carving->views[v], 1);
+    for (int n = 0; n < carving->search.nearby_count; n++) cut(carving, &carving->search.nearby[n]);
+    if (is_in_reach(carving, carving->search.range_squared))
+        for (int v = 0; v < carving->search.view_count; v++)
+            if (threat(carving, &carving->search.views[v], 1) > 0)
+                cut_from_afar(carving, &carving->search.views[v], 1);
     if (!has_failed(carving)) hc_polytope_measure(&carving->cell);
 }
 
@@ -280,18 +182,13 @@ static bool fit_box(carver *carving)
 
 static void carve(carver *carving, const hc_tree_site *site)
 {
-    carving->site = site;
-    place_viewpoints(carving);
-    find_nearby(carving);
+    hc_search_around(&carving->search, site);
     for (int attempt = 0; attempt < 2; attempt++) {
         do carve_from_box(carving);
         while (!has_failed(carving) && widen_box(carving));
         if (has_failed(carving) || !fit_box(carving)) break;
     }
-    // Aim a little beyond the last cells' reach, unless that gathers too many sites.
-    const double wanted = 5.5 * carving->cell.radius_squared;
-    const double most = carving->nearby_count > MAX_NEARBY / 2 ? 0.9 : 4;
-    carving->range_squared *= hc_min(0.75 + 0.25 * wanted / carving->range_squared, most);
+    hc_search_adapt(&carving->search, 5.5 * carving->cell.radius_squared); // 4 would just do
 }
 
 static hc_status visit_batch(const hc_site_tree *tree, int64_t batch, hc_cell_visitor *visit,
@@ -299,22 +196,19 @@ static hc_status visit_batch(const hc_site_tree *tree, int64_t batch, hc_cell_vi
 {
     const hc_sites *sites = tree->input;
     const double resolution = hc_sites_resolution(sites);
-    carver carving = {.tree = tree, .resolution_squared = resolution * resolution};
-    list_images(&carving);
-    for (int axis = 0; axis < sites->dim; axis++) {
-        carving.reach[axis] = sites->length[axis];
-        carving.range_squared += sites->length[axis] * sites->length[axis];
-    }
+    carver carving = {.reach = {INFINITY, INFINITY, INFINITY},
+                      .resolution_squared = resolution * resolution};
+    hc_search_start(&carving.search, tree);
     const int64_t end = hc_lesser((batch + 1) * HC_BATCH_SITES, sites->count);
     for (int64_t s = batch * HC_BATCH_SITES; s < end && !has_failed(&carving); s++) {
         carve(&carving, &tree->sites[s]);
         if (!has_failed(&carving))
-            carving.out_of_memory = !visit(context, batch, carving.site, &carving.cell);
+            carving.out_of_memory = !visit(context, batch, carving.search.site, &carving.cell);
     }
     hc_polytope_free(&carving.cell);
     if (carving.twin.site)
-        return hc_sites_refuse_pair(sites, carving.site->index, carving.twin.site->index,
-                                    carving.twin.view != carving.views, err);
+        return hc_sites_refuse_pair(sites, carving.search.site->index, carving.twin.site->index,
+                                    carving.twin.view != carving.search.views, err);
     return carving.out_of_memory ? hc_fail_memory(err) : HC_OK;
 }
 
