@@ -42,7 +42,7 @@ hc_layer(mesh hc_base OpenMP::OpenMP_C)
 hc_layer(domain hc_mesh)
 hc_layer(halo hc_device hc_domain)
 hc_layer(libhalo hc_halo)
-hc_layer(io hc_comm PkgConfig::HDF5)
+hc_layer(io hc_comm hc_mesh PkgConfig::HDF5)
 hc_layer(sim hc_emit hc_halo hc_io)
 hc_layer(run hc_sim)
 

@@ -4,6 +4,7 @@
 #include "comm/comm.h"
 #include "domain/partition.h"
 #include "halocline/sim.h"
+#include "io/mesh_layout.h"
 #include "io/piece.h"
 
 typedef struct {
@@ -11,10 +12,16 @@ typedef struct {
     bool has_step, has_stop;
     hc_partition partition; ///< among the ranks, whatever their cards
     hc_piece piece;         ///< this rank's cells, with no components
+    /// NULL on a grid. On a mesh `piece` is a row of all cells, in one box that rank 0 holds.
+    const hc_mesh_layout *mesh;
 } hc_sim_contents;
 
 const hc_sim_contents *hc_sim_get_contents(const hc_sim *sim);
 hc_comm *hc_sim_get_comm(hc_sim *sim);
+
+/// Makes the pointers in the contents' `mesh` valid. The first call is slow, as it finds the cells'
+/// corners. Does nothing on a grid. Collective.
+hc_status hc_sim_draw_cells(hc_sim *sim, hc_error *err);
 
 /// This rank's piece of array `index` in hc_sim_info, on the host, with its components side by side
 /// and one canonical NaN. Collective. The simulation owns `*values`, until the next call.
