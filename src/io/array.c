@@ -77,9 +77,10 @@ static hc_status check_shape(const hc_stored *array, const char *path, const hc_
     hc_text text = {0};
     hc_text_add(&text, "the array in %s has shape ", path);
     add_shape(&text, array->shape, array->rank);
-    hc_text_add(&text, ", but the grid needs ");
+    hc_text_add(&text, ", but the %s needs ", piece->mesh_items ? "mesh" : "grid");
     add_shape(&text, needed, rank);
-    hc_text_add(&text, ", that is (%s%s%s)%s", orders[piece->dim - 1],
+    hc_text_add(&text, ", that is (%s%s%s)%s",
+                piece->mesh_items ? piece->mesh_items : orders[piece->dim - 1],
                 piece->components ? ", components" : "", rank == 1 ? "," : "",
                 cure_for(array, piece, needed));
     char *message;

@@ -55,6 +55,17 @@ hc_status hc_draft_create(const char *path, const void *bytes, size_t count, int
     return fail_writing(path, number, err);
 }
 
+hc_status hc_draft_write(const hc_path *draft, const char *path, const void *bytes, size_t count,
+                         int64_t offset, hc_error *err)
+{
+    HC_TRY(hc_check_file_size(path, offset + (int64_t)count, err));
+    const int descriptor = open(draft->text, O_WRONLY | O_CLOEXEC);
+    if (descriptor < 0) return fail_writing(path, errno, err);
+    int number = hc_write_at(descriptor, bytes, count, offset);
+    if (close(descriptor) && !number) number = errno;
+    return number ? fail_writing(path, number, err) : HC_OK;
+}
+
 static int sync_path(const char *path)
 {
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC);

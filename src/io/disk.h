@@ -22,6 +22,10 @@ hc_status hc_path_join(const char *folder, const char *name, hc_path *path, hc_e
 hc_status hc_draft_create(const char *path, const void *bytes, size_t count, int64_t reserved,
                           hc_path *draft, hc_error *err);
 
+/// Writes `count` of `bytes` at `offset` in the draft of `path`.
+hc_status hc_draft_write(const hc_path *draft, const char *path, const void *bytes, size_t count,
+                         int64_t offset, hc_error *err);
+
 /// Makes `draft` durable and gives it its name; or, failing that, removes it.
 hc_status hc_draft_publish(const hc_path *draft, const char *path, hc_error *err);
 

@@ -11,8 +11,9 @@
 
 #include "base/component.h"
 #include "io/disk.h"
+#include "io/plot_grid.h"
 #include "io/plot_lines.h"
-#include "io/plot_maps.h"
+#include "io/plot_mesh.h"
 
 enum { WIDTH = 1920, HEIGHT = 1080, MARGIN = 50, TITLE_HEIGHT = 140, GAP = 24 };
 enum { MOST_STACKED = 4, MOST_ABREAST = 4 };
@@ -132,22 +133,24 @@ static hc_rect left_share(hc_rect page, int monitors)
 // Takes the maps' room out of `*rest`, at the left or at the top, where they come out larger.
 static hc_map_layout take_maps(hc_rect *rest, const hc_picture *picture)
 {
+    const hc_atlas atlas = picture->view ? hc_mesh_atlas(picture->view)
+                                         : hc_grid_atlas(picture->grid, picture->slices);
     const int monitors = drawn_monitors(picture);
     hc_rect left = left_share(*rest, monitors), top = *rest;
     top.height *= monitors > MOST_ABREAST ? 0.46 : 0.63;
-    const hc_map_layout beside = hc_lay_out_maps(left, picture->grid, picture->slices);
-    const hc_map_layout above = hc_lay_out_maps(top, picture->grid, picture->slices);
+    const hc_map_layout beside = hc_lay_out_maps(left, &atlas);
+    const hc_map_layout above = hc_lay_out_maps(top, &atlas);
     if (monitors == 0) return beside;
     if (above.scale > 1.1 * beside.scale) {
         top.height = above.bounds.height + 1;
         rest->y += top.height;
         rest->height -= top.height;
-        return hc_lay_out_maps(top, picture->grid, picture->slices);
+        return hc_lay_out_maps(top, &atlas);
     }
     left.width = beside.bounds.width + 1;
     rest->x += left.width;
     rest->width -= left.width;
-    return hc_lay_out_maps(left, picture->grid, picture->slices);
+    return hc_lay_out_maps(left, &atlas);
 }
 
 // Takes its room out of `*rest`. False if memory ran out.
@@ -156,15 +159,18 @@ static bool draw_array(cairo_t *cairo, hc_rect *rest, const hc_picture *picture)
     const hc_quantity *array = &picture->grid->arrays[picture->array];
     hc_text name = {0};
     hc_text_add(&name, array->is_tuple ? "|%s|" : "%s", array->name);
+    if (array->at_faces) hc_text_add(&name, ", mean of sides");
     bool drawn = !name.failed;
-    if (drawn && picture->slices->is_line) {
+    if (drawn && picture->slices && picture->slices->is_line) {
         const hc_rect area = left_share(*rest, drawn_monitors(picture));
         rest->x += area.width;
         rest->width -= area.width;
         draw_profile(cairo, area, picture, name.bytes);
     } else if (drawn) {
         const hc_map_layout layout = take_maps(rest, picture);
-        drawn = hc_draw_maps(cairo, &layout, picture->grid, picture->slices, name.bytes);
+        drawn = picture->view
+                    ? hc_draw_mesh_maps(cairo, &layout, picture->view, name.bytes)
+                    : hc_draw_grid_maps(cairo, &layout, picture->grid, picture->slices, name.bytes);
     }
     free(name.bytes);
     return drawn;
@@ -177,7 +183,7 @@ static bool draw(cairo_t *cairo, const hc_picture *picture)
     cairo_paint(cairo);
     draw_title(cairo, picture);
     hc_rect rest = {MARGIN, TITLE_HEIGHT, WIDTH - 2 * MARGIN, HEIGHT - TITLE_HEIGHT - GAP};
-    if (picture->slices && !draw_array(cairo, &rest, picture)) return false;
+    if ((picture->slices || picture->view) && !draw_array(cairo, &rest, picture)) return false;
     return picture->monitor_count == 0 || draw_monitors(cairo, rest, picture);
 }
 

@@ -3,6 +3,7 @@
 
 #include "io/curve.h"
 #include "io/grid.h"
+#include "io/mesh_view.h"
 #include "io/thumbnail.h"
 
 #define HC_PICTURE_NAME "summary.png"
@@ -20,8 +21,9 @@ typedef struct {
     int64_t step;
     double time;
     const hc_grid_arrays *grid;
-    int array;               ///< which of the grid's is shown
-    const hc_slices *slices; ///< of that array; NULL if the grid has none
+    int array;                ///< which of the grid's is shown
+    const hc_slices *slices;  ///< of that array on a uniform grid, or NULL
+    const hc_mesh_view *view; ///< of that array on a mesh, or NULL
     int monitor_count;
     const hc_quantity *monitors;
     const hc_history *histories; ///< of the monitors that are drawn

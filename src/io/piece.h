@@ -11,6 +11,7 @@ typedef struct {
     const hc_box *boxes;
     int box_count;  ///< may be 0
     int components; ///< side by side in each cell, and a last axis in files; 0 if it is no tuple
+    const char *mesh_items; ///< for messages: "cells" or "sides" on a mesh, and NULL on a grid
 } hc_piece;
 
 static inline int hc_values_per_cell(const hc_piece *piece)

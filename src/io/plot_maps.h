@@ -1,26 +1,60 @@
-// Heat maps of an array's slices, to one scale and with one colour bar.
+// Heat maps to one scale and with one colour bar: their layout, colours and labels.
 #pragma once
 
 #ifdef HC_HAVE_CAIRO
 
-#include "io/grid.h"
 #include "io/plot_canvas.h"
-#include "io/thumbnail.h"
+#include "io/plot_colors.h"
 
 typedef struct {
-    hc_rect frames[HC_AXES]; ///< of each slice
+    int axes[2];  ///< the one that runs across, and the one that runs up
+    int normal;   ///< the third
+    double level; ///< the map's coordinate along it
+} hc_map;
+
+/// Where in space the maps lie.
+typedef struct {
+    hc_map maps[HC_AXES];
+    int count;
+    double origin[HC_AXES], extent[HC_AXES];
+    double log_extent[HC_AXES]; ///< cannot overflow; -INFINITY for an axis that no map has
+} hc_atlas;
+
+typedef struct {
+    hc_atlas atlas;
+    hc_rect frames[HC_AXES]; ///< of each map
     hc_rect bar;
     hc_rect bounds; ///< of them all, with their labels
-    double scale;   ///< the pixels along the grid's longest axis
-    bool is_folded; ///< three slices lie in two rows, and share the labels of their common axes
+    double scale;   ///< the pixels along the longest axis
+    bool is_folded; ///< three maps lie in two rows, and share the labels of their common axes
     bool is_to_scale;
 } hc_map_layout;
 
 /// The largest maps that fit, in the middle of `area`.
-hc_map_layout hc_lay_out_maps(hc_rect area, const hc_grid_arrays *grid, const hc_slices *slices);
+hc_map_layout hc_lay_out_maps(hc_rect area, const hc_atlas *atlas);
 
-/// False if there is no memory for the images.
-bool hc_draw_maps(cairo_t *cairo, const hc_map_layout *layout, const hc_grid_arrays *grid,
-                  const hc_slices *slices, const char *name);
+/// Folding swaps the axes of the last map, so that it shares y with the first.
+static inline bool hc_map_is_turned(const hc_map_layout *layout, int p)
+{
+    return layout->is_folded && p == 2;
+}
+
+/// What the colours stand for.
+typedef struct {
+    hc_color_scale scale;
+    hc_axis values;
+} hc_map_key;
+
+hc_map_key hc_map_key_for(const hc_map_layout *layout, const hc_slices *slices);
+
+/// An image of the thumbnail, which the caller destroys; or NULL if memory ran out.
+cairo_surface_t *hc_shade_map(const hc_thumbnail *thumbnail, const hc_map_key *key);
+
+/// Draws the frame, axes and heading of map `p`, which shows `name`.
+void hc_label_map(cairo_t *cairo, const hc_map_layout *layout, int p, const hc_map_key *key,
+                  const char *name);
+
+/// An end of the bar is pointed if some cells lie beyond it.
+void hc_draw_color_bar(cairo_t *cairo, hc_rect bar, const hc_map_key *key);
 
 #endif

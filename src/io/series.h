@@ -2,15 +2,14 @@
 // XDMF for versions of ParaView that cannot read VTKHDF. Not collective.
 #pragma once
 
-#include "io/disk.h"
-#include "io/grid.h"
+#include "io/xdmf.h"
 
 #define HC_SERIES_NAME "run.vtkhdf.series"
-#define HC_XDMF_NAME "run.xmf"
 
 /// Starts zeroed.
 typedef struct {
-    hc_journal index, xdmf;
+    hc_journal index;
+    hc_xdmf xdmf;
 } hc_series;
 
 /// Adds the snapshot `name`, which is in `folder`. The first call creates the files.

@@ -22,7 +22,7 @@ typedef struct {
 /// Fails if an array has a name that the format needs for itself.
 hc_status hc_snapshot_check_names(const hc_grid_arrays *grid, hc_error *err);
 
-/// No less than the size of the file.
+/// No less than the size of the file. Of a mesh, only rank 0 can tell.
 int64_t hc_snapshot_bytes(const hc_snapshot *snapshot);
 
 /// Checks that every rank could write a snapshot at `path`, and leaves nothing there. Collective.

@@ -10,7 +10,7 @@ static double value_of(const hc_piece *piece, const void *values, int64_t index)
                                      : ((const double *)values)[index];
 }
 
-static double shown_value(const hc_piece *piece, const void *values, int64_t cell)
+double hc_shown_value(const hc_piece *piece, const void *values, int64_t cell)
 {
     if (!piece->components) return value_of(piece, values, cell);
     double length = 0;
@@ -46,7 +46,7 @@ static void add_row(hc_thumbnail *thumbnail, const hc_piece *piece, const hc_box
         const int64_t end = hc_lesser((column + 1) * thumbnail->cells[0], box->hi[across]);
         double sum = 0, lowest = thumbnail->lowest[column], highest = thumbnail->highest[column];
         for (; i < end; i++, cell += stride) {
-            const double value = shown_value(piece, values, cell);
+            const double value = hc_shown_value(piece, values, cell);
             sum += weight * value;
             if (!isfinite(value)) continue;
             lowest = value < lowest ? value : lowest;

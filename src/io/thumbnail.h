@@ -25,7 +25,10 @@ typedef struct {
     bool is_line;
 } hc_slices;
 
-/// A tuple counts as its length. Every rank gets all of `slices`, and frees them even on failure.
+/// The number that stands for a cell in a picture: its value, or the length of its tuple.
+double hc_shown_value(const hc_piece *piece, const void *values, int64_t cell);
+
+/// Every rank gets all of `slices`, and frees them even on failure.
 /// Collective.
 hc_status hc_slices_create(hc_comm *comm, const hc_piece *piece, const void *values,
                            hc_slices *slices, hc_error *err);

@@ -1,6 +1,7 @@
 // HDF5 copes badly with a write that fails: it cannot close the file, and may crash at exit.
-// So all but the arrays is built in memory and written by us, into a file with room for the whole
-// snapshot. Only then does HDF5 open the file, to place the arrays in that room.
+// So all but the arrays and the mesh is built in memory and written by us, into a file with room
+// for the whole snapshot. Only then does HDF5 open the file, to give those their places in that
+// room.
 #include "io/vtkhdf.h"
 
 #include <stdlib.h>
@@ -8,8 +9,8 @@
 #include <unistd.h>
 
 #include "io/h5.h"
+#include "io/mesh_tables.h"
 
-#define VTK_GROUP "VTKHDF"
 #define CHECKPOINT_GROUP "checkpoint"
 
 // Generous allowances for HDF5's own records.
@@ -18,8 +19,9 @@ enum { FILE_OVERHEAD = 16384, DATASET_OVERHEAD = 1024, NAME_COPIES = 8 };
 hc_status hc_snapshot_check_names(const hc_grid_arrays *grid, hc_error *err)
 {
     for (int a = 0; a < grid->array_count; a++)
-        if (!strcmp(grid->arrays[a].name, VTK_GROUP) ||
-            !strcmp(grid->arrays[a].name, CHECKPOINT_GROUP))
+        if (!strcmp(grid->arrays[a].name, HC_VTK_GROUP) ||
+            !strcmp(grid->arrays[a].name, CHECKPOINT_GROUP) ||
+            (grid->mesh && !strcmp(grid->arrays[a].name, HC_MESH_GROUP)))
             return hc_fail(err, HC_INVALID,
                            "snapshots keep the name '%s' for themselves; rename it in the model",
                            grid->arrays[a].name);
@@ -43,15 +45,19 @@ static int64_t values_bytes(const hc_named_value *values, int count)
 int64_t hc_snapshot_bytes(const hc_snapshot *snapshot)
 {
     const hc_grid_arrays *grid = snapshot->grid;
-    const int64_t *size = grid->piece.size;
-    const int64_t component_bytes = size[0] * size[1] * size[2] * grid->piece.element_bytes;
     int64_t bytes = FILE_OVERHEAD +
                     dataset_bytes(snapshot->model_name, strlen(snapshot->model_text)) +
                     values_bytes(snapshot->params, snapshot->param_count) +
                     values_bytes(snapshot->scalars, snapshot->scalar_count);
-    for (int a = 0; a < grid->array_count; a++)
-        bytes += dataset_bytes(grid->arrays[a].name,
-                               (size_t)(component_bytes * grid->arrays[a].components));
+    for (int a = 0; a < grid->array_count; a++) {
+        const hc_piece piece = hc_grid_piece(grid, a);
+        const int64_t cells = piece.size[0] * piece.size[1] * piece.size[2];
+        bytes += dataset_bytes(grid->arrays[a].name, (size_t)(cells * hc_bytes_per_cell(&piece)));
+    }
+    hc_mesh_table tables[HC_MAX_MESH_TABLES];
+    const int table_count = hc_mesh_tables_list(grid->mesh, tables);
+    for (int t = 0; t < table_count; t++)
+        bytes += dataset_bytes(tables[t].path, (size_t)hc_mesh_table_bytes(&tables[t]));
     return bytes;
 }
 
@@ -105,9 +111,8 @@ static void add_value(hc_h5 *h5, hid_t group, const hc_named_value *value)
     hc_h5_close_to(h5, mark);
 }
 
-static void add_geometry(hc_h5 *h5, hid_t file, const hc_grid_arrays *grid)
+static void add_uniform_grid(hc_h5 *h5, hid_t vtk, const hc_grid_arrays *grid)
 {
-    static const int version[] = {1, 0};
     static const double direction[] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
     int64_t extent[HC_AXES][2] = {{0}};
     double origin[HC_AXES], spacing[HC_AXES];
@@ -116,13 +121,23 @@ static void add_geometry(hc_h5 *h5, hid_t file, const hc_grid_arrays *grid)
         origin[axis] = hc_grid_origin(grid, axis);
         spacing[axis] = hc_grid_spacing(grid, axis);
     }
-    const hid_t vtk = add_group(h5, file, VTK_GROUP);
-    add_attribute(h5, vtk, "Version", H5T_NATIVE_INT, 2, version);
-    add_attribute(h5, vtk, "Type", text_type(h5, "ImageData", H5T_CSET_ASCII), 0, "ImageData");
     add_attribute(h5, vtk, "WholeExtent", H5T_NATIVE_INT64, 6, extent);
     add_attribute(h5, vtk, "Origin", H5T_NATIVE_DOUBLE, 3, origin);
     add_attribute(h5, vtk, "Spacing", H5T_NATIVE_DOUBLE, 3, spacing);
     add_attribute(h5, vtk, "Direction", H5T_NATIVE_DOUBLE, 9, direction);
+}
+
+static void add_geometry(hc_h5 *h5, hid_t file, const hc_grid_arrays *grid)
+{
+    static const int version[] = {1, 0};
+    const char *type = grid->mesh ? "UnstructuredGrid" : "ImageData";
+    const hid_t vtk = add_group(h5, file, HC_VTK_GROUP);
+    add_attribute(h5, vtk, "Version", H5T_NATIVE_INT, 2, version);
+    add_attribute(h5, vtk, "Type", text_type(h5, type, H5T_CSET_ASCII), 0, type);
+    if (grid->mesh)
+        add_group(h5, file, HC_MESH_GROUP);
+    else
+        add_uniform_grid(h5, vtk, grid);
     add_group(h5, vtk, "CellData");
 }
 
@@ -179,27 +194,54 @@ static hid_t space_of(hc_h5 *h5, const hc_piece *piece)
     return hc_h5_keep(h5, H5Screate_simple(piece->dim + (piece->components > 0), shape, NULL));
 }
 
-static void place_arrays(hc_h5 *h5, const char *draft, const hc_grid_arrays *grid, int64_t *offsets)
+// Gives a dataset its place in the file, and returns the offset of that.
+static int64_t place(hc_h5 *h5, hid_t group, const char *name, hid_t type, const hc_piece *piece)
 {
-    const hid_t type = grid->piece.element_bytes == 4 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
-    const hid_t creation = timeless(h5, H5P_DATASET_CREATE);
+    const int mark = h5->open_count;
+    const hid_t space = space_of(h5, piece), creation = timeless(h5, H5P_DATASET_CREATE);
     H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
     H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
+    const haddr_t offset = H5Dget_offset(
+        hc_h5_keep(h5, H5Dcreate2(group, name, type, space, H5P_DEFAULT, creation, H5P_DEFAULT)));
+    hc_h5_close_to(h5, mark);
+    return (int64_t)offset;
+}
 
-    const hid_t file = hc_h5_keep(h5, H5Fopen(draft, H5F_ACC_RDWR, hc_h5_file_access(h5)));
-    const hid_t cell_data = hc_h5_keep(h5, H5Gopen2(file, VTK_GROUP "/CellData", H5P_DEFAULT));
+// VTK has no place for an array at faces.
+static void place_arrays(hc_h5 *h5, hid_t file, const hc_grid_arrays *grid, int64_t *offsets)
+{
+    const hid_t type = grid->piece.element_bytes == 4 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+    const hid_t cell_data = hc_h5_keep(h5, H5Gopen2(file, HC_VTK_GROUP "/CellData", H5P_DEFAULT));
     for (int a = 0; a < grid->array_count; a++) {
-        const int mark = h5->open_count;
         const char *name = grid->arrays[a].name;
+        const bool at_faces = grid->arrays[a].at_faces;
         const hc_piece piece = hc_grid_piece(grid, a);
-        const hid_t space = space_of(h5, &piece);
-        const hid_t dataset = hc_h5_keep(
-            h5, H5Dcreate2(cell_data, name, type, space, H5P_DEFAULT, creation, H5P_DEFAULT));
-        offsets[a] = (int64_t)H5Dget_offset(dataset);
-        H5Lcreate_hard(cell_data, name, file, name, H5P_DEFAULT, H5P_DEFAULT);
-        hc_h5_close_to(h5, mark);
+        offsets[a] = place(h5, at_faces ? file : cell_data, name, type, &piece);
+        if (!at_faces) H5Lcreate_hard(cell_data, name, file, name, H5P_DEFAULT, H5P_DEFAULT);
     }
+}
+
+static void place_table(hc_h5 *h5, hid_t file, hc_mesh_table *table)
+{
+    const hid_t types[] = {[HC_TABLE_BYTES] = H5T_NATIVE_UINT8,
+                           [HC_TABLE_INTEGERS] = H5T_NATIVE_INT64,
+                           [HC_TABLE_REALS] = H5T_NATIVE_DOUBLE};
+    const hc_piece shape = {.dim = 1, .size = {table->rows}, .components = table->columns};
+    table->offset = place(h5, file, table->path, types[table->kind], &shape);
+}
+
+static hc_status complete(hc_h5 *h5, const hc_path *draft, const char *path,
+                          const hc_grid_arrays *grid, int64_t *offsets, hc_error *err)
+{
+    hc_mesh_table tables[HC_MAX_MESH_TABLES];
+    const int table_count = hc_mesh_tables_list(grid->mesh, tables);
+    const hid_t file = hc_h5_keep(h5, H5Fopen(draft->text, H5F_ACC_RDWR, hc_h5_file_access(h5)));
+    for (int t = 0; t < table_count; t++) place_table(h5, file, &tables[t]);
+    place_arrays(h5, file, grid, offsets);
     hc_h5_close_to(h5, 0);
+    HC_TRY(outcome(h5, path, err));
+    for (int t = 0; t < table_count; t++) HC_TRY(hc_mesh_table_write(&tables[t], draft, path, err));
+    return HC_OK;
 }
 
 hc_status hc_vtkhdf_create(const char *path, const hc_snapshot *snapshot, hc_path *draft,
@@ -208,10 +250,8 @@ hc_status hc_vtkhdf_create(const char *path, const hc_snapshot *snapshot, hc_pat
     hc_h5 h5;
     hc_h5_begin(&h5);
     hc_status status = create_without_arrays(&h5, path, snapshot, draft, err);
-    if (!status) {
-        place_arrays(&h5, draft->text, snapshot->grid, offsets);
-        if ((status = outcome(&h5, path, err))) unlink(draft->text);
-    }
+    if (!status && (status = complete(&h5, draft, path, snapshot->grid, offsets, err)))
+        unlink(draft->text);
     hc_h5_end(&h5);
     return status;
 }

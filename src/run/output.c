@@ -1,5 +1,5 @@
-// Describes a simulation to src/io, which knows only boxes. Rank 0 keeps the folder and writes the
-// small files; all ranks write snapshots and reduce the picture.
+// Describes a simulation to src/io, which knows only boxes and cells. Rank 0 keeps the folder and
+// writes the small files; all ranks write snapshots and reduce the picture.
 #include "run/output.h"
 
 #include <stdlib.h>
@@ -9,6 +9,7 @@
 #include "io/picture.h"
 #include "io/series.h"
 #include "io/snapshot.h"
+#include "io/xdmf_cells.h"
 #include "run/folder.h"
 #include "sim/contents.h"
 
@@ -31,11 +32,14 @@ struct hc_output {
 hc_grid_arrays hc_output_grid(const hc_sim *sim)
 {
     const hc_sim_info *info = hc_sim_get_info(sim);
-    hc_grid_arrays grid = {.piece = hc_sim_get_contents(sim)->piece,
+    const hc_sim_contents *contents = hc_sim_get_contents(sim);
+    hc_grid_arrays grid = {.piece = contents->piece,
+                           .mesh = contents->mesh,
                            .arrays = info->arrays,
                            .array_count = info->array_count};
     memcpy(grid.origin, info->origin, sizeof info->origin);
     memcpy(grid.spacing, info->spacing, sizeof info->spacing);
+    if (grid.mesh) grid.sides = (hc_box){.hi = {grid.mesh->side_count, 1, 1}};
     return grid;
 }
 
@@ -86,19 +90,27 @@ static hc_status enter(hc_output *output, hc_status status, const char *name, ch
     return hc_comm_agree(output->comm, hc_text_finish(&path, entry, err), err);
 }
 
+static hc_status check_names(const hc_output *output, hc_error *err)
+{
+    HC_TRY(hc_snapshot_check_names(&output->grid, err));
+    return hc_monitors_check_names(output->info->monitors, output->info->monitor_count, err);
+}
+
 static hc_status claim_folder(hc_output *output, const hc_run_options *options,
                               int64_t snapshot_count, hc_error *err)
 {
     const hc_sim_info *info = output->info;
     const hc_snapshot snapshot = current_snapshot(output);
     const int64_t bytes = hc_snapshot_bytes(&snapshot);
-    HC_TRY(hc_snapshot_check_names(&output->grid, err));
-    HC_TRY(hc_monitors_check_names(info->monitors, info->monitor_count, err));
+    const hc_mesh_layout *mesh = output->grid.mesh;
+    const int64_t cells_bytes = mesh ? hc_xdmf_cells_bytes(mesh->shapes) : 0;
     HC_TRY(hc_check_file_size("a snapshot", bytes, err));
+    HC_TRY(hc_check_file_size(HC_XDMF_CELLS_NAME, cells_bytes, err));
     HC_TRY(hc_folder_claim(&output->folder, options->output, info->name, options->overwrite, err));
     for (int l = 0; l < options->load_count; l++)
         HC_TRY(hc_folder_check_spares(&output->folder, options->loads[l].path, err));
-    return hc_folder_check_room(&output->folder, snapshot_count, bytes, err);
+    const int64_t share = cells_bytes / snapshot_count;
+    return hc_folder_check_room(&output->folder, snapshot_count, bytes + share, err);
 }
 
 static hc_status start_afresh(hc_output *output, hc_error *err)
@@ -120,6 +132,8 @@ hc_status hc_output_open(hc_sim *sim, const hc_run_options *options, int64_t sna
         return status;
     }
 
+    HC_TRY(hc_comm_agree(comm, check_names(output, err), err));
+    HC_TRY(hc_sim_draw_cells(sim, err));
     if (output->leads) status = claim_folder(output, options, snapshot_count, err);
     HC_TRY(hc_comm_agree(comm, status, err));
     hc_comm_broadcast(comm, 0, &output->folder.path, sizeof output->folder.path);
@@ -174,7 +188,8 @@ hc_status hc_output_snapshot(hc_output *output, hc_error *err)
 }
 
 #ifdef HC_HAVE_CAIRO
-static hc_status draw(const hc_output *output, const hc_slices *slices, hc_error *err)
+static hc_status draw(const hc_output *output, const hc_slices *slices, const hc_mesh_view *view,
+                      hc_error *err)
 {
     const hc_picture picture = {.title = output->info->name,
                                 .step = output->state->step,
@@ -182,6 +197,7 @@ static hc_status draw(const hc_output *output, const hc_slices *slices, hc_error
                                 .grid = &output->grid,
                                 .array = output->info->plotted,
                                 .slices = slices,
+                                .view = view,
                                 .monitor_count = output->info->monitor_count,
                                 .monitors = output->info->monitors,
                                 .histories = output->histories,
@@ -192,19 +208,37 @@ static hc_status draw(const hc_output *output, const hc_slices *slices, hc_error
     return hc_picture_write(path.text, &picture, err);
 }
 
+static hc_status draw_grid(const hc_output *output, const void *values, hc_error *err)
+{
+    const hc_piece piece = hc_grid_piece(&output->grid, output->info->plotted);
+    hc_slices slices;
+    hc_status status = hc_slices_create(output->comm, &piece, values, &slices, err);
+    if (output->leads && !status) status = draw(output, &slices, NULL, err);
+    hc_slices_free(&slices);
+    return status;
+}
+
+static hc_status draw_mesh(const hc_output *output, const void *values, hc_error *err)
+{
+    if (!output->leads) return HC_OK;
+    hc_mesh_view view;
+    hc_status status =
+        hc_mesh_view_create(&output->grid, output->info->plotted, values, &view, err);
+    if (!status) status = draw(output, NULL, &view, err);
+    hc_mesh_view_free(&view);
+    return status;
+}
+
 hc_status hc_output_picture(hc_output *output, hc_error *err)
 {
-    const bool has_array = output->grid.array_count > 0;
-    hc_slices slices = {0};
     hc_status status = HC_OK;
-    if (has_array) {
-        const hc_piece piece = hc_grid_piece(&output->grid, output->info->plotted);
+    if (output->grid.array_count > 0) {
         const void *values;
         HC_TRY(hc_sim_fetch(output->sim, output->info->plotted, &values, err));
-        status = hc_slices_create(output->comm, &piece, values, &slices, err);
+        status = (output->grid.mesh ? draw_mesh : draw_grid)(output, values, err);
+    } else if (output->leads) {
+        status = draw(output, NULL, NULL, err);
     }
-    if (output->leads && !status) status = draw(output, has_array ? &slices : NULL, err);
-    hc_slices_free(&slices);
     return enter(output, status, HC_PICTURE_NAME, &output->result->picture, err);
 }
 #else

@@ -1,0 +1,30 @@
+// The datasets in which a snapshot stores its mesh. For the rank that holds the mesh.
+#pragma once
+
+#include "io/disk.h"
+#include "io/mesh_layout.h"
+
+#define HC_VTK_GROUP "VTKHDF"
+#define HC_MESH_GROUP "mesh"
+
+typedef enum { HC_TABLE_BYTES, HC_TABLE_INTEGERS, HC_TABLE_REALS } hc_table_kind;
+
+typedef struct {
+    const char *path;
+    hc_table_kind kind; ///< uint8_t, int64_t or double
+    const void *values;
+    int64_t rows;
+    int columns;    ///< if the values are points, how many of their HC_AXES are stored; else 0
+    int64_t offset; ///< in the file, once it has a place there
+} hc_mesh_table;
+
+enum { HC_MAX_MESH_TABLES = 11 };
+
+/// Returns their number, which is 0 if `mesh` is NULL. The tables borrow from it.
+int hc_mesh_tables_list(const hc_mesh_layout *mesh, hc_mesh_table tables[HC_MAX_MESH_TABLES]);
+
+int64_t hc_mesh_table_bytes(const hc_mesh_table *table);
+
+/// Writes the values at the table's offset in the draft of `path`.
+hc_status hc_mesh_table_write(const hc_mesh_table *table, const hc_path *draft, const char *path,
+                              hc_error *err);

@@ -1,0 +1,80 @@
+#include "io/mesh_view.h"
+
+#include <math.h>
+
+#include "io/thumbnail.h"
+
+// Faces often lie in the middle, give or take rounding. A cut this fraction of the mesh above it
+// meets only the cells on their high side, as on a grid.
+static const double hair = 1e-7;
+
+// From the corners, as a mesh may have points that no cell uses.
+static void find_middle(hc_mesh_view *view)
+{
+    const hc_shapes *shapes = view->shapes;
+    double lo[] = {INFINITY, INFINITY, INFINITY}, hi[] = {-INFINITY, -INFINITY, -INFINITY};
+    for (int64_t c = 0; c < shapes->first_corner[shapes->cell_count]; c++)
+        for (int axis = 0; axis < HC_AXES; axis++) {
+            const double x = shapes->points[shapes->corners[c]][axis];
+            lo[axis] = x < lo[axis] ? x : lo[axis];
+            hi[axis] = x > hi[axis] ? x : hi[axis];
+        }
+    for (int axis = 0; axis < HC_AXES; axis++) {
+        const double middle = (lo[axis] + hi[axis]) / 2, rise = hair * (hi[axis] - lo[axis]);
+        view->lo[axis] = lo[axis];
+        view->hi[axis] = hi[axis];
+        view->middle[axis] = fabs(middle) < rise ? 0 : middle;
+        view->level[axis] = middle + rise;
+    }
+}
+
+static uint8_t cuts_through(const hc_mesh_view *view, int64_t cell)
+{
+    const hc_shapes *shapes = view->shapes;
+    const double *level = view->level;
+    int some_above = 0, some_below = 0;
+    for (int64_t c = shapes->first_corner[cell]; c < shapes->first_corner[cell + 1]; c++) {
+        const double *x = shapes->points[shapes->corners[c]];
+        const int above = (x[0] > level[0]) | (x[1] > level[1]) << 1 | (x[2] > level[2]) << 2;
+        some_above |= above;
+        some_below |= ~above;
+    }
+    return (uint8_t)(some_above & some_below);
+}
+
+static double mean_over_sides(const hc_piece *piece, const void *values, const int64_t *first_side)
+{
+    const double weight = 1 / (double)(first_side[1] - first_side[0]);
+    double mean = 0;
+    for (int64_t side = first_side[0]; side < first_side[1]; side++)
+        mean += weight * hc_shown_value(piece, values, side);
+    return mean;
+}
+
+hc_status hc_mesh_view_create(const hc_grid_arrays *grid, int index, const void *values,
+                              hc_mesh_view *view, hc_error *err)
+{
+    const hc_mesh_layout *mesh = grid->mesh;
+    const size_t cells = (size_t)mesh->cell_count;
+    *view = (hc_mesh_view){.shapes = mesh->shapes,
+                           .shown = malloc(cells * sizeof *view->shown),
+                           .cuts = mesh->dim == HC_AXES ? malloc(cells) : NULL};
+    if (!view->shown || (mesh->dim == HC_AXES && !view->cuts)) return hc_fail_memory(err);
+
+    find_middle(view);
+    const hc_piece piece = hc_grid_piece(grid, index);
+    for (int64_t cell = 0; cell < mesh->cell_count; cell++) {
+        if (view->cuts) view->cuts[cell] = cuts_through(view, cell);
+        view->shown[cell] = grid->arrays[index].at_faces
+                                ? mean_over_sides(&piece, values, &mesh->first_side[cell])
+                                : hc_shown_value(&piece, values, cell);
+    }
+    return HC_OK;
+}
+
+void hc_mesh_view_free(hc_mesh_view *view)
+{
+    free(view->shown);
+    free(view->cuts);
+    *view = (hc_mesh_view){0};
+}

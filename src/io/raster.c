@@ -1,0 +1,179 @@
+// A cell's outline is a set of segments: a polygon's edges, or where the plane cuts the triangles
+// of a hull. Each row of samples is filled between the points where it crosses them, so a sample
+// belongs to one cell, and neighbours meet without a seam.
+#include "io/raster.h"
+
+#include <math.h>
+
+#include "io/hull.h"
+
+// Samples lie just off their squares' centres, where no regular mesh has an edge. On an edge,
+// rounding could hand a sample to neither cell.
+static const double sample_offset = 0.5 + 1e-3 * M_SQRT2;
+
+// A row crosses a convex outline twice, and a dented quadrilateral four times.
+enum { MOST_CROSSINGS = 4 };
+
+// In units in which sample (i, j) is at x = i and y = j.
+typedef struct {
+    double x, y;
+} position;
+
+typedef struct {
+    position from, to;
+} segment;
+
+typedef struct {
+    hc_raster *raster;
+    const hc_mesh_view *view;
+    double scale[2];
+    hc_hull hull;
+    segment *outline;
+    int segment_count;
+} scanner;
+
+static position position_of(const scanner *scan, const double *point)
+{
+    const int *axes = scan->raster->axes;
+    const double *lo = scan->view->lo;
+    return (position){(point[axes[0]] - lo[axes[0]]) * scan->scale[0] - sample_offset,
+                      (point[axes[1]] - lo[axes[1]]) * scan->scale[1] - sample_offset};
+}
+
+static void outline_polygon(scanner *scan, int64_t cell)
+{
+    const hc_shapes *shapes = scan->view->shapes;
+    const int64_t first = shapes->first_corner[cell], end = shapes->first_corner[cell + 1];
+    position from = position_of(scan, shapes->points[shapes->corners[end - 1]]);
+    scan->segment_count = 0;
+    for (int64_t c = first; c < end; c++) {
+        const position to = position_of(scan, shapes->points[shapes->corners[c]]);
+        scan->outline[scan->segment_count++] = (segment){from, to};
+        from = to;
+    }
+}
+
+// Both triangles at an edge give its ends in this order, so they find the very same point.
+static position cut_edge(const scanner *scan, int normal, const double *below, const double *above)
+{
+    const double along =
+        (scan->view->level[normal] - below[normal]) / (above[normal] - below[normal]);
+    const position p = position_of(scan, below), q = position_of(scan, above);
+    return (position){p.x + along * (q.x - p.x), p.y + along * (q.y - p.y)};
+}
+
+static void outline_cut(scanner *scan, int normal, int64_t cell)
+{
+    hc_hull *hull = &scan->hull;
+    const double level = scan->view->level[normal];
+    hc_hull_wrap(hull, cell);
+    scan->segment_count = 0;
+    for (int t = 0; t < hull->triangle_count; t++) {
+        const hc_hull_triangle *triangle = &hull->triangles[t];
+        if (triangle->is_gone) continue;
+        segment *cut = &scan->outline[scan->segment_count];
+        for (int edge = 0; edge < 3; edge++) {
+            const double *p = hc_hull_point(hull, triangle->corners[edge]);
+            const double *q = hc_hull_point(hull, triangle->corners[(edge + 1) % 3]);
+            if (p[normal] <= level && q[normal] > level) cut->from = cut_edge(scan, normal, p, q);
+            if (q[normal] <= level && p[normal] > level) {
+                cut->to = cut_edge(scan, normal, q, p);
+                scan->segment_count++;
+            }
+        }
+    }
+}
+
+// The first of `count` samples that is not before `x`, which is above -1.
+static int64_t first_sample(double x, int64_t count)
+{
+    const int64_t whole = (int64_t)x;
+    return hc_lesser(whole + ((double)whole < x), count);
+}
+
+// From left to right. Returns their number.
+static int find_crossings(const scanner *scan, double y, double crossings[MOST_CROSSINGS])
+{
+    int count = 0;
+    for (int s = 0; s < scan->segment_count && count < MOST_CROSSINGS; s++) {
+        const position p = scan->outline[s].from, q = scan->outline[s].to;
+        if ((p.y > y) == (q.y > y)) continue;
+        const double x = p.x + (y - p.y) / (q.y - p.y) * (q.x - p.x);
+        int place = count++;
+        for (; place && crossings[place - 1] > x; place--) crossings[place] = crossings[place - 1];
+        crossings[place] = x;
+    }
+    return count;
+}
+
+static void fill_outline(const scanner *scan, int64_t cell)
+{
+    hc_raster *raster = scan->raster;
+    const int64_t width = raster->samples[0], height = raster->samples[1];
+    double bottom = (double)height, top = 0;
+    for (int s = 0; s < scan->segment_count; s++) {
+        const double y = scan->outline[s].from.y;
+        bottom = y < bottom ? y : bottom;
+        top = y > top ? y : top;
+    }
+    int64_t area = 0;
+    for (int64_t j = first_sample(bottom, height); j < first_sample(top, height); j++) {
+        double crossings[MOST_CROSSINGS];
+        const int count = find_crossings(scan, (double)j, crossings);
+        for (int c = 0; c + 1 < count; c += 2) {
+            const int64_t end = first_sample(crossings[c + 1], width);
+            for (int64_t i = first_sample(crossings[c], width); i < end; i++, area++)
+                raster->cells[j * width + i] = (int32_t)cell;
+        }
+    }
+    raster->areas[cell] = (float)area;
+}
+
+static void scan_cells(scanner *scan)
+{
+    hc_raster *raster = scan->raster;
+    const hc_mesh_view *view = scan->view;
+    const int normal = 0 + 1 + 2 - raster->axes[0] - raster->axes[1];
+    for (int64_t s = 0; s < raster->samples[0] * raster->samples[1]; s++)
+        raster->cells[s] = HC_NO_CELL;
+    raster->min = INFINITY;
+    raster->max = -INFINITY;
+    for (int64_t cell = 0; cell < view->shapes->cell_count; cell++) {
+        if (!view->cuts)
+            outline_polygon(scan, cell);
+        else if (view->cuts[cell] >> normal & 1)
+            outline_cut(scan, normal, cell);
+        else
+            continue;
+        fill_outline(scan, cell);
+        const double value = view->shown[cell];
+        if (!isfinite(value)) continue;
+        raster->min = value < raster->min ? value : raster->min;
+        raster->max = value > raster->max ? value : raster->max;
+    }
+}
+
+hc_status hc_raster_fill(hc_raster *raster, const hc_mesh_view *view, hc_error *err)
+{
+    scanner scan = {.raster = raster, .view = view};
+    for (int side = 0; side < 2; side++) {
+        const int axis = raster->axes[side];
+        scan.scale[side] = (double)raster->samples[side] / (view->hi[axis] - view->lo[axis]);
+    }
+    hc_status status = hc_hull_create(view->shapes, &scan.hull, err);
+    scan.outline = malloc(2 * (size_t)scan.hull.most_corners * sizeof *scan.outline);
+    raster->cells = malloc((size_t)(raster->samples[0] * raster->samples[1]) * sizeof(int32_t));
+    raster->areas = calloc((size_t)view->shapes->cell_count, sizeof *raster->areas);
+    if (!scan.outline || !raster->cells || !raster->areas) status = hc_fail_memory(err);
+    if (!status) scan_cells(&scan);
+    free(scan.outline);
+    hc_hull_free(&scan.hull);
+    return status;
+}
+
+void hc_raster_free(hc_raster *raster)
+{
+    free(raster->cells);
+    free(raster->areas);
+    *raster = (hc_raster){0};
+}

@@ -1,0 +1,13 @@
+// A mesh's cells as XDMF's "mixed" topology lists them. The list has a file of its own, so that it
+// is made once a run, and snapshots carry nothing for the sake of old readers. Not collective.
+#pragma once
+
+#include "base/error.h"
+#include "mesh/shapes.h"
+
+/// No less than the size of the file.
+int64_t hc_xdmf_cells_bytes(const hc_shapes *shapes);
+
+/// The file holds `*count` int64_t and nothing else. It appears whole or not at all.
+hc_status hc_xdmf_cells_write(const char *path, const hc_shapes *shapes, int64_t *count,
+                              hc_error *err);
