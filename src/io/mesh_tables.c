@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { BATCH_POINTS = 1 << 18 };
+enum { BATCH_POINTS = 1 << 14 };
 
 int hc_mesh_tables_list(const hc_mesh_layout *mesh, hc_mesh_table tables[HC_MAX_MESH_TABLES])
 {
