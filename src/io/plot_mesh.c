@@ -12,7 +12,7 @@ enum { FINENESS = 3, PIXEL_SAMPLES = FINENESS * FINENESS };
 
 // Edges fade in between these widths of a cell, in pixels.
 static const double edges_appear = 5, edges_are_full = 16;
-static const double edge_opacity = 0.55;
+static const double edge_opacity = 0.5;
 
 // What a map has besides its values, as images of opacity.
 typedef struct {
@@ -125,7 +125,7 @@ static void paint(cairo_t *cairo, hc_rect frame, cairo_surface_t *image, const s
     cairo_scale(cairo, 1, -1);
     cairo_set_source_surface(cairo, image, 0, 0);
     cairo_mask_surface(cairo, stencil->cover, 0, 0);
-    hc_set_color(cairo, HC_INK);
+    hc_set_color(cairo, 0); // darker than any shade
     cairo_mask_surface(cairo, stencil->edges, 0, 0);
     cairo_restore(cairo);
 }

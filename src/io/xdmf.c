@@ -21,22 +21,15 @@ static void add_vector(hc_text *entry, const hc_grid_arrays *grid,
                 hc_format_number(along(grid, 0)).text);
 }
 
-// The shape of the cells as XDMF sees them.
-static void add_cell_counts(hc_text *entry, const hc_grid_arrays *grid)
-{
-    const int64_t *size = grid->piece.size;
-    if (!grid->mesh) hc_text_add(entry, "%" PRId64 " %" PRId64 " ", size[2], size[1]);
-    hc_text_add(entry, "%" PRId64, size[0]);
-}
-
 static void add_array(hc_text *entry, const char *file, const hc_grid_arrays *grid,
                       const hc_quantity *array)
 {
+    const int64_t *size = grid->piece.size;
     hc_text_add(entry,
                 "    <Attribute Name=\"%s\" AttributeType=\"%s\" Center=\"Cell\">\n"
-                "      <DataItem Dimensions=\"",
-                array->name, array->components > 1 ? "Vector" : "Scalar");
-    add_cell_counts(entry, grid);
+                "      <DataItem Dimensions=\"%" PRId64 " %" PRId64 " %" PRId64,
+                array->name, array->components > 1 ? "Vector" : "Scalar", size[2], size[1],
+                size[0]);
     if (array->components > 1) hc_text_add(entry, " %d", array->components);
     hc_text_add(entry, "\" Precision=\"%d\" Format=\"HDF\">%s:/%s</DataItem>\n    </Attribute>\n",
                 grid->piece.element_bytes, file, array->name);
@@ -56,11 +49,12 @@ static void add_component(hc_text *entry, const char *file, const hc_grid_arrays
     const hc_piece *piece = &grid->piece;
     hc_text_add(entry,
                 "    <Attribute Name=\"%s%s\" Center=\"Cell\">\n"
-                "      <DataItem ItemType=\"HyperSlab\" Dimensions=\"",
-                array->name, hc_component_suffix(array, c).text);
-    add_cell_counts(entry, grid);
-    hc_text_add(entry, "\">\n        <DataItem Dimensions=\"3 %d\">%.*s%d  %.*s1  ", piece->dim + 1,
-                2 * piece->dim, "0 0 0 ", c, 2 * piece->dim, "1 1 1 ");
+                "      <DataItem ItemType=\"HyperSlab\" Dimensions=\"%" PRId64 " %" PRId64
+                " %" PRId64 "\">\n"
+                "        <DataItem Dimensions=\"3 %d\">%.*s%d  %.*s1  ",
+                array->name, hc_component_suffix(array, c).text, piece->size[2], piece->size[1],
+                piece->size[0], piece->dim + 1, 2 * piece->dim, "0 0 0 ", c, 2 * piece->dim,
+                "1 1 1 ");
     add_shape(entry, piece);
     hc_text_add(entry, "1</DataItem>\n        <DataItem Dimensions=\"");
     add_shape(entry, piece);
@@ -72,11 +66,10 @@ static void add_component(hc_text *entry, const char *file, const hc_grid_arrays
 }
 
 // No type for a tuple longer than a vector means the same to old and new readers, so it is split.
-static void add_attributes(hc_text *entry, const char *file, const hc_grid_arrays *grid)
+static void add_grid_arrays(hc_text *entry, const char *file, const hc_grid_arrays *grid)
 {
     for (int a = 0; a < grid->array_count; a++) {
         const hc_quantity *array = &grid->arrays[a];
-        if (array->at_faces) continue;
         if (array->components <= HC_AXES)
             add_array(entry, file, grid, array);
         else
@@ -85,7 +78,7 @@ static void add_attributes(hc_text *entry, const char *file, const hc_grid_array
 }
 
 // Every grid is described in 3D, one cell thick if need be: readers disagree on where 2D ones lie.
-static void add_uniform_grid(hc_text *entry, const hc_grid_arrays *grid)
+static void add_uniform_grid(hc_text *entry, const char *file, const hc_grid_arrays *grid)
 {
     const int64_t *size = grid->piece.size;
     hc_text_add(entry,
@@ -96,20 +89,46 @@ static void add_uniform_grid(hc_text *entry, const hc_grid_arrays *grid)
     add_vector(entry, grid, hc_grid_origin);
     add_vector(entry, grid, hc_grid_spacing);
     hc_text_add(entry, "    </Geometry>\n");
+    add_grid_arrays(entry, file, grid);
 }
 
-static void add_mesh(hc_text *entry, const char *file, const hc_shapes *shapes, int64_t entries)
+// Every reader takes a long tuple as a matrix of one row. Without the type of number, the Xdmf3
+// reader would round to float.
+static void add_mesh_array(hc_text *entry, const char *file, const hc_piece *piece,
+                           const hc_quantity *array)
 {
+    const bool is_long = array->components > HC_AXES;
+    hc_text_add(entry,
+                "    <Attribute Name=\"%s\" AttributeType=\"%s\" Center=\"Cell\">\n"
+                "      <DataItem Dimensions=\"%" PRId64,
+                array->name,
+                is_long                 ? "Matrix"
+                : array->components > 1 ? "Vector"
+                                        : "Scalar",
+                piece->size[0]);
+    if (array->components > 1) hc_text_add(entry, "%s %d", is_long ? " 1" : "", array->components);
+    hc_text_add(entry,
+                "\" NumberType=\"Float\" Precision=\"%d\" Format=\"HDF\">%s:/%s</DataItem>\n"
+                "    </Attribute>\n",
+                piece->element_bytes, file, array->name);
+}
+
+static void add_mesh(hc_text *entry, const char *file, const hc_grid_arrays *grid,
+                     int64_t cell_entries)
+{
+    const hc_shapes *shapes = grid->mesh->shapes;
     hc_text_add(entry,
                 "    <Topology TopologyType=\"Mixed\" NumberOfElements=\"%" PRId64 "\">\n"
                 "      <DataItem Dimensions=\"%" PRId64 "\" NumberType=\"Int\" Precision=\"8\" "
                 "Format=\"Binary\">" HC_XDMF_CELLS_NAME "</DataItem>\n"
                 "    </Topology>\n"
                 "    <Geometry GeometryType=\"XYZ\">\n"
-                "      <DataItem Dimensions=\"%" PRId64 " 3\" Precision=\"8\" "
+                "      <DataItem Dimensions=\"%" PRId64 " 3\" NumberType=\"Float\" Precision=\"8\" "
                 "Format=\"HDF\">%s:/" HC_VTK_GROUP "/Points</DataItem>\n"
                 "    </Geometry>\n",
-                shapes->cell_count, entries, shapes->point_count, file);
+                shapes->cell_count, cell_entries, shapes->point_count, file);
+    for (int a = 0; a < grid->array_count; a++)
+        if (!grid->arrays[a].at_faces) add_mesh_array(entry, file, &grid->piece, &grid->arrays[a]);
 }
 
 static hc_status create(hc_xdmf *xdmf, const char *folder, const hc_mesh_layout *mesh,
@@ -131,10 +150,9 @@ hc_status hc_xdmf_add(hc_xdmf *xdmf, const char *folder, const char *name, doubl
     hc_text_add(&entry, "%s  <Grid Name=\"grid\">\n    <Time Value=\"%s\"/>\n",
                 xdmf->journal.length ? "" : header, hc_format_number(time).text);
     if (grid->mesh)
-        add_mesh(&entry, name, grid->mesh->shapes, xdmf->cell_entries);
+        add_mesh(&entry, name, grid, xdmf->cell_entries);
     else
-        add_uniform_grid(&entry, grid);
-    add_attributes(&entry, name, grid);
+        add_uniform_grid(&entry, name, grid);
     hc_text_add(&entry, "  </Grid>\n");
     return hc_journal_add(&xdmf->journal, &entry, err);
 }

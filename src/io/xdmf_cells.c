@@ -34,6 +34,14 @@ static int64_t *add_points(int64_t *next, const int64_t *points, int64_t count)
     return next + count;
 }
 
+// VTK before 9.7 winds a prism the other way, and would find its volume negative.
+static int64_t *add_prism(int64_t *next, const int64_t *points)
+{
+    static const int order[] = {0, 2, 1, 3, 5, 4};
+    for (int c = 0; c < 6; c++) *next++ = points[order[c]];
+    return next;
+}
+
 static int64_t *add_faces(int64_t *next, hc_hull *hull, int64_t cell)
 {
     int64_t *face_count = next++;
@@ -53,6 +61,7 @@ static int64_t *add_cell(int64_t *next, hc_hull *hull, int64_t cell)
                   count = shapes->first_corner[cell + 1] - first;
     *next++ = codes[shapes->kinds[cell]];
     if (shapes->kinds[cell] == HC_CONVEX_HULL) return add_faces(next, hull, cell);
+    if (shapes->kinds[cell] == HC_PRISM) return add_prism(next, shapes->corners + first);
     if (shapes->kinds[cell] == HC_POLYGON) *next++ = count;
     return add_points(next, shapes->corners + first, count);
 }

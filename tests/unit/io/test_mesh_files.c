@@ -182,7 +182,7 @@ static void xdmf_lists_the_faces_of_hulls_and_no_array_at_faces(void **state)
     free(cells);
 
     char *text = read_file(shared_path(HC_XDMF_NAME).text);
-    assert_contains(text, "Dimensions=\"8 3\" Precision=\"8\" Format=\"HDF\">first:/v<");
+    assert_contains(text, "\"8 3\" NumberType=\"Float\" Precision=\"8\" Format=\"HDF\">first:/v<");
     assert_null(strstr(text, "flux"));
     free(text);
     free_sample(&s);
