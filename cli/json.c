@@ -134,7 +134,8 @@ static void put_monitors(object *top, const hc_sim_info *info, const hc_sim_stat
 static void put_problem(object *top, const hc_sim_info *info, const hc_sim_state *state)
 {
     string(top, "model", info->name);
-    integers(top, "size", info->size, info->dim);
+    integers(top, "size", info->size, axes_of(info));
+    if (info->sides) integer(top, "sides", info->sides);
     string(top, "precision", precision_name(info->precision));
     real(top, "dt", state->dt);
     integer(top, "steps", state->step);
@@ -164,7 +165,8 @@ static void put_machine(object *top, const hc_sim_info *info)
     integer(top, "ranks", info->ranks);
     integer(top, "threads", info->threads);
     integer(top, "blocks", info->blocks);
-    integers(top, "split", (int64_t[]){info->split[0], info->split[1], info->split[2]}, info->dim);
+    integers(top, "split", (int64_t[]){info->split[0], info->split[1], info->split[2]},
+             axes_of(info));
     integer(top, "fuse", info->fuse);
     literal(top, "overlap", info->overlap ? "true" : "false");
     put_gpus(top, info);
@@ -190,6 +192,8 @@ void print_json(const hc_sim *sim, const hc_run_result *result)
     put_machine(&top, info);
     real(&top, "seconds", state->seconds);
     put_breakdown(&top, &result->breakdown);
+    real(&top, "start_seconds", state->start_seconds);
+    if (info->sides) real(&top, "mesh_seconds", state->mesh_seconds);
     real(&top, "compile_seconds", state->compile_seconds);
     real(&top, "output_seconds", result->output_seconds);
     real(&top, "cell_updates_per_second", result->cell_updates_per_second);

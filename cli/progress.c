@@ -150,9 +150,9 @@ static bool is_due(const progress_display *display, const progress_mark *mark)
 static void print_opening(const hc_sim_info *info)
 {
     line out = {.width = sizeof out.text - 1};
-    add(&out, "%s %s %s on %s (%s): %s", info->name, shape(info->size, info->dim).text,
-        precision_name(info->precision), backend_names[info->backend], info->device,
-        counted(info->ranks, "rank").text);
+    add(&out, "%s %s%s %s on %s (%s): %s", info->name, shape(info->size, axes_of(info)).text,
+        info->sides ? " cells" : "", precision_name(info->precision), backend_names[info->backend],
+        info->device, counted(info->ranks, "rank").text);
     if (info->backend == HC_CPU) add(&out, " of %s", counted(info->threads, "thread").text);
     add(&out, ", %s, fuse %d", counted(info->blocks, "block").text, info->fuse);
     if (strcmp(info->transport, "none") != 0) add(&out, ", transport %s", info->transport);

@@ -48,6 +48,9 @@ void print_report(FILE *out, const hc_sim *sim, const hc_run_result *result)
                 with_prefix(result->bytes_per_second, "B/s").text);
     fprintf(out, LABEL "%s stepping, %s compiling", "time", duration(state->seconds).text,
             duration(state->compile_seconds).text);
+    if (info->sides) fprintf(out, ", %s on the mesh", duration(state->mesh_seconds).text);
+    if (info->sides || !state->step)
+        fprintf(out, ", %s starting", duration(state->start_seconds).text);
     if (result->folder) fprintf(out, ", %s writing", duration(result->output_seconds).text);
     fputc('\n', out);
     if (info->blocks > 1) print_breakdown(out, &result->breakdown);

@@ -136,6 +136,7 @@ static hc_status apply_option(request *req, option_id option, const char *text, 
     hc_status status = HC_OK;
     switch (option) {
     case OPT_SIZE: return read_shape(value, MOST_CELLS, req->sim.size, err);
+    case OPT_MESH: req->sim.mesh = text; break;
     case OPT_STEPS:
     case OPT_REPORT:
         status = read_count(value, option == OPT_STEPS ? 0 : 1, MOST_STEPS, numbers, err);

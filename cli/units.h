@@ -3,6 +3,8 @@
 
 #include <stdint.h>
 
+#include "halocline/sim.h"
+
 typedef struct {
     char text[72];
 } phrase;
@@ -21,3 +23,6 @@ phrase counted(int64_t count, const char *noun);
 
 /// As in "512x256".
 phrase shape(const int64_t extents[3], int dim);
+
+/// The axes of a simulation's size and split. A mesh's cells count as one row.
+static inline int axes_of(const hc_sim_info *info) { return info->sides ? 1 : info->dim; }

@@ -74,6 +74,7 @@ const command_spec commands[COMMAND_COUNT] = {
 
 const option_spec options[OPTION_COUNT] = {
     [OPT_SIZE] = {MODEL_GROUP, "size", "NXxNYxNZ", "cells along each axis: 512x256, or 64x64x32"},
+    [OPT_MESH] = {MODEL_GROUP, "mesh", "FILE", "Gmsh or points; or lattice, jittered or random"},
     [OPT_STEPS] = {MODEL_GROUP, "steps", "N", "take N steps, unless the model stops sooner"},
     [OPT_UNTIL] = {MODEL_GROUP, "until", "TIME", "step until the model's time reaches TIME"},
     [OPT_REPORT] = {MODEL_GROUP, "report", "N", "record monitors and look for NaN every N steps"},

@@ -21,6 +21,7 @@ typedef enum {
 
 typedef enum {
     OPT_SIZE,
+    OPT_MESH,
     OPT_STEPS,
     OPT_UNTIL,
     OPT_REPORT,

@@ -43,6 +43,7 @@ typedef struct hc_options {
     const void *communicator; ///< points to an MPI_Comm; NULL means MPI_COMM_WORLD
     const char *transport;    ///< between ranks: "auto", or one of hc_transport_name()
     bool no_overlap;          ///< exchange ghosts before computing, not meanwhile
+    const char *mesh; ///< in place of the model's: a file, "lattice", "jittered" or "random"
 } hc_options;
 
 /// A field, output or monitor. A tuple's components lie side by side, nested tuples flattened.
@@ -93,6 +94,8 @@ typedef struct hc_sim_info {
     bool overlap;                           ///< passes compute while their ghosts are on the way
     int placement_count;                    ///< 0 on the CPU; more than `ranks` if one has several
     const hc_placement *placements;         ///< in the order of the ranks
+    int64_t
+        sides; ///< 0 on a grid. A mesh's cells count as one row, and have this many sides in all
 } hc_sim_info;
 
 /// Where the time spent stepping went. The first three add up to it.
@@ -113,6 +116,8 @@ typedef struct hc_sim_state {
     double seconds;            ///< spent stepping, with exchanges and monitors
     double compile_seconds;
     hc_breakdown breakdown; ///< of this rank's `seconds`
+    double mesh_seconds;    ///< spent reading, building and dealing out a mesh
+    double start_seconds;   ///< spent in the top-level statements, apart from compiling
 } hc_sim_state;
 
 typedef struct hc_sim hc_sim;

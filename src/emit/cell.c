@@ -47,7 +47,7 @@ const char *hc_member_type(const hc_printer *p, int member)
     return hc_value_bytes(p->plan, hc_member_node(p, member)) == 4 ? "f32" : "f64";
 }
 
-static bool has_statement(const hc_printer *p, int member)
+bool hc_has_statement(const hc_printer *p, int member)
 {
     const hc_stage *stage = &p->schedule->stages[member];
     return stage->uses != 1 || stage->window || stage->hoisted || hc_member_node(p, member)->name ||
@@ -87,9 +87,7 @@ static void print_line(const hc_printer *p, int member, const int shift[HC_AXES]
     hc_text_add(p->text, "tile.block%.*s]", depth, ")))");
 }
 
-static void print_operation(const hc_printer *p, int member);
-
-static void print_operand(const hc_printer *p, int user, int k)
+static void print_grid_operand(const hc_printer *p, int user, int k)
 {
     const int member = p->schedule->cone.items[user].args[k];
     const int *shift = hc_member_node(p, user)->args[k].shift;
@@ -106,15 +104,19 @@ static void print_operand(const hc_printer *p, int user, int k)
         hc_text_add(p->text, "%s",
                     hc_tap_name(p, member, shift[p->plan->across], shift[p->plan->along]).text);
         print_subscript(p, shift[0]);
-    } else if (has_statement(p, member)) {
+    } else if (hc_has_statement(p, member)) {
         hc_text_add(p->text, "%s", hc_member_name(p, member).text);
     } else {
-        const bool bracketed =
-            node->op == HC_OP_NEGATE || (node->op >= HC_OP_ADD && node->op <= HC_OP_UNEQUAL);
+        const bool bracketed = hc_needs_brackets(node);
         hc_text_add(p->text, "%s", bracketed ? "(" : "");
-        print_operation(p, member);
+        hc_print_operation(p, member);
         hc_text_add(p->text, "%s", bracketed ? ")" : "");
     }
+}
+
+static void print_operand(const hc_printer *p, int user, int k)
+{
+    (p->print_operand ? p->print_operand : print_grid_operand)(p, user, k);
 }
 
 // Prints the operands with `before[k]` in front of each.
@@ -131,7 +133,7 @@ static void print_operands(const hc_printer *p, int member,
 #define PRINT_OPERANDS(after, ...) \
     print_operands(p, member, (const char *[HC_MAX_OPERANDS]){__VA_ARGS__}, after)
 
-static void print_operation(const hc_printer *p, int member)
+void hc_print_operation(const hc_printer *p, int member)
 {
     const hc_node *node = hc_member_node(p, member);
     const char *type = hc_member_type(p, member);
@@ -169,13 +171,13 @@ void hc_print_cell(const hc_printer *p, int loop, const char *indent)
         const hc_short_text name = hc_member_name(p, member);
         if (n && n == p->schedule->loops.items[loop].gathering)
             hc_text_add(p->text, "%sGATHERED;\n", indent);
-        if (!has_statement(p, member)) continue;
+        if (!hc_has_statement(p, member)) continue;
         hc_text_add(p->text, "%s", indent);
         if (!hc_is_sink(hc_member_node(p, member)->op))
             hc_text_add(p->text, "const %s %s = ", hc_member_type(p, member), name.text);
         if (p->schedule->stages[member].window || hc_is_sink(hc_member_node(p, member)->op))
             hc_text_add(p->text, "%s_row[x] = ", name.text);
-        print_operation(p, member);
+        hc_print_operation(p, member);
         hc_text_add(p->text, ";\n");
     }
 }

@@ -4,10 +4,12 @@
 #include "base/text.h"
 #include "plan/schedule.h"
 
-typedef struct {
+typedef struct hc_printer {
     const hc_plan *plan;
     const hc_schedule *schedule;
     hc_text *text;
+    /// Prints operand `k` of `user`; NULL for a grid's drivers.
+    void (*print_operand)(const struct hc_printer *printer, int user, int k);
 } hc_printer;
 
 static inline const hc_node *hc_member_node(const hc_printer *printer, int member)
@@ -23,5 +25,16 @@ hc_short_text hc_tap_name(const hc_printer *printer, int member, int dy, int dz)
 
 /// "f32" or "f64": the type of the member's value, or of a sink's terms.
 const char *hc_member_type(const hc_printer *printer, int member);
+
+/// Whether a member is worked out under its name, and not within its reader's expression.
+bool hc_has_statement(const hc_printer *printer, int member);
+
+static inline bool hc_needs_brackets(const hc_node *node)
+{
+    return node->op == HC_OP_NEGATE || (node->op >= HC_OP_ADD && node->op <= HC_OP_UNEQUAL);
+}
+
+/// The expression for a member that is arithmetic, or the operand of a sink.
+void hc_print_operation(const hc_printer *printer, int member);
 
 void hc_print_cell(const hc_printer *printer, int loop, const char *indent);

@@ -9,8 +9,6 @@
 #include "base/template.h"
 #include "emit/cell.h"
 
-extern const hc_embedded_file hc_emit_templates[];
-
 typedef struct {
     hc_printer printer;
     const hc_variant *variant;
@@ -251,6 +249,7 @@ static void print_section(const void *context, const char *name, hc_text *text)
 
 hc_status hc_emit(const hc_plan *plan, const hc_variant *variant, char **source, hc_error *err)
 {
+    if (plan->model->mesh) return hc_emit_sweep(plan, variant, source, err);
     const emitter e = {{.plan = plan, .schedule = &variant->schedule}, variant};
     return hc_fill_template(hc_emit_templates, plan->target.gpu ? "march.cu" : "march.c",
                             print_section, &e, source, err);

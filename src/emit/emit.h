@@ -2,10 +2,20 @@
 // is only what depends on the model.
 #pragma once
 
-#include "plan/variant.h"
+#include "plan/circuit.h"
+
+extern const hc_embedded_file hc_emit_templates[];
 
 /// The source of the kernel, which the caller frees.
 hc_status hc_emit(const hc_plan *plan, const hc_variant *variant, char **source, hc_error *err);
+
+/// What that calls for a mesh.
+hc_status hc_emit_sweep(const hc_plan *plan, const hc_variant *variant, char **source,
+                        hc_error *err);
+
+/// The source of the kernel that runs between the passes of a circuit.
+hc_status hc_emit_tally(const hc_plan *plan, const hc_script *script, const hc_circuit *circuit,
+                        char **source, hc_error *err);
 
 /// The memory that a CPU thread needs for the kernel's windows.
 size_t hc_emit_scratch_bytes(const hc_plan *plan, const hc_variant *variant);

@@ -8,7 +8,18 @@
 
 enum { MAX_RANDOM_ARGUMENTS = 8 };
 
-typedef enum { NO_REDUCTION, SUM, MEAN, RMS, LEAST, GREATEST, TOTAL, LENGTH } reduction;
+typedef enum {
+    NO_REDUCTION,
+    SUM,
+    MEAN,
+    RMS,
+    LEAST,
+    GREATEST,
+    TOTAL,
+    LENGTH,
+    FACES,
+    GROUP
+} reduction;
 
 struct hc_builtin {
     const char *name;
@@ -30,7 +41,31 @@ static const hc_builtin functions[] = {
     {"total", .reduction = TOTAL},
     {"len", .reduction = LENGTH},
     {"random", .op = HC_OP_HASH},
+    {"faces", .reduction = FACES},
+    {"group", .reduction = GROUP},
 };
+
+// The last two are a mesh's.
+static int function_count(const hc_lowering *l)
+{
+    return COUNT(functions) - (l->model->mesh ? 0 : 2);
+}
+
+hc_edge hc_mean(hc_model *model, hc_edge term)
+{
+    hc_graph *graph = &model->graph;
+    hc_edge whole = {0};
+    if (model->mesh) {
+        term = HC_APPLY(graph, HC_OP_MULTIPLY, hc_geometry_leaf(graph, HC_VOLUME, 0), term);
+        whole = hc_constant(graph, model->mesh->volume);
+    }
+    for (int axis = 0; axis < model->dim && !model->mesh; axis++) {
+        const hc_edge cells = hc_make(graph, (hc_node){HC_OP_SIZE, axis, .traits = HC_TUNABLE,
+                                                       .value = (double)model->size[axis]});
+        whole = axis ? HC_MAKE(graph, HC_OP_MULTIPLY, whole, cells) : cells;
+    }
+    return HC_MAKE(graph, HC_OP_DIVIDE, HC_MAKE(graph, HC_OP_SUM, term), whole);
+}
 
 static hc_edge reduce(hc_lowering *l, const hc_edge *args, void *how)
 {
@@ -40,13 +75,15 @@ static hc_edge reduce(hc_lowering *l, const hc_edge *args, void *how)
     if (kind == GREATEST) return HC_MAKE(graph, HC_OP_GREATEST, term);
     if (kind == LEAST) return hc_least(graph, term);
 
+    if (kind == SUM) return HC_MAKE(graph, HC_OP_SUM, term);
+
+    if (hc_is_per_side(hc_node_of(graph, term)))
+        HC_ERROR(l, graph->place,
+                 "a mean is over cells, by volume, but this varies from face to face; "
+                 "sum(area * e) / sum(area) is one by area");
+    for (int axis = 0; axis < l->model->dim && !l->model->mesh; axis++) hc_grid_size(l, axis);
     if (kind == RMS) term = HC_MAKE(graph, HC_OP_MULTIPLY, term, term);
-    const hc_edge sum = HC_MAKE(graph, HC_OP_SUM, term);
-    if (kind == SUM) return sum;
-    hc_edge cells = hc_grid_size(l, 0);
-    for (int axis = 1; axis < l->model->dim; axis++)
-        cells = HC_MAKE(graph, HC_OP_MULTIPLY, cells, hc_grid_size(l, axis));
-    const hc_edge mean = HC_MAKE(graph, HC_OP_DIVIDE, sum, cells);
+    const hc_edge mean = hc_mean(l->model, term);
     return kind == MEAN ? mean : HC_MAKE(graph, HC_OP_SQRT, mean);
 }
 
@@ -108,6 +145,10 @@ hc_value hc_call_builtin(hc_lowering *l, const hc_builtin *builtin, const hc_exp
     if (builtin->op == HC_OP_HASH) return random_number(l, args, count);
     if (kind == TOTAL) return total(l, args[0], totals_products(call));
     if (kind == LENGTH) return length(l, args[0]);
+    if (kind == FACES) return hc_broadcast(l, args, 1, hc_sum_faces, NULL);
+    if (kind == GROUP && args[0].kind != HC_TEXT)
+        HC_ERROR(l, l->graph->place, "'group' takes the name of a group, in quotes");
+    if (kind == GROUP) return hc_group_condition(l, args[0].text);
     if (kind) return hc_broadcast(l, args, 1, reduce, &kind);
     if (count && count == builtin->arity)
         return hc_broadcast(l, args, count, hc_apply_op, &(hc_op){builtin->op});
@@ -150,14 +191,20 @@ static const struct {
     {{"X", "Y", "Z"}, NULL},
 };
 
+static _Noreturn void refuse_on_mesh(hc_lowering *l, const char *name)
+{
+    HC_ERROR(l, l->graph->place, "'%s' belongs to a grid, and this model has a mesh", name);
+}
+
 static bool axis_value(hc_lowering *l, const char *name, hc_value *value)
 {
     for (int k = 0; k < COUNT(by_axis); k++)
         for (int axis = 0; axis < HC_AXES; axis++) {
             if (strcmp(name, by_axis[k].names[axis]) != 0) continue;
+            if (l->model->mesh && by_axis[k].make) refuse_on_mesh(l, name);
             if (axis >= l->model->dim)
-                HC_ERROR(l, l->graph->place, "unknown name '%s': the grid has no %c axis", name,
-                         "xyz"[axis]);
+                HC_ERROR(l, l->graph->place, "unknown name '%s': the %s has no %c axis", name,
+                         l->model->mesh ? "mesh" : "grid", "xyz"[axis]);
             *value = by_axis[k].make ? hc_number(by_axis[k].make(l, axis)) : unit_tuple(l, axis);
             return true;
         }
@@ -179,6 +226,7 @@ static hc_value other_value(hc_lowering *l, int which)
     case DIM: return hc_number(hc_constant(graph, l->model->dim));
     default: break;
     }
+    if (which == SPACING && l->model->mesh) refuse_on_mesh(l, "spacing");
     hc_value *items;
     const hc_value tuple = hc_tuple(l, l->model->dim, &items);
     for (int axis = 0; axis < tuple.count; axis++)
@@ -189,7 +237,8 @@ static hc_value other_value(hc_lowering *l, int which)
 bool hc_builtin_value(hc_lowering *l, const char *name, hc_value *value)
 {
     if (!strcmp(name, "read")) HC_ERROR(l, l->graph->place, "'%s' is not supported yet", name);
-    for (int k = 0; k < COUNT(functions); k++)
+    if (l->model->mesh && hc_measure_value(l, name, value)) return true;
+    for (int k = 0; k < function_count(l); k++)
         if (!strcmp(name, functions[k].name)) {
             *value = (hc_value){HC_FUNCTION, .builtin = &functions[k]};
             return true;
@@ -204,8 +253,8 @@ bool hc_builtin_value(hc_lowering *l, const char *name, hc_value *value)
 
 bool hc_is_builtin(const hc_lowering *l, const char *name)
 {
-    bool found = false;
-    for (int k = 0; k < COUNT(functions); k++) found |= !strcmp(name, functions[k].name);
+    bool found = l->model->mesh && hc_is_measure(name);
+    for (int k = 0; k < function_count(l); k++) found |= !strcmp(name, functions[k].name);
     for (int k = 0; k < COUNT(others); k++) found |= !strcmp(name, others[k]);
     for (int k = 0; k < COUNT(by_axis); k++)
         for (int axis = 0; axis < l->model->dim; axis++)
@@ -213,11 +262,12 @@ bool hc_is_builtin(const hc_lowering *l, const char *name)
     return found;
 }
 
-void hc_suggest_builtins(hc_suggestion *suggestion)
+void hc_suggest_builtins(const hc_lowering *l, hc_suggestion *suggestion)
 {
-    for (int k = 0; k < COUNT(functions); k++) hc_suggestion_offer(suggestion, functions[k].name);
+    if (l->model->mesh) hc_suggest_measures(l, suggestion);
+    for (int k = 0; k < function_count(l); k++) hc_suggestion_offer(suggestion, functions[k].name);
     for (int k = 0; k < COUNT(others); k++) hc_suggestion_offer(suggestion, others[k]);
-    for (int k = 0; k < COUNT(by_axis); k++)
+    for (int k = 0; k < COUNT(by_axis) && !l->model->mesh; k++)
         for (int axis = 0; axis < HC_AXES; axis++)
             hc_suggestion_offer(suggestion, by_axis[k].names[axis]);
 }

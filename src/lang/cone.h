@@ -10,6 +10,13 @@ static inline bool hc_is_shifted(hc_edge edge)
     return edge.shift[0] || edge.shift[1] || edge.shift[2];
 }
 
+static inline bool hc_any_per_side(const hc_graph *graph, const hc_edges *values)
+{
+    for (int k = 0; k < values->count; k++)
+        if (hc_is_per_side(hc_node_of(graph, values->items[k]))) return true;
+    return false;
+}
+
 typedef struct {
     hc_id id;
     int args[HC_MAX_OPERANDS]; ///< positions in the cone, or -1

@@ -104,7 +104,13 @@ static hc_edge shift(hc_lowering *l, const hc_edge *args, void *how)
 static hc_value lower_shift(hc_lowering *l, const hc_expr *expr)
 {
     const hc_expr *written = expr->args.items[1];
-    const hc_value value = hc_lower(l, expr->args.items[0]), offset = hc_lower(l, written);
+    const hc_value value = hc_lower(l, expr->args.items[0]);
+    if (l->model->mesh) {
+        if (!is(written, HC_EXPR_NAME, "across"))
+            HC_ERROR(l, written->place, "a mesh has no shifts; read a neighbour as in u[across]");
+        return hc_broadcast(l, &value, 1, hc_look_across, NULL);
+    }
+    const hc_value offset = hc_lower(l, written);
     const hc_value *parts =
         hc_unpack(l, &offset, l->model->dim, written->place, "a shift on this grid");
     int cells[HC_AXES] = {0};

@@ -23,9 +23,12 @@ static void derive(const hc_graph *graph, hc_node *node)
         values[k] = arg->value;
     }
     if (node->op == HC_OP_VERSION) {
-        node->axes = graph->axes;
+        node->axes |= graph->axes;
         node->real = true;
     }
+    if (node->op == HC_OP_FACES) node->axes = HC_PER_CELL;
+    if (node->op == HC_OP_ACROSS || node->op == HC_OP_SPREAD)
+        node->axes = HC_PER_CELL | HC_PER_SIDE;
     if (hc_is_sink(node->op)) {
         node->axes = 0;
         node->real = false;
@@ -73,6 +76,16 @@ hc_edge hc_shifted(const hc_graph *graph, hc_edge edge, const int shift[HC_AXES]
     for (int axis = 0; axis < HC_AXES; axis++)
         if (hc_node_of(graph, edge)->axes & 1U << axis) edge.shift[axis] += shift[axis];
     return edge;
+}
+
+hc_edge hc_on_sides(hc_graph *graph, hc_edge value)
+{
+    return hc_is_per_side(hc_node_of(graph, value)) ? value : HC_MAKE(graph, HC_OP_SPREAD, value);
+}
+
+hc_edge hc_stored_across(hc_graph *graph, hc_edge value)
+{
+    return HC_MAKE(graph, HC_OP_ACROSS, {value.node, .shift = {1}});
 }
 
 void hc_name(hc_graph *graph, hc_edge edge, const char *name)

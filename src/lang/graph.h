@@ -33,9 +33,11 @@ typedef enum {
     // Per-cell leaves
     HC_OP_INDEX, // slot: the axis
     HC_OP_AT,    // whether the index along each axis equals that operand; an absent one matches all
-    HC_OP_LOAD,  // slot: the array
+    HC_OP_LOAD,  // slot: the array. state: 1 if it has a value for each side
     HC_OP_LINE,  // slot: a table that lacks some axis
     HC_OP_VIEW,  // slot: a field or scalar as of `state`, before walls.h has resolved it
+    HC_OP_GEOMETRY, // of a mesh. slot: an hc_geometry
+    HC_OP_WALL,     // whether a side is a wall with a label from `slot` to before `state`
 
     // Sinks: they take a value from every cell
     HC_OP_STORE,     // slot: the array
@@ -44,6 +46,9 @@ typedef enum {
     HC_OP_QUICK_SUM, // rounds in any order. slot: 1 to sum the squares
 
     HC_OP_VERSION, // what an assignment gave a field: its operand, wanted only inside the walls
+    HC_OP_FACES,   // the sum over a cell's sides
+    HC_OP_ACROSS,  // the neighbour's value. Its edge has a shift of 1, once walls are resolved
+    HC_OP_SPREAD,  // a cell's value, on each of its sides
     HC_OP_NARROW,  // from f64 to the fields' precision
     HC_OP_NEGATE,  //
     HC_OP_FMA,     // slot: HC_MINUS_PRODUCT and HC_MINUS_ADDEND
@@ -54,6 +59,9 @@ typedef enum {
 } hc_op;
 
 enum { HC_MINUS_PRODUCT = 1, HC_MINUS_ADDEND = 2 };
+
+/// The axes of a mesh: its cells, and the sides of each.
+enum { HC_PER_CELL = 1, HC_PER_SIDE = 1 << HC_AXES };
 
 /// What a value depends on. A node has the traits of all its operands.
 enum {
@@ -121,6 +129,8 @@ static inline hc_edge hc_edge_to(hc_id node) { return (hc_edge){.node = node}; }
 static inline bool hc_is_sink(hc_op op) { return op >= HC_OP_STORE && op <= HC_OP_QUICK_SUM; }
 static inline bool hc_is_comparison(hc_op op) { return op >= HC_OP_LESS && op <= HC_OP_UNEQUAL; }
 
+static inline bool hc_is_per_side(const hc_node *node) { return node->axes & HC_PER_SIDE; }
+
 /// Whether the host works the node out, so that a kernel takes it as an argument.
 static inline bool hc_is_uniform(const hc_node *node)
 {
@@ -143,6 +153,12 @@ hc_edge hc_constant(hc_graph *graph, double value);
 
 /// `edge`, read `shift` further on.
 hc_edge hc_shifted(const hc_graph *graph, hc_edge edge, const int shift[HC_AXES]);
+
+/// `value` on each side of each cell, whatever it varies with.
+hc_edge hc_on_sides(hc_graph *graph, hc_edge value);
+
+/// The neighbour's `value`, which is in the fields' precision. A pass stores it first.
+hc_edge hc_stored_across(hc_graph *graph, hc_edge value);
 
 /// Gives the node a name for generated code, unless it has one.
 void hc_name(hc_graph *graph, hc_edge edge, const char *name);

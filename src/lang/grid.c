@@ -63,26 +63,27 @@ hc_edge hc_grid_origin(hc_lowering *l, int axis)
     return *origin = corner.edge;
 }
 
-static void take_given_size(hc_lowering *l)
+bool hc_take_given_size(hc_lowering *l, int dim, const char *what, int64_t size[HC_AXES])
 {
     const int64_t *given = l->options->size;
-    const int dim = l->model->dim;
-    if (!given[0] && !given[1] && !given[2]) return;
+    if (!given[0] && !given[1] && !given[2]) return false;
     for (int axis = 0; axis < HC_AXES; axis++) {
         if (axis < dim ? !given[axis] : given[axis] != 0 && given[axis] != 1)
             hc_raise(l->arena, HC_INVALID,
-                     "the size must have %d number%s, as the model's grid is %dD", dim,
-                     dim == 1 ? "" : "s", dim);
+                     "the size must have %d number%s, as the model's %s is %dD", dim,
+                     dim == 1 ? "" : "s", what, dim);
         if (given[axis] < 0 || given[axis] > HC_MAX_AXIS_CELLS)
             hc_raise(l->arena, HC_INVALID, "an axis can have from 1 to %d cells, not %" PRId64,
                      HC_MAX_AXIS_CELLS, given[axis]);
-        l->model->size[axis] = given[axis];
+        size[axis] = given[axis];
     }
+    return true;
 }
 
 void hc_lower_staggering(hc_lowering *l, const hc_expr *position, bool staggered[HC_AXES])
 {
     const hc_place place = position->place;
+    if (l->model->mesh) HC_ERROR(l, place, "a field on a mesh lies in its cells, or 'at faces'");
     const hc_value where = hc_lower_definition(l, position, "a field's position");
     const hc_value *parts = hc_unpack(l, &where, l->model->dim, place, "a position on this grid");
     for (int axis = 0; axis < l->model->dim; axis++) {
@@ -105,7 +106,7 @@ void hc_lower_grid(hc_lowering *l)
 {
     l->model->dim = l->grid->value->args.count;
     l->graph->axes = (1U << l->model->dim) - 1;
-    take_given_size(l);
+    hc_take_given_size(l, l->model->dim, "grid", l->model->size);
     for (int axis = l->model->dim; axis < HC_AXES; axis++) {
         l->model->size[axis] = 1;
         l->model->spacing[axis] = hc_constant(l->graph, 1);
@@ -134,12 +135,27 @@ static hc_field *subject_of_rule(hc_lowering *l, hc_edge reference, hc_place pla
     return &l->model->fields.items[variable->slot];
 }
 
+static void set_mesh_rule(hc_lowering *l, const hc_stmt *stmt, hc_field *field, hc_edge value)
+{
+    if (field->at_faces)
+        HC_ERROR(l, stmt->place,
+                 "'%s' is at faces, so it has no boundary rules; give it its value on the walls, "
+                 "as in 'if wall then 0 else ...'",
+                 field->name);
+    const int count = l->model->mesh->label_count;
+    const bool *named = hc_named_walls(l, stmt);
+    if (!field->wall_rules) field->wall_rules = HC_NEW(l->arena, hc_rule, count);
+    for (int label = 0; label < count; label++)
+        if (named[label]) field->wall_rules[label] = (hc_rule){stmt->rule, value, stmt->place};
+}
+
 static void set_rule(hc_lowering *l, const hc_stmt *stmt, hc_field *field, hc_edge value)
 {
     if (hc_node_of(l->graph, value)->traits & HC_REDUCED)
         HC_ERROR(l, stmt->value->place,
                  "a boundary rule cannot hold a reduction; keep its result in a 'scalar'");
-    for (int axis = 0; axis < HC_AXES; axis++) {
+    if (l->model->mesh) set_mesh_rule(l, stmt, field, value);
+    for (int axis = 0; axis < HC_AXES && !l->model->mesh; axis++) {
         const unsigned sides = named_sides(l, stmt, axis);
         if (sides && stmt->sides && l->model->periodic[axis])
             HC_ERROR(l, stmt->place, "the %c axis is periodic, so it has no walls for this rule",

@@ -17,7 +17,7 @@ enum { HC_TEMPORARY = -1 };
 /// A field or a scalar, or one component of a tuple of them. Views and stores name it by position.
 typedef struct {
     const char *name;
-    bool is_field;
+    bool is_field, at_faces;
     int slot;                    ///< among the model's fields or scalars, or HC_TEMPORARY
     bool changing;               ///< as the rules of arithmetic mean it
     bool in_rule;                ///< a temporary of a function that a boundary rule calls

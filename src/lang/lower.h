@@ -61,7 +61,8 @@ typedef struct {
     const hc_options *options;
     hc_syntax syntax;
     const hc_model *survey; ///< a first lowering, which found what the step assigns; NULL in that
-    const hc_stmt *grid, *step;
+    const hc_stmt *grid;    ///< or the mesh
+    const hc_stmt *step;
     bool sizing[HC_AXES], spacing[HC_AXES], placing[HC_AXES]; ///< the grid's parts in progress
 
     hc_map positions; ///< in `globals`, plus one
@@ -195,8 +196,8 @@ hc_value hc_lower_target(hc_lowering *l, const hc_expr *target);
 /// The variable that a number of a reference names. Valid until the next is declared.
 hc_variable *hc_variable_of(hc_lowering *l, hc_edge reference);
 
-/// The leaf that reads an array, or else a register.
-hc_edge hc_leaf(hc_lowering *l, bool is_field, int slot, unsigned traits, const char *name);
+/// The leaf that reads an array, or else a register, that holds such a variable.
+hc_edge hc_leaf(hc_lowering *l, const hc_variable *like, int slot, unsigned traits);
 
 /// The leaf of a top-level variable.
 hc_edge hc_stored(const hc_model *model, const hc_variable *variable);
@@ -245,7 +246,7 @@ void hc_lower_source(hc_lowering *l, const hc_stmt *stmt);
 /// False if `name` is not built in.
 bool hc_builtin_value(hc_lowering *l, const char *name, hc_value *value);
 bool hc_is_builtin(const hc_lowering *l, const char *name);
-void hc_suggest_builtins(hc_suggestion *suggestion);
+void hc_suggest_builtins(const hc_lowering *l, hc_suggestion *suggestion);
 hc_value hc_call_builtin(hc_lowering *l, const hc_builtin *builtin, const hc_expr *call,
                          const hc_value *args);
 
@@ -255,10 +256,37 @@ hc_edge hc_grid_size(hc_lowering *l, int axis);
 hc_edge hc_grid_spacing(hc_lowering *l, int axis);
 hc_edge hc_grid_origin(hc_lowering *l, int axis);
 
+/// Copies the size in the options, if they give one, for the model's "grid" or "box".
+bool hc_take_given_size(hc_lowering *l, int dim, const char *what, int64_t size[HC_AXES]);
+
 /// Settles the grid, and which axes are periodic.
 void hc_lower_grid(hc_lowering *l);
 void hc_lower_staggering(hc_lowering *l, const hc_expr *position, bool staggered[HC_AXES]);
 void hc_lower_rules(hc_lowering *l);
+
+// mesh.c
+
+hc_mesh_request hc_lower_mesh_request(hc_lowering *l);
+void hc_lower_mesh(hc_lowering *l);
+
+/// The position of the group so named, one of faces for choice; or -1.
+int hc_find_mesh_group(const hc_lowering *l, const char *name);
+_Noreturn void hc_refuse_group(hc_lowering *l, const char *name, hc_place place);
+
+/// For each label, whether a rule names its walls.
+const bool *hc_named_walls(hc_lowering *l, const hc_stmt *stmt);
+
+// faces.c
+
+/// False if `name` is no measure of a mesh, as `area` and `x` are.
+bool hc_measure_value(hc_lowering *l, const char *name, hc_value *value);
+bool hc_is_measure(const char *name);
+void hc_suggest_measures(const hc_lowering *l, hc_suggestion *suggestion);
+
+/// 1 on the faces or cells of a group, and 0 elsewhere.
+hc_value hc_group_condition(hc_lowering *l, const char *name);
+
+hc_componentwise hc_sum_faces, hc_look_across;
 
 // observers.c
 
@@ -280,6 +308,10 @@ bool hc_is_loaded(const hc_lowering *l, const char *field);
 
 /// Refuses settings and loads that name nothing, and settles the model's `dt`.
 void hc_check_options(hc_lowering *l);
+
+/// The setting or else the model's parameter, which is checked to be a `noun`; -1 if there is
+/// neither.
+double hc_run_option(hc_lowering *l, const char *name, const char *noun, double least, bool whole);
 
 /// Settles `steps`, `until` and `report`.
 void hc_settle_length(hc_lowering *l);

@@ -26,7 +26,9 @@ static void lower_start(hc_lowering *l)
         else if (stmt->kind != HC_STMT_LET && stmt->kind != HC_STMT_MONITOR)
             hc_lower_statement(l, stmt);
     }
-    if (!l->model->fields.count) HC_ERROR(l, l->grid->place, "the model has a grid but no field");
+    if (!l->model->fields.count)
+        HC_ERROR(l, l->grid->place, "the model has a %s but no field",
+                 l->model->mesh ? "mesh" : "grid");
     update_variables(l);
 }
 
@@ -48,11 +50,13 @@ static const char *bare_name(hc_arena *arena, const char *path)
                            (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name)), name);
 }
 
-// Makes the model, and lowers all that acts on its state.
-static void lower_routines(hc_lowering *l, const char *name, const hc_source *source)
+// Makes the model, and its top-level names.
+static void begin(hc_lowering *l, const hc_parsed_model *parsed, const hc_mesh_outline *mesh)
 {
     hc_model *model = l->model = HC_NEW(l->arena, hc_model, 1);
-    *model = (hc_model){name, source, .precision = HC_F64};
+    *model = (hc_model){parsed->name, parsed->source, .mesh = mesh, .precision = HC_F64};
+    l->syntax = parsed->syntax;
+    l->epoch = 1;
     l->graph = &model->graph;
     l->routine = &model->start;
     hc_graph_init(l->graph, l->arena);
@@ -67,7 +71,14 @@ static void lower_routines(hc_lowering *l, const char *name, const hc_source *so
 
     l->graph->place = l->grid->place;
     hc_declare_dt(l);
-    hc_lower_grid(l);
+}
+
+// Lowers all that acts on the model's state.
+static void lower_routines(hc_lowering *l, const hc_parsed_model *parsed,
+                           const hc_mesh_outline *mesh)
+{
+    begin(l, parsed, mesh);
+    (mesh ? hc_lower_mesh : hc_lower_grid)(l);
     lower_start(l);
     hc_lower_rules(l);
     if (l->step) lower_step(l);
@@ -133,21 +144,37 @@ static void check_first_dt(hc_lowering *l)
     }
 }
 
-hc_model *hc_model_compile(hc_arena *arena, const hc_options *options)
+hc_parsed_model hc_model_parse(hc_arena *arena, const hc_options *options)
 {
     if (!options->model && !options->model_text) hc_raise(arena, HC_INVALID, "no model is named");
     const char *path = hc_arena_format(arena, "%s", options->model ? options->model : "model");
-    const char *name = bare_name(arena, path);
     const hc_source *source = options->model_text
                                   ? hc_source_from_text(arena, path, options->model_text)
                                   : hc_source_open_model(arena, path);
+    hc_parsed_model parsed = {bare_name(arena, path), source, hc_parse(arena, source)};
 
+    static const hc_mesh_outline unread = {"the mesh", HC_AXES};
+    hc_lowering l = {arena, .options = options};
+    begin(&l, &parsed, &unread);
+    if (l.grid->kind == HC_STMT_MESH) {
+        hc_mesh_request *request = HC_NEW(arena, hc_mesh_request, 1);
+        *request = hc_lower_mesh_request(&l);
+        parsed.mesh = request;
+    } else if (options->mesh) {
+        hc_raise(arena, HC_INVALID, "%s is a model on a grid, so it cannot take a mesh",
+                 parsed.name);
+    }
+    return parsed;
+}
+
+hc_model *hc_model_lower(hc_arena *arena, const hc_options *options, const hc_parsed_model *parsed,
+                         const hc_mesh_outline *mesh)
+{
     // Rounding depends on what the step assigns, which only lowering can tell. So it runs twice.
-    hc_lowering survey = {arena, .options = options, .syntax = hc_parse(arena, source), .epoch = 1};
-    hc_lowering lowering = survey, *l = &lowering;
-    lower_routines(&survey, name, source);
+    hc_lowering survey = {arena, .options = options}, lowering = survey, *l = &lowering;
+    lower_routines(&survey, parsed, mesh);
     l->survey = survey.model;
-    lower_routines(l, name, source);
+    lower_routines(l, parsed, mesh);
 
     l->phase = HC_AFTER_STEP;
     hc_read_stored(l);

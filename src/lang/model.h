@@ -1,4 +1,5 @@
-// A model compiled for one grid and one set of parameters: its state, and graphs of what it does.
+// A model compiled for one grid or mesh and one set of parameters: its state, and graphs of what it
+// does.
 //
 // Fields are arrays, which HC_OP_LOAD reads, and scalars are registers, which HC_OP_SCALAR reads.
 // No read lands beyond a wall: boundary rules have become selections on the index.
@@ -6,6 +7,7 @@
 
 #include "halocline/sim.h"
 #include "lang/cone.h"
+#include "lang/mesh.h"
 #include "lang/syntax.h"
 
 enum { HC_MAX_FIELDS = 128, HC_MAX_AXIS_CELLS = 2000000000 };
@@ -20,10 +22,12 @@ typedef struct {
 typedef struct {
     const char *name; ///< as in "u" or "u.x"
     bool staggered[HC_AXES];
+    bool at_faces;
     bool changes; ///< the step assigns it
     bool given;   ///< its initial value comes from outside, and is in its array before the start
     hc_rule rules[HC_AXES][2];
-    hc_edge stored; ///< the HC_OP_LOAD of it
+    hc_rule *wall_rules; ///< on a mesh, for each label; NULL if it has none
+    hc_edge stored;      ///< the HC_OP_LOAD of it
 } hc_field;
 
 /// One number of the state, or a monitor that the step takes. Its position is its register.
@@ -40,7 +44,7 @@ enum { HC_DT = 0 }; ///< the first scalar. It is 1, or as set, before the start
 typedef struct {
     const char *name;
     int first, count;
-    bool is_tuple;
+    bool is_tuple, at_faces;
 } hc_group;
 
 typedef HC_LIST(hc_group) hc_groups;
@@ -100,8 +104,9 @@ typedef struct {
     const hc_source *source;
     hc_graph graph;
 
+    const hc_mesh_outline *mesh; ///< NULL for a grid
     int dim;
-    int64_t size[HC_AXES];
+    int64_t size[HC_AXES]; ///< a mesh's cells count as one row
     bool periodic[HC_AXES];
     hc_edge origin[HC_AXES], spacing[HC_AXES];
     hc_precision precision;
@@ -135,8 +140,33 @@ typedef struct {
     HC_LIST(hc_stop) stops;
 } hc_model;
 
-/// Compiles the model that `options` name, with their size, precision, settings and loads. Raises.
-hc_model *hc_model_compile(hc_arena *arena, const hc_options *options);
+/// A model that has been parsed, and the mesh that must be read before it can be compiled.
+typedef struct {
+    const char *name;
+    const hc_source *source;
+    hc_syntax syntax;
+    const hc_mesh_request *mesh; ///< NULL for a grid
+} hc_parsed_model;
+
+/// Reads the model that `options` name. Raises.
+hc_parsed_model hc_model_parse(hc_arena *arena, const hc_options *options);
+
+/// Compiles it with their size, precision, settings and loads. Borrows `mesh`. Raises.
+hc_model *hc_model_lower(hc_arena *arena, const hc_options *options, const hc_parsed_model *parsed,
+                         const hc_mesh_outline *mesh);
+
+/// Both at once, for a model with a grid.
+static inline hc_model *hc_model_compile(hc_arena *arena, const hc_options *options)
+{
+    const hc_parsed_model parsed = hc_model_parse(arena, options);
+    return hc_model_lower(arena, options, &parsed, NULL);
+}
+
+/// Reads that measure of a mesh, along an axis or of a group.
+hc_edge hc_geometry_leaf(hc_graph *graph, hc_geometry kind, int which);
+
+/// The mean of `term` over all cells, by volume on a mesh.
+hc_edge hc_mean(hc_model *model, hc_edge term);
 
 /// Makes the present value of a known node, or its truth, a premise.
 void hc_assume(hc_model *model, hc_edge edge, bool as_truth);

@@ -27,7 +27,8 @@ static void declare_statement(hc_lowering *l, const hc_stmt *stmt)
     hc_model *model = l->model;
     const char *name = stmt->names.count ? stmt->names.items[0]->text : "";
     switch (stmt->kind) {
-    case HC_STMT_GRID: l->grid = stmt; break;
+    case HC_STMT_GRID:
+    case HC_STMT_MESH: l->grid = stmt; break;
     case HC_STMT_PRECISION: model->precision = strcmp(name, "f32") ? HC_F64 : HC_F32; break;
     case HC_STMT_FUNCTION:
     case HC_STMT_FIELD:
@@ -170,7 +171,7 @@ static _Noreturn void refuse_unknown(hc_lowering *l, const hc_expr *name)
         hc_suggestion_offer(&suggestion, local->name);
     for (int k = 0; k < l->globals.count; k++)
         hc_suggestion_offer(&suggestion, l->globals.items[k].name);
-    hc_suggest_builtins(&suggestion);
+    hc_suggest_builtins(l, &suggestion);
     HC_ERROR(l, name->place, "unknown name '%s'%s", name->text,
              hc_suggestion_text(l->arena, &suggestion));
 }
@@ -218,6 +219,14 @@ bool hc_names_variable(hc_lowering *l, const hc_expr *name)
                   : !strcmp(name->text, "dt");
 }
 
+// A mesh's file cannot take away a built-in. But `wall` is so common a group that it does mean
+// that.
+static bool means_group(const hc_lowering *l, const hc_expr *name)
+{
+    return hc_find_mesh_group(l, name->text) >= 0 && name->place.source == l->model->source &&
+           (!hc_is_builtin(l, name->text) || !strcmp(name->text, "wall"));
+}
+
 hc_value hc_look_up(hc_lowering *l, const hc_expr *name)
 {
     const hc_local *local = find_local(l, name->text);
@@ -228,6 +237,7 @@ hc_value hc_look_up(hc_lowering *l, const hc_expr *name)
     const hc_stmt *function = global ? library_function_behind(l, global, name) : NULL;
     if (function) return (hc_value){HC_FUNCTION, .function = function};
     if (!global) {
+        if (means_group(l, name)) return hc_group_condition(l, name->text);
         if (!hc_builtin_value(l, name->text, &value)) refuse_unknown(l, name);
         return value;
     }

@@ -42,7 +42,7 @@ static hc_edge keep_component(hc_lowering *l, const hc_edge *args, void *how)
     const hc_group *group = how;
     const int slot = model->scalars.count;
     const char *name = hc_component_name(l->arena, group, slot - group->first);
-    const hc_edge leaf = hc_leaf(l, false, slot, HC_CHANGING | HC_STEP_MONITOR, name);
+    const hc_edge leaf = hc_leaf(l, &(hc_variable){name}, slot, HC_CHANGING | HC_STEP_MONITOR);
     HC_PUSH(l->arena, model->scalars,
             (hc_scalar){name, .is_monitor = true, .changes = true, .stored = leaf});
     HC_PUSH(l->arena, model->step.updates, (hc_update){leaf, args[0]});
@@ -78,11 +78,13 @@ static hc_group add_output(hc_lowering *l, const char *name, hc_value value)
 {
     hc_model *model = l->model;
     const hc_edges components = hc_components(l, value, "an output");
-    const hc_group group = {name, model->outputs.count, components.count, value.kind == HC_TUPLE};
+    const hc_group group = {name, model->outputs.count, components.count, value.kind == HC_TUPLE,
+                            hc_any_per_side(l->graph, &components)};
     if (group.first + group.count > MAX_OUTPUTS)
         HC_ERROR(l, l->graph->place, "a snapshot can hold at most %d arrays", MAX_OUTPUTS);
     for (int k = 0; k < group.count; k++) {
-        const hc_edge narrowed = hc_narrowed(l->graph, components.items[k]);
+        hc_edge narrowed = hc_narrowed(l->graph, components.items[k]);
+        if (group.at_faces) narrowed = hc_on_sides(l->graph, narrowed);
         const hc_edge on_cells =
             hc_make(l->graph, (hc_node){HC_OP_STORE, HC_NO_VARIABLE, .args = {narrowed}});
         HC_PUSH(l->arena, model->outputs, on_cells);

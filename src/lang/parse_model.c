@@ -21,21 +21,35 @@ static const hc_stmt *at_most_one(hc_arena *arena, hc_stmts statements, hc_stmt_
     return found;
 }
 
+// Only a mesh has groups, and they cannot be periodic.
+static void check_sides(hc_arena *arena, const hc_stmt *stmt, const hc_stmt *grid)
+{
+    for (int k = 0; k < stmt->groups.count && (grid || stmt->kind == HC_STMT_PERIODIC); k++)
+        if (stmt->groups.items[k]->kind != HC_EXPR_NAME)
+            hc_raise_at(arena, stmt->groups.items[k]->place,
+                        "expected a side: x, y or z%s, found '%s'",
+                        grid ? ", with '-' or '+' for one end" : ", since only an axis is periodic",
+                        stmt->groups.items[k]->text);
+    if (grid && stmt->sides >> 2 * grid->value->args.count)
+        hc_raise_at(arena, stmt->place,
+                    "this rule names an axis that the grid lacks; it has only %s",
+                    grid->value->args.count == 1 ? "x" : "x and y");
+}
+
 static void check_structure(hc_arena *arena, const hc_source *source, hc_stmts statements)
 {
     at_most_one(arena, statements, HC_STMT_PRECISION, "precision");
     at_most_one(arena, statements, HC_STMT_STEP, "step");
     const hc_stmt *grid = at_most_one(arena, statements, HC_STMT_GRID, "grid");
-    if (!grid)
+    const hc_stmt *mesh = at_most_one(arena, statements, HC_STMT_MESH, "mesh");
+    if (!grid && !mesh)
         hc_raise_at(arena, (hc_place){source, 0},
-                    "the model has no grid; add one, as in 'grid 64, 64'");
-    for (int index = 0; index < statements.count; index++) {
-        const hc_stmt *stmt = statements.items[index];
-        if (stmt->sides >> 2 * grid->value->args.count)
-            hc_raise_at(arena, stmt->place,
-                        "this rule names an axis that the grid lacks; it has only %s",
-                        grid->value->args.count == 1 ? "x" : "x and y");
-    }
+                    "the model has no grid; add one, as in 'grid 64, 64', or a 'mesh'");
+    if (grid && mesh)
+        hc_raise_at(arena, mesh->place, "a model has a grid or a mesh, and line %d has a grid",
+                    hc_place_line(grid->place));
+    for (int index = 0; index < statements.count; index++)
+        check_sides(arena, statements.items[index], grid);
 }
 
 // A function, and when it was met.

@@ -59,15 +59,15 @@ static block braces(hc_parser *parser, context inside)
     return body;
 }
 
-static const hc_expr *per_axis(hc_parser *parser, const char *word, int dim)
+static const hc_expr *per_axis(hc_parser *parser, const char *word, int dim, const char *like)
 {
     static const char *const counts[] = {"one value", "two values with a comma between",
                                          "three values with commas between"};
     if (!hc_parser_accept_continuation(parser, word)) return NULL;
     const hc_expr *tuple = hc_parse_tuple(parser);
     if (tuple->args.count != dim)
-        hc_raise_at(parser->arena, tuple->place, "'%s' needs %s, like the grid's size", word,
-                    counts[dim - 1]);
+        hc_raise_at(parser->arena, tuple->place, "'%s' needs %s, like %s", word, counts[dim - 1],
+                    like);
     return tuple;
 }
 
@@ -79,8 +79,27 @@ static void grid(hc_parser *parser, block *into)
     const hc_exprs sizes = stmt->value->args;
     if (sizes.count > 3)
         hc_raise_at(parser->arena, sizes.items[3]->place, "a grid has at most three axes");
-    stmt->extent = per_axis(parser, "over", sizes.count);
-    stmt->origin = per_axis(parser, "from", sizes.count);
+    stmt->extent = per_axis(parser, "over", sizes.count, "the grid's size");
+    stmt->origin = per_axis(parser, "from", sizes.count, "the grid's size");
+}
+
+// mesh = "mesh" expression ("size" tuple)? ("over" tuple ("from" tuple)?)?
+static void mesh(hc_parser *parser, block *into)
+{
+    hc_stmt *stmt = add(parser, into, HC_STMT_MESH);
+    stmt->value = hc_parse_expression(parser);
+    if (hc_parser_accept(parser, "size")) stmt->where = hc_parse_tuple(parser);
+    if (!hc_parser_accept_continuation(parser, "over")) {
+        if (stmt->where) hc_parser_fail(parser, "'over' and the lengths of the box");
+        return;
+    }
+    stmt->extent = hc_parse_tuple(parser);
+    const int dim = stmt->extent->args.count;
+    if (dim < 2 || dim > 3)
+        hc_raise_at(parser->arena, stmt->extent->place, "a mesh's box has two or three lengths");
+    if (stmt->where && stmt->where->args.count != dim)
+        hc_raise_at(parser->arena, stmt->where->place, "'size' needs %d values, like 'over'", dim);
+    stmt->origin = per_axis(parser, "from", dim, "'over'");
 }
 
 // precision = "precision" ("f32" | "f64")
@@ -117,7 +136,7 @@ static void field(hc_parser *parser, block *into)
 {
     hc_stmt *stmt = add_named(parser, into, HC_STMT_FIELD);
     if (hc_parser_accept(parser, "at")) {
-        if (into->context != IN_MODEL)
+        if (into->context != IN_MODEL && !hc_token_is(parser->token, "faces"))
             hc_raise_at(
                 parser->arena, parser->previous.place,
                 "a field in braces is a temporary, and cannot be staggered; leave out 'at'");
@@ -260,6 +279,7 @@ typedef struct {
 
 static const keyword keywords[] = {
     {"grid", grid, IN_MODEL, "at the top level"},
+    {"mesh", mesh, IN_MODEL, "at the top level"},
     {"precision", precision, IN_MODEL, "at the top level"},
     {"param", param, IN_MODEL, "at the top level"},
     {"fn", function, IN_MODEL | IN_LIBRARY, "at the top level"},
@@ -278,7 +298,6 @@ static const keyword keywords[] = {
     {"repeat", repeat, ANYWHERE, NULL},
     {"if", choice, ANYWHERE, NULL},
     {"require", require, ANYWHERE, NULL},
-    {.word = "mesh"},
     {.word = "probe"},
     {0},
 };

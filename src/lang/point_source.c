@@ -92,6 +92,7 @@ static hc_edge deposit(hc_lowering *l, hc_edge value, hc_edge amount, const brac
 void hc_lower_source(hc_lowering *l, const hc_stmt *stmt)
 {
     hc_graph *g = l->graph;
+    if (l->model->mesh) HC_ERROR(l, stmt->place, "a 'source' on a mesh is not supported yet");
     const hc_value target = hc_lower_target(l, stmt->names.items[0]);
     const hc_value where = hc_lower(l, stmt->where);
     if (where.count && (where.items[0].kind == HC_TUPLE || (l->model->dim == 1 && where.count > 1)))

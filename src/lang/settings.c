@@ -7,7 +7,8 @@
 
 enum { DEFAULT_REPORT = 100 };
 
-static const char *const always_settable[] = {"steps", "until", "report", "dt"};
+// The last two are for generated meshes.
+static const char *const always_settable[] = {"steps", "until", "report", "dt", "seed", "jitter"};
 
 const char *hc_find_setting(const hc_lowering *l, const char *name)
 {
@@ -54,11 +55,12 @@ static void check_loads(hc_lowering *l)
 
 static void check_settings(hc_lowering *l)
 {
+    const int always = l->grid->kind == HC_STMT_MESH ? 6 : 4;
     for (int k = 0; k < l->options->setting_count; k++) {
         hc_suggestion suggestion = {.wanted = l->options->settings[k].name};
         bool known = false;
-        for (int p = -4; p < l->model->params.count; p++) {
-            const char *name = p < 0 ? always_settable[p + 4] : l->model->params.items[p].name;
+        for (int p = -always; p < l->model->params.count; p++) {
+            const char *name = p < 0 ? always_settable[p + always] : l->model->params.items[p].name;
             known |= !strcmp(name, suggestion.wanted);
             hc_suggestion_offer(&suggestion, name);
         }
@@ -78,8 +80,7 @@ void hc_check_options(hc_lowering *l)
         hc_raise(l->arena, HC_INVALID, "'dt' must be positive, but it is set to %s", dt);
 }
 
-// The setting or else the model's parameter, which is checked; -1 if there is neither.
-static double run_option(hc_lowering *l, const char *name, double least, bool whole)
+double hc_run_option(hc_lowering *l, const char *name, const char *noun, double least, bool whole)
 {
     const char *setting = hc_find_setting(l, name);
     hc_global *global = hc_find_global(l, name);
@@ -91,9 +92,9 @@ static double run_option(hc_lowering *l, const char *name, double least, bool wh
                              : hc_expect_known(l, hc_global_value(l, global, place), place, name);
     if (value >= least && (!whole || (value == floor(value) && value <= HC_MAX_WHOLE)))
         return value;
-    const char *problem = hc_arena_format(l->arena, "'%s' must be a %s from %d%s, but it is %s",
-                                          name, whole ? "whole number" : "time", (int)least,
-                                          whole ? " to 9e15" : " on", hc_format_number(value).text);
+    const char *problem =
+        hc_arena_format(l->arena, "'%s' must be a %s from %d%s, but it is %s", name, noun,
+                        (int)least, whole ? " to 9e15" : " on", hc_format_number(value).text);
     if (setting) hc_raise(l->arena, HC_INVALID, "%s", problem);
     HC_ERROR(l, place, "%s", problem);
 }
@@ -102,9 +103,11 @@ void hc_settle_length(hc_lowering *l)
 {
     hc_model *model = l->model;
     const bool steps_given = hc_find_setting(l, "steps"), until_given = hc_find_setting(l, "until");
-    const double steps = until_given && !steps_given ? -1 : run_option(l, "steps", 0, true);
-    const double until = steps_given && !until_given ? -1 : run_option(l, "until", 0, false);
-    const double report = run_option(l, "report", 1, true);
+    const double steps =
+        until_given && !steps_given ? -1 : hc_run_option(l, "steps", "whole number", 0, true);
+    const double until =
+        steps_given && !until_given ? -1 : hc_run_option(l, "until", "time", 0, false);
+    const double report = hc_run_option(l, "report", "whole number", 1, true);
 
     model->report = report < 0 ? DEFAULT_REPORT : (int64_t)report;
     model->steps = model->has_step ? (int64_t)steps : 0;

@@ -7,6 +7,9 @@
 /// The files of models/, named as "NAME.halo" and "lib/NAME.halo".
 extern const hc_embedded_file hc_bundled_files[];
 
+/// The meshes that bundled models name.
+extern const hc_embedded_file hc_bundled_meshes[];
+
 enum { HC_MAX_SOURCE_BYTES = 1 << 20, HC_MAX_NAME_LENGTH = 64 };
 
 typedef struct {

@@ -70,7 +70,7 @@ static hc_edge loop_leaf(hc_lowering *l, const hc_variable *variable, hc_place p
     const int slot = variable->is_field ? model->arrays++ : model->registers++;
     if (model->arrays > HC_MAX_FIELDS)
         HC_ERROR(l, place, "fields and what loops assign need more than %d arrays", HC_MAX_FIELDS);
-    return hc_leaf(l, variable->is_field, slot, HC_CHANGING, variable->name);
+    return hc_leaf(l, variable, slot, HC_CHANGING);
 }
 
 // Gives the loop each older variable that its body assigned: from the state in which the body

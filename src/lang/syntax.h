@@ -40,9 +40,10 @@ typedef enum { HC_RULE_VALUE, HC_RULE_DIRICHLET, HC_RULE_NEUMANN } hc_rule_kind;
 // one argument, as in u.x and m(a)(b).
 typedef enum {
     HC_STMT_GRID,      // grid value over extent from origin; all are tuples, even in 1D
+    HC_STMT_MESH,      // mesh value size where over extent from origin; the last three are tuples
     HC_STMT_PRECISION, // precision names[0], which is f32 or f64
     HC_STMT_PARAM,     // param names[0] = value
-    HC_STMT_FIELD,     // field names[0] at where = value; `at` only at the top level
+    HC_STMT_FIELD,     // field names[0] at where = value; in braces, only `at faces`
     HC_STMT_SCALAR,    // scalar names[0] = value
     HC_STMT_LET,       // let names = value
     HC_STMT_FUNCTION,  // fn names[0](names[1], ...) { body; return value }; value may be NULL
@@ -69,7 +70,8 @@ struct hc_stmt {
     const hc_expr *value, *where, *extent, *origin, *period, *limit; ///< NULL where left out
     hc_stmts body, otherwise;
     hc_rule_kind rule;
-    unsigned sides; ///< bit 2 * axis for the low side, the next for the high; 0 means all
+    unsigned sides;  ///< bit 2 * axis for the low side, the next for the high; 0 means all
+    hc_exprs groups; ///< the same sides as a mesh names them, as in "x-"; axes are HC_EXPR_NAME
 };
 
 typedef struct {
@@ -81,8 +83,8 @@ typedef struct {
 ///
 /// Statements stand only where they may. Any braces hold `let`, `field`, `scalar`, assignments,
 /// `source`, calls, `for`, `repeat`, `if` and `require`; the step's own also hold `monitor`. The
-/// top level holds every kind, with exactly one `grid` and at most one `precision` and `step`.
-/// Expressions are at most HC_MAX_NESTING deep, and braces HC_MAX_BRACES.
+/// top level holds every kind, with exactly one `grid` or `mesh` and at most one `precision` and
+/// `step`. Expressions are at most HC_MAX_NESTING deep, and braces HC_MAX_BRACES.
 hc_syntax hc_parse(hc_arena *arena, const hc_source *source);
 
 enum { HC_MAX_NESTING = 500, HC_MAX_BRACES = 50 };

@@ -1,4 +1,6 @@
 // Fields and scalars: declaring, reading and assigning them.
+#include <string.h>
+
 #include "lang/lower.h"
 
 hc_variable *hc_variable_of(hc_lowering *l, hc_edge reference)
@@ -6,26 +8,28 @@ hc_variable *hc_variable_of(hc_lowering *l, hc_edge reference)
     return &l->variables.items[hc_node_of(l->graph, reference)->slot];
 }
 
-static hc_node reader(const hc_lowering *l, bool is_field, unsigned traits)
+static hc_node reader(const hc_lowering *l, const hc_variable *variable, unsigned traits)
 {
-    return (hc_node){.axes = is_field ? l->graph->axes : 0,
+    const bool is_field = variable->is_field;
+    return (hc_node){.axes = is_field ? l->graph->axes | (variable->at_faces ? HC_PER_SIDE : 0) : 0,
                      .traits = traits | HC_LATE | (is_field ? HC_READS_FIELD : 0),
                      .real = is_field};
 }
 
-hc_edge hc_leaf(hc_lowering *l, bool is_field, int slot, unsigned traits, const char *name)
+hc_edge hc_leaf(hc_lowering *l, const hc_variable *like, int slot, unsigned traits)
 {
-    hc_node leaf = reader(l, is_field, traits);
-    leaf.op = is_field ? HC_OP_LOAD : HC_OP_SCALAR;
+    hc_node leaf = reader(l, like, traits);
+    leaf.op = like->is_field ? HC_OP_LOAD : HC_OP_SCALAR;
     leaf.slot = slot;
-    leaf.name = name;
+    leaf.state = like->at_faces;
+    leaf.name = like->name;
     return hc_make(l->graph, leaf);
 }
 
 static hc_edge view(hc_lowering *l, int position, int state)
 {
     const hc_variable *variable = &l->variables.items[position];
-    hc_node node = reader(l, variable->is_field, variable->changing ? HC_CHANGING : 0);
+    hc_node node = reader(l, variable, variable->changing ? HC_CHANGING : 0);
     node.op = HC_OP_VIEW;
     node.slot = position;
     node.state = state;
@@ -84,7 +88,13 @@ static void give(hc_lowering *l, int position, hc_edge value)
 {
     hc_variable *variable = &l->variables.items[position];
     if (variable->is_field) {
+        if (!variable->at_faces && hc_is_per_side(hc_node_of(l->graph, value)))
+            HC_ERROR(l, l->graph->place,
+                     "'%s' has a value for each cell, but this varies from face to face; "
+                     "faces(...) adds those up, and a field 'at faces' holds them",
+                     variable->name);
         value = hc_narrowed(l->graph, value);
+        if (variable->at_faces) value = hc_on_sides(l->graph, value);
         hc_name(l->graph, value, variable->name);
         value = hc_make(l->graph, (hc_node){HC_OP_STORE, position, .args = {value}});
     } else if (hc_node_of(l->graph, value)->axes) {
@@ -114,8 +124,7 @@ static void add_field(hc_lowering *l, hc_variable *variable, hc_field field)
     variable->slot = model->fields.count;
     variable->changing = l->survey && l->survey->fields.items[variable->slot].changes;
     field.name = variable->name;
-    field.stored =
-        hc_leaf(l, true, variable->slot, variable->changing ? HC_CHANGING : 0, variable->name);
+    field.stored = hc_leaf(l, variable, variable->slot, variable->changing ? HC_CHANGING : 0);
     HC_PUSH(l->arena, model->fields, field);
 }
 
@@ -123,8 +132,7 @@ static void add_scalar(hc_lowering *l, hc_variable *variable)
 {
     variable->slot = l->model->scalars.count;
     variable->changing = l->survey && l->survey->scalars.items[variable->slot].changes;
-    const hc_edge leaf =
-        hc_leaf(l, false, variable->slot, variable->changing ? HC_CHANGING : 0, variable->name);
+    const hc_edge leaf = hc_leaf(l, variable, variable->slot, variable->changing ? HC_CHANGING : 0);
     HC_PUSH(l->arena, l->model->scalars, (hc_scalar){variable->name, .stored = leaf});
 }
 
@@ -132,8 +140,12 @@ static void add_scalar(hc_lowering *l, hc_variable *variable)
 static hc_edge declare_component(hc_lowering *l, const hc_edge *args, void *how)
 {
     declaration *d = how;
-    hc_variable variable = {hc_component_name(l->arena, &d->group, d->declared++), d->is_field,
-                            HC_TEMPORARY, .changing = true, .in_rule = l->phase == HC_IN_RULE};
+    hc_variable variable = {hc_component_name(l->arena, &d->group, d->declared++),
+                            d->is_field,
+                            d->group.at_faces,
+                            HC_TEMPORARY,
+                            .changing = true,
+                            .in_rule = l->phase == HC_IN_RULE};
     if (d->at_top && d->is_field) add_field(l, &variable, d->field);
     if (d->at_top && !d->is_field) add_scalar(l, &variable);
     const int position = HC_PUSH(l->arena, l->variables, variable);
@@ -162,12 +174,21 @@ hc_value hc_temporary_scalar(hc_lowering *l, const char *name, hc_edge value)
     return declare(l, &(declaration){.group = {name}}, hc_number(value));
 }
 
+static bool lies_at_faces(const hc_lowering *l, const hc_stmt *stmt)
+{
+    const hc_expr *where = stmt->where;
+    return l->model->mesh && where && where->kind == HC_EXPR_NAME && !strcmp(where->text, "faces");
+}
+
 void hc_lower_declaration(hc_lowering *l, const hc_stmt *stmt, bool at_top)
 {
     const char *name = stmt->names.items[0]->text;
     const bool is_field = stmt->kind == HC_STMT_FIELD;
     declaration d = {{name, l->model->fields.count}, is_field, at_top, .field = {name}};
-    if (stmt->where) hc_lower_staggering(l, stmt->where, d.field.staggered);
+    d.group.at_faces = d.field.at_faces = lies_at_faces(l, stmt);
+    if (stmt->where && !d.field.at_faces) hc_lower_staggering(l, stmt->where, d.field.staggered);
+    if (is_field && l->model->mesh && l->phase == HC_IN_RULE)
+        HC_ERROR(l, stmt->place, "a call from a mesh's boundary rule may not declare a field");
     d.field.given = at_top && is_field && hc_is_loaded(l, name);
 
     const hc_field *owner = l->owner;

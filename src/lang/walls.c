@@ -24,7 +24,7 @@ typedef struct {
     hc_edge edge;
     int state;
     int axis;     ///< inside a rule, that of its wall
-    double index; ///< inside a rule, the index along `axis`
+    double index; ///< inside a rule, the index along `axis`; on a mesh, the part of the link
 } request;
 
 static hc_edge answer(resolver *r, request wanted);
@@ -74,6 +74,12 @@ static hc_edge instantiate(resolver *r, request wanted)
     if (node.op == HC_OP_VIEW)
         return answer(r, (request){wanted.cells, wanted.edge, wanted.state, NO_RULE, 0});
     if (node.op == HC_OP_INDEX) return index_near_wall(r, axis, wanted.index);
+    if (node.op == HC_OP_GEOMETRY && node.slot == HC_SITE) {
+        const hc_edge link = hc_geometry_leaf(r->graph, HC_LINK, node.state);
+        const hc_edge part = hc_constant(r->graph, wanted.index);
+        return HC_MAKE(r->graph, HC_OP_ADD, wanted.edge,
+                       HC_MAKE(r->graph, HC_OP_MULTIPLY, part, link));
+    }
 
     // Coordinates are worked out unshifted, so that one table along the wall serves every reader.
     const bool reads_field = node.traits & HC_READS_FIELD;
@@ -194,7 +200,7 @@ static hc_edge answer(resolver *r, request wanted)
     const bool in_rule = wanted.axis != NO_RULE;
     if (in_rule && !(node->axes & 1U << wanted.axis) && !(node->traits & HC_LATE))
         return wanted.edge;
-    if (!in_rule && !node->axes) return read_version(r, wanted);
+    if (!in_rule && (!node->axes || r->model->mesh)) return read_version(r, wanted);
 
     const int known = hc_map_get(&r->memo, &wanted, sizeof wanted);
     if (known) return r->answers.items[known];
@@ -228,7 +234,7 @@ static void widen(hc_box *box, const hc_box *cells, const int shift[HC_AXES])
 static hc_box *find_demand(const resolver *r)
 {
     hc_box *demand = HC_NEW(r->graph->arena, hc_box, r->cone.count);
-    for (int m = r->cone.count - 1; m >= 0; m--) {
+    for (int m = r->cone.count - 1; m >= 0 && !r->model->mesh; m--) {
         const hc_node *node = hc_cone_node(r->graph, &r->cone, m);
         if (hc_is_sink(node->op))
             demand[m] = interior(r, node->op == HC_OP_STORE ? node->slot : HC_NO_VARIABLE);
@@ -255,6 +261,28 @@ static hc_edge version_of(resolver *r, const hc_node *store)
                                        .name = r->variables->items[store->slot].name});
 }
 
+typedef struct {
+    resolver *resolver;
+    int state;
+} mesh_reader;
+
+// A rule's value lies at the mirror cell, and other data half way there, on the wall.
+static hc_edge mesh_rule_value(void *context, const hc_rule *rule)
+{
+    const mesh_reader *reader = context;
+    return answer(reader->resolver, (request){.edge = rule->value,
+                                              .state = reader->state,
+                                              .index = rule->kind == HC_RULE_VALUE ? 1 : 0.5});
+}
+
+static hc_edge read_across(resolver *r, hc_edge view)
+{
+    const hc_node node = *hc_node_of(r->graph, view);
+    const hc_edge inside = read_version(r, (request){.edge = view, .state = node.state});
+    return hc_across_walls(r->model, field_of(r, node.slot), variable_of(r, view)->name, inside,
+                           (hc_rule_reader){mesh_rule_value, &(mesh_reader){r, node.state}});
+}
+
 static hc_edge image_of(resolver *r, int member, const hc_box *cells)
 {
     hc_graph *graph = r->graph;
@@ -263,6 +291,8 @@ static hc_edge image_of(resolver *r, int member, const hc_box *cells)
     if (node.op == HC_OP_VIEW && !node.axes)
         return read_version(
             r, (request){.edge = hc_edge_to(r->cone.items[member].id), .state = node.state});
+    if (node.op == HC_OP_ACROSS && hc_node_of(graph, node.args[0])->op == HC_OP_VIEW)
+        return read_across(r, node.args[0]);
 
     for (int k = 0; k < HC_MAX_OPERANDS; k++) {
         const hc_edge arg = node.args[k];

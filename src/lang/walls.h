@@ -17,3 +17,13 @@ enum { HC_NO_VARIABLE = -1 };
 /// Raises if a read lands where no rule applies, or if rules are cyclic.
 void hc_resolve_walls(hc_model *model, const hc_variables *variables, hc_edge *const *roots,
                       int count);
+
+/// Gives a rule's expression as the present reader sees it.
+typedef struct {
+    hc_edge (*value_of)(void *context, const hc_rule *rule);
+    void *context;
+} hc_rule_reader;
+
+/// A field across each face of a mesh, given what it holds `inside`. Raises at a wall with no rule.
+hc_edge hc_across_walls(hc_model *model, const hc_field *field, const char *name, hc_edge inside,
+                        hc_rule_reader read);

@@ -56,6 +56,12 @@ typedef struct {
 /// `side` is a position in `mesh->sides`.
 hc_side hc_mesh_side(const hc_mesh *mesh, int64_t side);
 
+/// Its `across` alone.
+static inline int64_t hc_mesh_across(const hc_mesh *mesh, int64_t side)
+{
+    return mesh->faces[mesh->sides[side] / 2].cells[1 - mesh->sides[side] % 2];
+}
+
 /// Lists each cell's sides, in the order of the faces.
 hc_status hc_mesh_list_sides(hc_mesh *mesh, hc_error *err);
 

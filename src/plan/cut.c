@@ -3,6 +3,8 @@
 // A pass must end where a reduction's result is needed and at a loop, and it ends after so many
 // waves. Only fields' versions cross a cut: they are wanted inside the walls alone, so they can be
 // stored and exchanged. Any other value is computed again by each pass that needs it.
+// A mesh's sums over faces cross too, as each costs a trip through all the sides, and so does
+// whatever is read across a face.
 #include <string.h>
 
 #include "plan/script.h"
@@ -23,6 +25,7 @@ typedef struct {
     int64_t *wave; ///< the first in which it can be computed; its pass is this over `waves`
     int64_t *far;  ///< the same, at a neighbouring cell
     bool *exact;   ///< some goal other than a watch needs it
+    bool *is_read_across;
     bool *needed, *computed, *marks;
 } cutter;
 
@@ -31,9 +34,24 @@ static const hc_node *node_at(const cutter *c, int m)
     return hc_cone_node(c->graph, &c->cone, m);
 }
 
+// A CPU flushes subnormals in both precisions or in neither, and a mesh's kernel cannot switch.
+// So in f32, even waves work in f64 and store what they round, and odd ones do the rest.
+static bool parts_precisions(const cutter *c)
+{
+    const hc_model *model = c->plan->model;
+    return model->mesh && model->precision == HC_F32 && !c->plan->target.gpu;
+}
+
+static bool can_be_stored(const cutter *c, int m)
+{
+    const hc_node *node = node_at(c, m);
+    return node->op == HC_OP_VERSION || node->op == HC_OP_FACES || c->is_read_across[m] ||
+           (node->op == HC_OP_NARROW && node->axes && parts_precisions(c));
+}
+
 static bool can_cross(const cutter *c, int m)
 {
-    return node_at(c, m)->op == HC_OP_VERSION || hc_is_sink(node_at(c, m)->op);
+    return can_be_stored(c, m) || hc_is_sink(node_at(c, m)->op);
 }
 
 static void mark_goals(const cutter *c, bool *marks, int first, int end)
@@ -87,8 +105,10 @@ static int64_t assign_waves(const cutter *c)
             c->far[m] = hc_greater(c->far[m], c->far[arg]);
         }
         if (!can_cross(c, m)) continue;
+        if (parts_precisions(c) && c->wave[m] % 2 == hc_is_wide(c->graph, node_at(c, m)))
+            c->wave[m]++;
         const int64_t pass = c->wave[m] / c->waves;
-        c->far[m] = node_at(c, m)->op == HC_OP_VERSION ? c->wave[m] + 1 : (pass + 1) * c->waves;
+        c->far[m] = can_be_stored(c, m) ? c->wave[m] + 1 : (pass + 1) * c->waves;
         passes = hc_greater(passes, pass + 1);
     }
     return passes;
@@ -129,10 +149,10 @@ static void add_pass(cutter *c, int64_t number)
         for (int m = 0; m < c->cone.count; m++) {
             const hc_node node = *node_at(c, m);
             if (!c->marks[m] || !c->computed[m] || c->ready[m].node) continue;
-            if (!reductions && node.op == HC_OP_VERSION) {
+            if (!reductions && can_be_stored(c, m)) {
                 const int array = take_slot(c, &c->script.arrays, HC_MAX_ARRAYS, m);
                 hc_pass_add_store(c->plan, &pass, array, c->images[m], node.name);
-                c->ready[m] = hc_array_leaf(c->plan, array, node.name);
+                c->ready[m] = hc_array_leaf(c->plan, array, c->images[m], node.name);
             } else if (reductions && hc_is_sink(node.op)) {
                 const int slot = take_slot(c, &c->registers, HC_MAX_REGISTERS, m);
                 hc_pass_add_reduction(c->plan, &pass, node.op, operand_image(c, m, 0), slot,
@@ -281,6 +301,12 @@ hc_script hc_cut(const hc_plan *plan, const hc_routine *routine, const hc_watche
     c.needed = HC_NEW(arena, bool, count);
     c.computed = HC_NEW(arena, bool, count);
     c.marks = HC_NEW(arena, bool, count);
+    c.is_read_across = HC_NEW(arena, bool, count);
+    for (int m = 0; m < count; m++) {
+        const int arg = c.cone.items[m].args[0];
+        if (node_at(&c, m)->op == HC_OP_ACROSS)
+            c.is_read_across[arg] = node_at(&c, arg)->op != HC_OP_LOAD;
+    }
     mark_goals(&c, c.exact, 0, places.count);
     spread(&c, c.exact, NULL);
 

@@ -81,8 +81,8 @@ void hc_pass_measure(const hc_plan *plan, hc_pass *pass)
     for (int m = 0; m < pass->cone.count; m++) {
         const hc_node *node = hc_cone_node(graph, &pass->cone, m);
         if (hc_is_uniform(node)) continue;
-        pass->arguments +=
-            node->op == HC_OP_LOAD || node->op == HC_OP_LINE || node->op == HC_OP_STORE;
+        pass->arguments += node->op == HC_OP_LOAD || node->op == HC_OP_LINE ||
+                           node->op == HC_OP_GEOMETRY || node->op == HC_OP_STORE;
         for (int k = 0; k < HC_MAX_OPERANDS; k++) {
             const int arg = pass->cone.items[m].args[k];
             if (arg < 0 || is_argument[arg] || !hc_is_uniform(hc_node_of(graph, node->args[k])))
@@ -147,6 +147,9 @@ void hc_pass_find_donors(const hc_plan *plan, hc_pass *pass, const bool *live_af
         for (int k = 0; k < pass->inputs.count && pass->donors[s] < 0; k++) {
             const hc_input *input = &pass->inputs.items[k];
             if (taken[k] || live_after[input->array] || !hc_reach_is_none(&input->reach)) continue;
+            if (hc_holds_sides(plan->graph, hc_node_of(plan->graph, input->leaf)) !=
+                hc_holds_sides(plan->graph, hc_node_of(plan->graph, pass->sinks.items[s])))
+                continue;
             taken[k] = all_readers_are_marked(&pass->cone,
                                               hc_cone_find(&pass->cone, input->leaf.node), marks);
             if (taken[k]) pass->donors[s] = input->array;

@@ -57,6 +57,30 @@ static inline bool hc_pass_overwrites(const hc_pass *pass, int array)
 
 static inline int hc_pass_totals(const hc_pass *pass) { return pass->sinks.count - pass->stores; }
 
+/// Whether a node's value, or a sink's terms, are in the fields' precision.
+static inline bool hc_holds_reals(const hc_graph *graph, const hc_node *node)
+{
+    return hc_is_sink(node->op) ? hc_node_of(graph, node->args[0])->real : node->real;
+}
+
+/// Whether it has one for each side of a mesh's cells.
+static inline bool hc_holds_sides(const hc_graph *graph, const hc_node *node)
+{
+    return hc_is_per_side(hc_is_sink(node->op) ? hc_node_of(graph, node->args[0]) : node);
+}
+
+static inline bool hc_is_side_array(const hc_node *node)
+{
+    return (node->op == HC_OP_LOAD || node->op == HC_OP_GEOMETRY) && hc_is_per_side(node);
+}
+
+/// Whether a kernel computes it in f64, even in an f32 model.
+static inline bool hc_is_wide(const hc_graph *graph, const hc_node *node)
+{
+    return node->op >= HC_OP_STORE && !hc_is_uniform(node) &&
+           (node->op == HC_OP_NARROW || !hc_holds_reals(graph, node));
+}
+
 /// Whether this tests for a wall, or for a source that does not move.
 static inline bool hc_is_fixed_place(const hc_node *node)
 {

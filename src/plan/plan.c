@@ -1,6 +1,7 @@
 #include "plan/plan.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "plan/pool.h"
 #include "plan/variant.h"
@@ -16,8 +17,8 @@ enum {
 /// What is kept of a script that has been tried: the most of each thing in any of its passes.
 typedef struct {
     int passes, waves, size, reach[HC_AXES];
-    int64_t streams; ///< arrays read and written, by all passes together
-    double seconds;  ///< likewise, if it was timed
+    int64_t bytes[2]; ///< read and written for a cell and for a side, by all passes together
+    double seconds;   ///< likewise, if it was timed
 } summary;
 
 static bool is_too_large(const hc_plan *plan, const hc_pass *pass)
@@ -27,6 +28,18 @@ static bool is_too_large(const hc_plan *plan, const hc_pass *pass)
         plan->target.gpu && pass->arguments * sizeof(double) > HC_MAX_GPU_ARGS_BYTES * 3 / 4;
     const int64_t reach = hc_greater(pass->reach[0], hc_greater(pass->reach[1], pass->reach[2]));
     return crowded || pass->size > MAX_AUTO_NODES || reach > HC_MAX_REACH;
+}
+
+static void count_traffic(const hc_plan *plan, const hc_pass *pass, int64_t bytes[2])
+{
+    bool crosses = false;
+    for (int m = 0; m < pass->cone.count; m++) {
+        const hc_node *node = hc_cone_node(plan->graph, &pass->cone, m);
+        if (node->op == HC_OP_LOAD || node->op == HC_OP_STORE || node->op == HC_OP_GEOMETRY)
+            bytes[hc_holds_sides(plan->graph, node)] += hc_value_bytes(plan, node);
+        crosses |= node->op == HC_OP_ACROSS;
+    }
+    if (crosses) bytes[1] += sizeof(int);
 }
 
 // Writes the task's script, follows it in `pool` unless that is NULL, and throws it away.
@@ -41,7 +54,7 @@ static summary try_task(const hc_plan *plan, hc_task task, bool timed, hc_pool *
         most.size = (int)hc_greater(most.size, pass->size);
         for (int axis = 0; axis < HC_AXES; axis++)
             most.reach[axis] = (int)hc_greater(most.reach[axis], pass->reach[axis]);
-        most.streams += pass->inputs.count + pass->stores;
+        count_traffic(plan, pass, most.bytes);
         if (!timed || !pass->sinks.count || isinf(most.seconds)) continue;
         const bool could_be_smaller = pass->waves > 1 || task.steps > 1;
         most.seconds +=
@@ -115,6 +128,7 @@ static bool depends_on_reduction(const hc_plan *plan, hc_edge value)
 static const char *obstacle_to_fusing(hc_plan *plan)
 {
     const hc_model *model = plan->model;
+    if (model->mesh) return "it has a mesh";
     if (model->step.events.count)
         return model->step.events.items[0].is_loop ? "it has a 'repeat'" : "it has a 'require'";
     if (plan->dt_varies) return "it changes 'dt'";
@@ -150,7 +164,10 @@ static void choose_passes(hc_plan *plan, int fuse)
         hc_raise(arena, HC_INVALID, "%s cannot fuse steps, because %s", plan->model->name,
                  obstacle);
     plan->watches &= !obstacle;
-    if (fuse <= 1) choose_waves(plan);
+    if (plan->model->mesh)
+        plan->waves = 1; // its ghosts are one cell deep
+    else if (fuse <= 1)
+        choose_waves(plan);
 
     plan->whole_steps = !obstacle && plan->waves == HC_ALL_WAVES;
     plan->fuse = 1;
@@ -184,19 +201,21 @@ static void settle_memory(hc_plan *plan)
     const hc_model *model = plan->model;
     hc_pool *pool = HC_NEW(plan->graph->arena, hc_pool, 1);
     for (int f = 0; f < model->fields.count; f++)
-        if (model->fields.items[f].given) hc_pool_take(pool, f);
-    rehearse(plan, pool, (hc_task){HC_TASK_START});
-    for (int k = 0; k < plan->tables.count; k++)
+        if (model->fields.items[f].given) hc_pool_take(pool, f, model->fields.items[f].at_faces);
+    if (!model->mesh) rehearse(plan, pool, (hc_task){HC_TASK_START});
+    for (int k = 0; k < plan->tables.count; k += hc_tables_at_once(plan))
         rehearse(plan, pool, (hc_task){HC_TASK_TABLE, .index = k});
+    if (model->mesh) rehearse(plan, pool, (hc_task){HC_TASK_START});
     rehearse(plan, pool, (hc_task){HC_TASK_FIRST_LOOK});
     for (int f = 0; f < model->fields.count; f++) // those that start equal need not stay so
-        if (hc_pool_is_shared(pool, f) && model->fields.items[f].changes) hc_pool_take(pool, f);
+        if (hc_pool_is_shared(pool, f) && model->fields.items[f].changes)
+            hc_pool_take(pool, f, model->fields.items[f].at_faces);
     for (int observed = 0; observed < 2; observed++)
         rehearse(plan, pool, (hc_task){HC_TASK_STEPS, plan->fuse, observed});
     if (!plan->whole_steps) rehearse(plan, pool, (hc_task){HC_TASK_LOOK});
     for (int k = 0; k < model->outputs.count; k++)
         rehearse(plan, pool, (hc_task){HC_TASK_OUTPUT, .index = k});
-    plan->buffers = pool->buffers;
+    memcpy(plan->buffers, pool->buffers, sizeof plan->buffers);
 }
 
 static void settle_strides(hc_plan *plan)
@@ -253,11 +272,12 @@ hc_plan *hc_plan_create(hc_model *model, const hc_target *target, int fuse)
             model->step.updates.items[k].variable.node == model->scalars.items[HC_DT].stored.node;
     choose_passes(plan, fuse);
     settle_memory(plan);
-    settle_strides(plan);
+    if (!model->mesh) settle_strides(plan);
     return plan;
 }
 
-int64_t hc_plan_bytes_per_update(const hc_plan *plan)
+int64_t hc_plan_bytes_per_update(const hc_plan *plan, double sides)
 {
-    return try_step(plan, false).streams * plan->model->precision;
+    const summary step = try_step(plan, false);
+    return step.bytes[0] + llround((double)step.bytes[1] * sides);
 }

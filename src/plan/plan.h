@@ -53,17 +53,24 @@ typedef struct {
     int ghosts[HC_AXES];
     int64_t strides[HC_AXES]; ///< of every array on every block
     int64_t block_planes;     ///< from one block of a card to the next, along the last axis
-    int buffers;              ///< arrays that are in use at once
+    int buffers[2];           ///< arrays of cells, and of sides, that are in use at once
 } hc_plan;
 
 /// `fuse` is 0 to let the cost model choose. Rewrites the model to read its tables. Raises.
 hc_plan *hc_plan_create(hc_model *model, const hc_target *target, int fuse);
 
-/// The bytes that passes of one step would read and write for each cell.
-int64_t hc_plan_bytes_per_update(const hc_plan *plan);
+/// The bytes that passes of one step would read and write for each cell, which has `sides` if it is
+/// a mesh's.
+int64_t hc_plan_bytes_per_update(const hc_plan *plan, double sides);
 
 /// Moves what the step would work out again and again from coordinates into tables and lines.
 void hc_make_tables(hc_plan *plan);
+
+/// A mesh has many tables that share their work, so one job makes them all.
+static inline int hc_tables_at_once(const hc_plan *plan)
+{
+    return plan->model->mesh ? plan->tables.count : 1;
+}
 
 static inline int hc_vector_cells(const hc_plan *plan)
 {

@@ -13,11 +13,11 @@ static void move_in(hc_pool *pool, int array, int buffer)
     pool->tenants[buffer]++;
 }
 
-void hc_pool_take(hc_pool *pool, int array)
+void hc_pool_take(hc_pool *pool, int array, bool of_sides)
 {
-    int buffer = 1;
-    while (pool->tenants[buffer]) buffer++;
-    pool->buffers = (int)hc_greater(pool->buffers, buffer);
+    int buffer = 2 + of_sides;
+    while (pool->tenants[buffer]) buffer += 2;
+    pool->buffers[of_sides] = (int)hc_greater(pool->buffers[of_sides], buffer / 2);
     move_in(pool, array, buffer);
 }
 
@@ -39,12 +39,12 @@ void hc_pool_follow(hc_pool *pool, const hc_graph *graph, const hc_script *scrip
     for (int array = 0; array < script->arrays; array++)
         if (!action->live[array]) hc_pool_release(pool, array);
     for (int s = 0; s < action->pass.stores; s++) {
-        const int array = hc_node_of(graph, action->pass.sinks.items[s])->slot,
-                  donor = action->pass.donors[s];
+        const hc_node *store = hc_node_of(graph, action->pass.sinks.items[s]);
+        const int array = store->slot, donor = action->pass.donors[s];
         if (donor >= 0 && !hc_pool_is_shared(pool, donor))
             move_in(pool, array, pool->holder[donor]);
         else
-            hc_pool_take(pool, array);
+            hc_pool_take(pool, array, hc_holds_sides(graph, store));
     }
     rename_arrays(pool, graph, &action->updates);
 }

@@ -6,13 +6,21 @@
 
 /// Starts zeroed.
 typedef struct {
-    int holder[HC_MAX_ARRAYS]; ///< of each array, counted from 1; 0 if it has no value
-    int tenants[HC_MAX_ARRAYS + 1];
-    int buffers; ///< the most that have been in use
+    /// Of each array; 0 if it has no value. Even ones hold cells, and odd ones a mesh's sides.
+    int holder[HC_MAX_ARRAYS];
+    int tenants[2 * (HC_MAX_ARRAYS + 1)];
+    int buffers[2]; ///< the most of each kind that have been in use
 } hc_pool;
 
-/// The buffer of an array that has a value, counted from 0.
-static inline int hc_pool_buffer(const hc_pool *pool, int array) { return pool->holder[array] - 1; }
+/// The buffer of an array that has a value, counted from 0 among those of its kind.
+static inline int hc_pool_buffer(const hc_pool *pool, int array)
+{
+    return pool->holder[array] / 2 - 1;
+}
+static inline bool hc_pool_holds_sides(const hc_pool *pool, int array)
+{
+    return pool->holder[array] % 2;
+}
 
 static inline bool hc_pool_is_shared(const hc_pool *pool, int array)
 {
@@ -20,7 +28,7 @@ static inline bool hc_pool_is_shared(const hc_pool *pool, int array)
 }
 
 /// Moves the array to a buffer of its own, whose contents are undefined.
-void hc_pool_take(hc_pool *pool, int array);
+void hc_pool_take(hc_pool *pool, int array, bool of_sides);
 void hc_pool_release(hc_pool *pool, int array);
 
 /// Releases what is dead on reaching `action`, then places what it stores or renames.

@@ -19,10 +19,12 @@ bool hc_is_monitor(const hc_plan *plan, hc_edge variable)
     return leaf->op == HC_OP_SCALAR && plan->model->scalars.items[leaf->slot].is_monitor;
 }
 
-hc_edge hc_array_leaf(const hc_plan *plan, int array, const char *name)
+hc_edge hc_array_leaf(const hc_plan *plan, int array, hc_edge like, const char *name)
 {
-    return hc_make(plan->graph, (hc_node){HC_OP_LOAD, array, .axes = (1U << plan->model->dim) - 1,
-                                          .traits = HC_LATE, .real = true, .name = name});
+    const unsigned sides = hc_node_of(plan->graph, like)->axes & HC_PER_SIDE;
+    return hc_make(plan->graph,
+                   (hc_node){HC_OP_LOAD, array, sides != 0, .axes = plan->graph->axes | sides,
+                             .traits = HC_LATE, .real = true, .name = name});
 }
 
 hc_edge hc_register_leaf(const hc_plan *plan, int slot)
@@ -136,17 +138,26 @@ hc_routine hc_observation(const hc_plan *plan, bool before_first_step)
     return routine;
 }
 
+static void set_array(const hc_plan *plan, hc_routine *routine, int slot, hc_edge value)
+{
+    const bool is_stored =
+        hc_node_of(plan->graph, value)->op == HC_OP_LOAD && !hc_is_shifted(value);
+    const hc_update update = {hc_array_leaf(plan, slot, value, NULL),
+                              is_stored ? value : HC_MAKE(plan->graph, HC_OP_VERSION, value)};
+    HC_PUSH(plan->graph->arena, routine->updates, update);
+}
+
+hc_routine hc_tabulation(const hc_plan *plan, int first, int count)
+{
+    hc_routine routine = {0};
+    for (int k = first; k < first + count; k++)
+        set_array(plan, &routine, plan->arrays.tables + k, plan->tables.items[k]);
+    return routine;
+}
+
 hc_routine hc_routine_giving(const hc_plan *plan, bool array, int slot, hc_edge value)
 {
     hc_routine routine = {0};
-    if (!array) {
-        set_register(plan, &routine, slot, value);
-        return routine;
-    }
-    const bool is_stored =
-        hc_node_of(plan->graph, value)->op == HC_OP_LOAD && !hc_is_shifted(value);
-    const hc_update update = {hc_array_leaf(plan, slot, NULL),
-                              is_stored ? value : HC_MAKE(plan->graph, HC_OP_VERSION, value)};
-    HC_PUSH(plan->graph->arena, routine.updates, update);
+    (array ? set_array : set_register)(plan, &routine, slot, value);
     return routine;
 }

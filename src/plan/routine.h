@@ -28,8 +28,12 @@ hc_routine hc_unrolled_steps(const hc_plan *plan, int steps, bool observed, hc_w
 /// Fills the plan's registers of monitors, of stops, and of the fields' largest magnitudes.
 hc_routine hc_observation(const hc_plan *plan, bool before_first_step);
 
+/// Fills `count` tables from number `first` on.
+hc_routine hc_tabulation(const hc_plan *plan, int first, int count);
+
 /// Gives one array or register a value.
 hc_routine hc_routine_giving(const hc_plan *plan, bool array, int slot, hc_edge value);
 
-hc_edge hc_array_leaf(const hc_plan *plan, int array, const char *name);
+/// Reads an array that holds values like those of `like`: one for each cell, or for each side.
+hc_edge hc_array_leaf(const hc_plan *plan, int array, hc_edge like, const char *name);
 hc_edge hc_register_leaf(const hc_plan *plan, int slot);

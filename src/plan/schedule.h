@@ -12,6 +12,7 @@ typedef enum {
     HC_MARCH_CPU, ///< windows in cache; arrays are read in place
     HC_MARCH_GPU, ///< windows in registers, those of arrays too
     HC_FLAT_GPU,  ///< no windows: shifted values are recomputed, by hc_flatten()
+    HC_FLAT_MESH, ///< no windows, and loops over sides; see sweep.c
 } hc_driver;
 
 /// What the schedule adds to a node.
@@ -21,7 +22,8 @@ typedef struct {
     int loop;   ///< -1 for leaves
     int window; ///< planes kept, or 0
     int uses;
-    bool hoisted; ///< it is computed well before its reader, to free its operands
+    bool hoisted; ///< it is computed well before its reader, to free its operands or for a later
+                  ///< loop
 } hc_stage;
 
 /// A row that a loop reads, of an array or of a window.
@@ -52,7 +54,7 @@ typedef struct {
 enum {
     HC_ARG_INPUT,
     HC_ARG_OUTPUT,
-    HC_ARG_LINE,
+    HC_ARG_LINE, ///< or a mesh's geometry
     HC_ARG_F64,
     HC_ARG_REAL,
     HC_ARG_INDEX,
@@ -84,13 +86,7 @@ static inline int hc_tap_age(const hc_schedule *schedule, const hc_loop *loop, c
 /// Whether a loop reads this operand through a tap.
 bool hc_is_tapped(const hc_graph *graph, const hc_schedule *schedule, int loop, int operand);
 
-/// Whether a node's value, or a sink's terms, are in the fields' precision.
-static inline bool hc_holds_reals(const hc_graph *graph, const hc_node *node)
-{
-    return hc_is_sink(node->op) ? hc_node_of(graph, node->args[0])->real : node->real;
-}
-
-/// The size of those.
+/// The size of a node's value, or of a sink's terms.
 static inline int hc_value_bytes(const hc_plan *plan, const hc_node *node)
 {
     return hc_holds_reals(plan->graph, node) ? (int)plan->model->precision : (int)sizeof(double);

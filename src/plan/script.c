@@ -68,9 +68,7 @@ static hc_routine routine_of(const hc_plan *plan, hc_task task, hc_watches *watc
     switch (task.kind) {
     case HC_TASK_START: return plan->model->start;
     case HC_TASK_STEPS: return hc_unrolled_steps(plan, task.steps, task.observed, watches);
-    case HC_TASK_TABLE:
-        return hc_routine_giving(plan, true, plan->arrays.tables + task.index,
-                                 plan->tables.items[task.index]);
+    case HC_TASK_TABLE: return hc_tabulation(plan, task.index, hc_tables_at_once(plan));
     case HC_TASK_OUTPUT:
         return hc_routine_giving(plan, true, plan->arrays.output,
                                  plan->model->outputs.items[task.index]);
@@ -85,8 +83,11 @@ hc_script hc_script_of(const hc_plan *plan, hc_task task)
     const hc_routine routine = routine_of(plan, task, &watches);
     hc_script script =
         hc_cut(plan, &routine, &watches, task.kind == HC_TASK_STEPS ? plan->waves : 1);
-    for (int a = 0; a < script.actions.count; a++)
-        script.actions.items[a].pass.repeats = task.kind == HC_TASK_STEPS;
+    for (int a = 0, loops = 0; a < script.actions.count; a++) {
+        hc_action *action = &script.actions.items[a];
+        loops += (action->kind == HC_DO_TEST) - (action->kind == HC_DO_JUMP);
+        action->pass.repeats = task.kind == HC_TASK_STEPS || (loops && plan->model->mesh);
+    }
     find_lifetimes(plan, &script, watches.count > 0);
     return script;
 }

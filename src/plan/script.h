@@ -44,7 +44,7 @@ typedef enum {
     HC_TASK_FIRST_LOOK, ///< the observation that follows them
     HC_TASK_STEPS,
     HC_TASK_LOOK,   ///< the observation after a step, where passes do not hold whole steps
-    HC_TASK_TABLE,  ///< fills table `index`, ghosts included
+    HC_TASK_TABLE,  ///< fills hc_tables_at_once() from `index` on; on a grid, ghosts too
     HC_TASK_OUTPUT, ///< puts output `index` in the plan's output array
     HC_TASK_ANSWER, ///< puts `value` in the plan's answer register
 } hc_task_kind;

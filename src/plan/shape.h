@@ -16,7 +16,7 @@ typedef struct {
     int warps;      ///< of a GPU's thread block, one above another
     int groups; ///< thread blocks that must fit on a multiprocessor, which bounds their registers
     int margin[2]; ///< columns and rows on each side of a GPU's strip that only serve the others
-    int ahead;     ///< planes that a GPU fetches early
+    int ahead;     ///< planes that a GPU fetches early, or rows of a mesh's sides
     int width, height, length; ///< of a tile, at most: in x, across and along
     double seconds;            ///< a pass over a card's blocks; infinite if the schedule cannot run
 } hc_shape;

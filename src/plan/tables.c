@@ -1,23 +1,57 @@
 // Coordinates are f64, so leaving them in the step would slow f32 loops as well as repeat work.
+// On a mesh, a table also stands for all the arrays of geometry that went into it.
 #include "plan/routine.h"
 
 typedef struct {
     hc_plan *plan;
-    hc_cone repeated; ///< what runs on every step
+    hc_cone repeated; ///< what runs on every step, or in every round of a loop
+    bool *is_wanted;  ///< for each of those, whether it is to be tabulated
 } tabulation;
+
+static bool is_steady(const hc_node *node)
+{
+    return !(node->traits & (HC_CHANGING | HC_REDUCED | HC_READS_FIELD));
+}
+
+// Whether reading a table would cost as much as the value does.
+static bool is_plain(const hc_plan *plan, const hc_node *node)
+{
+    while (node->op == HC_OP_VERSION || node->op == HC_OP_SPREAD ||
+           (node->op == HC_OP_NARROW && plan->model->precision == HC_F64))
+        node = hc_node_of(plan->graph, node->args[0]);
+    return !node->axes || node->op == HC_OP_GEOMETRY;
+}
+
+// On a grid, coordinates as they are rounded. On a mesh, the largest steady expressions.
+static void choose_tables(const tabulation *t, const hc_edge *roots, int count)
+{
+    const hc_graph *graph = t->plan->graph;
+    for (int k = 0; k < count; k++) t->is_wanted[hc_cone_find(&t->repeated, roots[k].node)] = true;
+    for (int m = t->repeated.count - 1; m >= 0; m--) {
+        const hc_node *node = hc_cone_node(graph, &t->repeated, m);
+        const bool qualifies = is_steady(node) && node->real && node->axes;
+        if (t->plan->model->mesh)
+            t->is_wanted[m] &= qualifies && !is_plain(t->plan, node);
+        else
+            t->is_wanted[m] = qualifies && node->op == HC_OP_NARROW;
+        for (int k = 0; k < HC_MAX_OPERANDS && !is_steady(node); k++)
+            if (t->repeated.items[m].args[k] >= 0)
+                t->is_wanted[t->repeated.items[m].args[k]] = true;
+    }
+}
 
 static hc_edge tabulate(hc_graph *graph, hc_id id, hc_node node, void *context)
 {
     const tabulation *t = context;
     hc_plan *plan = t->plan;
-    const bool is_steady = !(node.traits & (HC_CHANGING | HC_REDUCED));
-    if (node.op != HC_OP_NARROW || !node.axes || !is_steady || hc_cone_find(&t->repeated, id) < 0)
-        return hc_make(graph, node);
+    const int position = hc_cone_find(&t->repeated, id);
+    if (position < 0 || !t->is_wanted[position]) return hc_make(graph, node);
 
     const char *name = node.name ? node.name : hc_node_of(graph, node.args[0])->name;
-    if (node.axes == (1U << plan->model->dim) - 1)
-        return hc_array_leaf(
-            plan, plan->arrays.tables + HC_PUSH(graph->arena, plan->tables, hc_edge_to(id)), name);
+    if ((node.axes & graph->axes) == graph->axes) {
+        const int table = HC_PUSH(graph->arena, plan->tables, hc_edge_to(id));
+        return hc_array_leaf(plan, plan->arrays.tables + table, hc_edge_to(id), name);
+    }
     const int line = HC_PUSH(graph->arena, plan->lines, hc_edge_to(id));
     return hc_make(graph, (hc_node){HC_OP_LINE, line, .axes = node.axes, .traits = HC_LATE,
                                     .real = true, .name = name});
@@ -29,6 +63,8 @@ void hc_make_tables(hc_plan *plan)
     hc_arena *arena = plan->graph->arena;
     hc_edge_places places = {0};
     hc_collect_values(arena, &(hc_routine){.events = model->step.events}, &places);
+    if (model->mesh)
+        hc_collect_values(arena, &(hc_routine){.events = model->start.events}, &places);
     for (int k = 0; k < model->stops.count; k++)
         HC_PUSH(arena, places, &model->stops.items[k].condition);
 
@@ -42,10 +78,15 @@ void hc_make_tables(hc_plan *plan)
     }
     for (int k = 0; k < model->monitors.count; k++)
         HC_PUSH(arena, places, &model->monitors.items[k]);
+    // What follows a loop must go on sharing its values with what went before it.
+    if (model->mesh)
+        hc_collect_values(arena, &(hc_routine){.updates = model->start.updates}, &places);
 
     hc_edge *roots = HC_NEW(arena, hc_edge, places.count);
     for (int k = 0; k < places.count; k++) roots[k] = *places.items[k];
     tabulation t = {plan, hc_cone_of(plan->graph, roots, repeated)};
+    t.is_wanted = HC_NEW(arena, bool, t.repeated.count);
+    choose_tables(&t, roots, repeated);
     hc_rewrite(plan->graph, roots, places.count, tabulate, &t);
     for (int k = 0; k < places.count; k++) *places.items[k] = roots[k];
 }

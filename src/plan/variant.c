@@ -46,6 +46,7 @@ static hc_variant fastest(const hc_plan *plan, const hc_pass *pass, hc_role role
 
 hc_variant hc_variant_of(const hc_plan *plan, const hc_pass *pass, hc_role role)
 {
+    if (plan->model->mesh) return hc_sweep_of(plan, pass);
     const hc_shape interior =
         role == HC_RIM ? hc_variant_of(plan, pass, HC_INTERIOR).shape : (hc_shape){0};
     const hc_shape *rim = role == HC_RIM ? &interior : NULL;

@@ -18,5 +18,9 @@ typedef struct {
 
 hc_variant hc_variant_of(const hc_plan *plan, const hc_pass *pass, hc_role role);
 
+/// The one variant of a pass over a mesh, and the cells in each slice of that.
+hc_variant hc_sweep_of(const hc_plan *plan, const hc_pass *pass);
+int hc_slice_cells(const hc_target *target);
+
 /// How long the pass should take; infinite if it could run only by recomputing whole waves.
 double hc_pass_seconds(const hc_plan *plan, const hc_pass *pass);

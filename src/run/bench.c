@@ -34,7 +34,7 @@ static hc_status survey(hc_bencher *bench, hc_error *err)
     hc_bench_summary *summary = &bench->summary;
     snprintf(summary->model, sizeof summary->model, "%s", info->name);
     snprintf(summary->device, sizeof summary->device, "%s", info->device);
-    summary->dim = info->dim;
+    summary->dim = info->sides ? 1 : info->dim;
     summary->precision = info->precision;
     summary->backend = bench->problem.backend = info->backend;
     summary->threads = info->threads;
@@ -43,8 +43,12 @@ static hc_status survey(hc_bencher *bench, hc_error *err)
     if (hc_workers(info) == 1 && !has_split(&bench->problem))
         for (int axis = 0; axis < HC_AXES; axis++)
             bench->problem.split[axis] = bench->split[axis] = (int)hc_lesser(info->size[axis], 2);
+    const bool is_mesh = info->sides > 0;
     const bool too_small = summary->weak && info->blocks < info->ranks;
     hc_sim_destroy(sim);
+    if (summary->weak && is_mesh)
+        return hc_fail(err, HC_INVALID,
+                       "--weak is for grids; for a mesh, choose a --size for each job");
     if (too_small)
         return hc_fail(err, HC_INVALID,
                        "--weak checks the bits on a grid of the given size, which is too small to "

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 // Twice the least global index of a cell that is not finite, plus 1 if it is NaN.
 static int64_t find_first_bad(const hc_piece *piece, const void *values)
@@ -21,13 +22,25 @@ static int64_t find_first_bad(const hc_piece *piece, const void *values)
     return first;
 }
 
+static int64_t cell_of_side(const hc_mesh *mesh, int64_t side)
+{
+    return mesh->faces[mesh->sides[side] / 2].cells[mesh->sides[side] % 2];
+}
+
 hc_status hc_find_blow_up(hc_storage *storage, int array, hc_blow_up *found, hc_error *err)
 {
-    const hc_piece piece = hc_piece_of(storage->setup, NULL);
+    const bool of_sides = hc_pool_holds_sides(&storage->pool, array);
+    const hc_piece piece = hc_piece_of(storage->setup, &(hc_group){.at_faces = of_sides});
     const hc_box grid = hc_whole_grid(storage->setup);
-    HC_TRY(hc_storage_need_host(storage, err));
-    HC_TRY(hc_storage_download(storage, array, &grid, storage->host, err));
-    int64_t first = find_first_bad(&piece, storage->host);
+    void *values = malloc((size_t)(hc_piece_cells(&piece) + 1) * piece.element_bytes);
+    hc_status status =
+        hc_comm_agree(storage->setup->comm, values ? HC_OK : hc_fail_memory(err), err);
+    if (!status) status = hc_storage_download(storage, array, &grid, values, err);
+    int64_t first = status || !values ? INT64_MAX : find_first_bad(&piece, values);
+    free(values);
+    if (status) return status;
+    if (of_sides && first < INT64_MAX)
+        first = 2 * cell_of_side(&storage->setup->mesh->whole, first / 2) + first % 2;
     hc_comm_reduce_i64(storage->setup->comm, HC_COMM_MIN, &first, 1);
 
     *found = (hc_blow_up){first == INT64_MAX ? NULL : first % 2 ? "NaN" : "infinite"};

@@ -20,7 +20,7 @@ enum { MAX_WINDOWS = 5 };
 typedef struct {
     hc_sim *sim;
     const hc_sim_info *info;
-    const hc_partition *partition;
+    hc_partition partition; // of its cells, or of a mesh's sides
     const char *name;
     hc_selection selection;
     hc_box windows[MAX_WINDOWS];
@@ -30,14 +30,16 @@ typedef struct {
 
 static hc_status open_request(hc_sim *sim, const char *name, request *r, hc_error *err)
 {
-    *r = (request){sim, hc_sim_get_info(sim), &hc_sim_get_contents(sim)->partition, name};
-    return hc_sim_select(sim, name, &r->selection, err);
+    *r = (request){sim, hc_sim_get_info(sim), hc_sim_get_contents(sim)->partition, name};
+    HC_TRY(hc_sim_select(sim, name, &r->selection, err));
+    if (r->selection.at_faces) r->partition.size[0] = r->info->sides;
+    return HC_OK;
 }
 
 static hc_status request_all(hc_sim *sim, const char *name, bool own, request *r, hc_error *err)
 {
     HC_TRY(open_request(sim, name, r, err));
-    memcpy(r->windows[r->window_count++].hi, r->info->size, sizeof r->info->size);
+    memcpy(r->windows[r->window_count++].hi, r->partition.size, sizeof r->partition.size);
     r->own = own;
     return HC_OK;
 }
@@ -46,12 +48,12 @@ static hc_status request_box(hc_sim *sim, const char *name, const int64_t *lo, c
                              request *r, hc_error *err)
 {
     HC_TRY(request_all(sim, name, false, r, err));
-    for (int axis = 0; axis < r->info->dim; axis++) {
-        if (lo[axis] < 0 || lo[axis] > hi[axis] || hi[axis] > r->info->size[axis])
+    for (int axis = 0; axis < r->partition.dim; axis++) {
+        if (lo[axis] < 0 || lo[axis] > hi[axis] || hi[axis] > r->partition.size[axis])
             return hc_fail(err, HC_INVALID,
                            "the box of '%s' goes from %" PRId64 " to %" PRId64 " along %c, but "
                            "needs 0 <= lo <= hi <= %" PRId64,
-                           name, lo[axis], hi[axis], 'x' + axis, r->info->size[axis]);
+                           name, lo[axis], hi[axis], 'x' + axis, r->partition.size[axis]);
         r->windows[0].lo[axis] = lo[axis];
         r->windows[0].hi[axis] = hi[axis];
     }
@@ -76,7 +78,7 @@ static hc_status request_run(hc_sim *sim, const char *name, int64_t offset, int6
                              request *r, hc_error *err)
 {
     HC_TRY(open_request(sim, name, r, err));
-    const int64_t *size = r->info->size, cells = size[0] * size[1] * size[2];
+    const int64_t *size = r->partition.size, cells = size[0] * size[1] * size[2];
     if (offset < 0 || count < 0 || count > cells - offset)
         return hc_fail(err, HC_INVALID,
                        "a run of %" PRId64 " cells from number %" PRId64 " does not lie within the "
@@ -91,15 +93,15 @@ static hc_status request_run(hc_sim *sim, const char *name, int64_t offset, int6
 
 static hc_box part_in_block(const request *r, const hc_box *window, int block)
 {
-    const hc_box box = hc_partition_box(r->partition, block);
+    const hc_box box = hc_partition_box(&r->partition, block);
     return hc_box_overlap(&box, window);
 }
 
 static int64_t cells_on_rank(const request *r, const hc_box *window, int rank)
 {
-    const int end = hc_partition_first_block(r->partition, rank + 1);
+    const int end = hc_partition_first_block(&r->partition, rank + 1);
     int64_t cells = 0;
-    for (int block = hc_partition_first_block(r->partition, rank); block < end; block++) {
+    for (int block = hc_partition_first_block(&r->partition, rank); block < end; block++) {
         const hc_box part = part_in_block(r, window, block);
         cells += hc_box_cells(&part);
     }
@@ -158,7 +160,7 @@ static void pack_row(walk *w, int64_t start, int64_t cells, int64_t first_cell)
 static void walk_part(walk *w, const hc_box *part, const hc_box *frame, int64_t start)
 {
     if (!hc_box_cells(part)) return;
-    const int64_t *size = w->request->info->size, cells = hc_box_extent(part, 0);
+    const int64_t *size = w->request->partition.size, cells = hc_box_extent(part, 0);
     for (int64_t k = part->lo[2]; k < part->hi[2]; k++) {
         for (int64_t j = part->lo[1]; j < part->hi[1]; j++) {
             const int64_t row = j - frame->lo[1] + hc_box_extent(frame, 1) * (k - frame->lo[2]);
@@ -176,8 +178,8 @@ static void walk_part(walk *w, const hc_box *part, const hc_box *frame, int64_t 
 static void walk_share(walk *w, int rank)
 {
     const request *r = w->request;
-    const int first = hc_partition_first_block(r->partition, rank);
-    const int end = hc_partition_first_block(r->partition, rank + 1);
+    const int first = hc_partition_first_block(&r->partition, rank);
+    const int end = hc_partition_first_block(&r->partition, rank + 1);
     int64_t window_start = 0;
     for (const hc_box *window = r->windows; window < r->windows + r->window_count; window++) {
         for (int component = 0; component < r->selection.count; component++) {
@@ -244,9 +246,9 @@ static hc_status refuse_bad_cell(const request *r, int64_t first_bad, hc_error *
     char cell[80];
     int length = 0;
     int64_t number = first_bad / 2;
-    for (int axis = 0; axis < r->info->dim; number /= r->info->size[axis++])
+    for (int axis = 0; axis < r->partition.dim; number /= r->partition.size[axis++])
         length += snprintf(cell + length, sizeof cell - (size_t)length, "%s%" PRId64,
-                           axis ? ", " : "", number % r->info->size[axis]);
+                           axis ? ", " : "", number % r->partition.size[axis]);
     return hc_fail(err, HC_INVALID, "the value for '%s' at cell (%s) is %s, so nothing was stored",
                    r->name, cell, first_bad % 2 ? "NaN" : "infinite");
 }

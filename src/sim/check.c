@@ -17,18 +17,58 @@ static void add_per_axis(hc_text *text, int dim, const int64_t values[HC_AXES])
         hc_text_add(text, "%s%" PRId64, axis ? " x " : "", values[axis]);
 }
 
+static const char *const rule_kinds[] = {
+    [HC_RULE_VALUE] = "value", [HC_RULE_DIRICHLET] = "dirichlet", [HC_RULE_NEUMANN] = "neumann"};
+
+static void describe_mesh(hc_text *text, const hc_sim_mesh *mesh)
+{
+    int64_t ghosts = 0;
+    for (int s = 0; s < mesh->share_count; s++) ghosts += mesh->shares[s].count.ghosts;
+    hc_text_add(text, "\n" HEADING "%dD, volume %s, %" PRId64 " sides, %" PRId64 " ghosts", "",
+                mesh->outline.dim, hc_format_number(mesh->outline.volume).text,
+                mesh->layout.side_count, ghosts);
+    for (int g = 0; g < mesh->outline.group_count; g++)
+        hc_text_add(text, g ? ", %.0s%s" : "\n" HEADING "%s", "groups",
+                    mesh->outline.groups[g].name);
+}
+
+static void add_rule(hc_text *text, const hc_rule *rule)
+{
+    if (rule && rule->value.node)
+        hc_text_add(text, " %s (line %d)", rule_kinds[rule->kind], hc_place_line(rule->place));
+    else
+        hc_text_add(text, " no rule");
+}
+
+// A label goes by the first of its groups.
+static void add_wall_rules(hc_text *text, const hc_mesh_outline *mesh, const hc_field *field)
+{
+    for (int label = 0; label < mesh->label_count; label++) {
+        if (!mesh->is_wall[label]) continue;
+        const char *name = "other walls";
+        for (int g = mesh->group_count - 1; g >= 0; g--)
+            if (!mesh->groups[g].of_cells && mesh->groups[g].has_label[label])
+                name = mesh->groups[g].name;
+        hc_text_add(text, ", %s", name);
+        add_rule(text, field->wall_rules ? &field->wall_rules[label] : NULL);
+    }
+}
+
 static void describe_grid(hc_text *text, const hc_setup *setup)
 {
     const hc_model *model = setup->model;
-    hc_text_add(text, HEADING "%s\n" HEADING, "model", model->source->path, "grid");
-    add_per_axis(text, model->dim, model->size);
+    hc_text_add(text, HEADING "%s\n" HEADING, "model", model->source->path,
+                setup->mesh ? "mesh" : "grid");
+    add_per_axis(text, setup->partition.dim, model->size);
     hc_text_add(text, " cells in f%d", 8 * model->precision);
     if (model->steps >= 0) hc_text_add(text, ", %" PRId64 " steps", model->steps);
     if (model->until >= 0) hc_text_add(text, ", until t = %s", hc_format_number(model->until).text);
 
+    if (setup->mesh) describe_mesh(text, setup->mesh);
+
     const int *split = setup->partition.split;
     hc_text_add(text, "\n" HEADING, "blocks");
-    add_per_axis(text, model->dim, (int64_t[]){split[0], split[1], split[2]});
+    add_per_axis(text, setup->partition.dim, (int64_t[]){split[0], split[1], split[2]});
     hc_text_add(text, " on %d %s%s\n", setup->partition.ranks, setup->cards > 1 ? "GPU" : "rank",
                 setup->partition.ranks == 1 ? "" : "s");
     hc_text_add(text, HEADING "%s\n", "device",
@@ -45,36 +85,33 @@ static void describe_grid(hc_text *text, const hc_setup *setup)
 
 static void describe_field(hc_text *text, const hc_model *model, const hc_field *field)
 {
-    static const char *const kinds[] = {[HC_RULE_VALUE] = "value",
-                                        [HC_RULE_DIRICHLET] = "dirichlet",
-                                        [HC_RULE_NEUMANN] = "neumann"};
     hc_text_add(text, "%s: %s", field->name, field->changes ? "changes" : "constant");
-    for (int axis = 0; axis < model->dim; axis++) {
+    if (field->at_faces) hc_text_add(text, ", at faces");
+    if (model->mesh && !field->at_faces) add_wall_rules(text, model->mesh, field);
+    for (int axis = 0; axis < model->dim && !model->mesh; axis++) {
         if (field->staggered[axis]) hc_text_add(text, ", on %c faces", "xyz"[axis]);
         if (model->periodic[axis]) hc_text_add(text, ", %c periodic", "xyz"[axis]);
         for (int side = 0; side < 2 && !model->periodic[axis]; side++) {
-            const hc_rule *rule = &field->rules[axis][side];
-            hc_text_add(text, ", %c%c %s", "xyz"[axis], "-+"[side],
-                        rule -> value.node ? kinds[rule->kind] : "no rule");
-            if (rule->value.node) hc_text_add(text, " (line %d)", hc_place_line(rule->place));
+            hc_text_add(text, ", %c%c", "xyz"[axis], "-+"[side]);
+            add_rule(text, &field->rules[axis][side]);
         }
     }
     hc_text_add(text, "\n");
 }
 
-// Adds the names of a pass's inputs or of its stores.
+// Adds the names of a pass's inputs or of its stores, and counts those that the compiler made.
 static void add_arrays(hc_text *text, const hc_graph *graph, const hc_pass *pass, bool stores)
 {
     const int count = stores ? pass->stores : pass->inputs.count;
+    int unnamed = 0;
+    if (count) hc_text_add(text, "; %s", stores ? "writes" : "reads");
     for (int k = 0; k < count; k++) {
         const char *name =
             hc_node_of(graph, stores ? pass->sinks.items[k] : pass->inputs.items[k].leaf)->name;
-        hc_text_add(text, "%s %s",
-                    k        ? ""
-                    : stores ? "; writes"
-                             : "; reads",
-                    name ? name : "(unnamed)");
+        if (name) hc_text_add(text, " %s", name);
+        unnamed += !name;
     }
+    if (unnamed) hc_text_add(text, " (%d unnamed)", unnamed);
 }
 
 // The faces, edges and corners that the program fills, in any of its arrays.
@@ -100,6 +137,17 @@ static void add_exchange(hc_text *text, const hc_program *program, int dim)
     hc_text_add(text, "%s\n", program->overlaps ? "; overlapped" : "");
 }
 
+static void describe_sweeps(hc_text *text, const hc_program *program)
+{
+    const int sweeps = program->parts[0].variant.schedule.loops.count / 2,
+              arrays = program->reach.count;
+    if (!sweeps) return;
+    hc_text_add(text, HEADING "  %d sweep%s of the sides", "", sweeps, sweeps == 1 ? "" : "s");
+    if (arrays)
+        hc_text_add(text, ", reading %d array%s across them", arrays, arrays == 1 ? "" : "s");
+    hc_text_add(text, "%s\n", program->overlaps ? "; overlapped" : "");
+}
+
 static void describe_pass(hc_text *text, const hc_plan *plan, const hc_program *program, int number)
 {
     const hc_pass *pass = program->pass;
@@ -110,6 +158,10 @@ static void describe_pass(hc_text *text, const hc_plan *plan, const hc_program *
         hc_text_add(text, "; %d reduction%s", pass->readings.count,
                     pass->readings.count == 1 ? "" : "s");
     hc_text_add(text, "\n");
+    if (plan->model->mesh) {
+        describe_sweeps(text, program);
+        return;
+    }
     if (program->reach.count) add_exchange(text, program, plan->model->dim);
     for (int k = program->part_count - 1; k >= 0; k--) {
         const hc_variant *variant = &program->parts[k].variant;
@@ -129,7 +181,10 @@ static void describe_pass(hc_text *text, const hc_plan *plan, const hc_program *
 static void describe_step(hc_text *text, const hc_plan *plan, const hc_job *job)
 {
     const hc_script *script = &job->script;
-    if (plan->whole_steps)
+    if (!job->is_step)
+        hc_text_add(text, HEADING "takes %d pass%s\n", "start", script->passes,
+                    script->passes == 1 ? "" : "es");
+    else if (plan->whole_steps)
         hc_text_add(text, HEADING "%d to a pass%s\n", "steps", plan->fuse,
                     plan->watches ? ", watching for a stop" : "");
     else
@@ -139,14 +194,17 @@ static void describe_step(hc_text *text, const hc_plan *plan, const hc_job *job)
     for (int a = 0, number = 0; a < script->actions.count; a++) {
         const hc_action *action = &script->actions.items[a];
         if (action->kind == HC_DO_TEST)
-            hc_text_add(text, HEADING "until the condition of line %d holds:\n", "repeat",
-                        hc_place_line(action->event->place));
+            hc_text_add(text, HEADING "until the condition of line %d holds%s:\n", "repeat",
+                        hc_place_line(action->event->place),
+                        job->loops[a].circuit.passes ? ", on the device" : "");
         if (action->kind == HC_DO_JUMP) hc_text_add(text, HEADING "of the loop\n", "end");
         if (action->kind != HC_DO_PASS) continue;
         if (a && action[-1].kind == HC_DO_PASS)
             hc_text_add(text, HEADING "%s\n", "cut",
                         reduced ? "for the result of a reduction"
-                                : "because an exchange costs less than a larger kernel");
+                        : plan->model->mesh
+                            ? "for values that the next reads"
+                            : "because an exchange costs less than a larger kernel");
         describe_pass(text, plan, &job->programs[a], ++number);
         reduced = action->pass.readings.count > 0;
     }
@@ -157,12 +215,12 @@ static void describe_step(hc_text *text, const hc_plan *plan, const hc_job *job)
 static void describe_memory(hc_text *text, const hc_setup *setup)
 {
     const hc_footprint mine = hc_storage_footprint(setup);
+    const int arrays = setup->plan->buffers[0] + setup->plan->buffers[1];
     double all[] = {mine.device, mine.host}, most = mine.card;
     hc_comm_reduce_f64(setup->comm, HC_COMM_SUM, all, 2);
     hc_comm_reduce_f64(setup->comm, HC_COMM_MAX, &most, 1);
     hc_text_add(text, HEADING "%s (%.0f bytes) for %d array%s", "memory",
-                hc_format_bytes(all[0]).text, all[0], setup->plan->buffers,
-                setup->plan->buffers == 1 ? "" : "s");
+                hc_format_bytes(all[0]).text, all[0], arrays, arrays == 1 ? "" : "s");
     if (setup->partition.ranks > 1)
         hc_text_add(text, ", at most %s on a %s", hc_format_bytes(most).text,
                     setup->cards > 1 ? "GPU" : "rank");
@@ -182,6 +240,12 @@ static hc_status add_kernels(hc_text *text, const hc_setup *setup, const hc_job 
                         roles[program->parts[k].variant.role], source);
             free(source);
         }
+        if (!job->loops[a].circuit.passes) continue;
+        char *source;
+        HC_TRY(hc_emit_tally(setup->plan, &job->script, &job->loops[a].circuit, &source, err));
+        hc_text_add(text, "// ======== Kernel: %s, tally of the loop after pass %d ========\n%s\n",
+                    title, number, source);
+        free(source);
     }
     return HC_OK;
 }
@@ -217,7 +281,9 @@ static hc_status check(hc_setup *setup, bool kernels, hc_text *text, hc_error *e
     }
     for (int k = 0; k < model->monitor_groups.count; k++)
         hc_text_add(text, HEADING "%s\n", k ? "" : "monitors", model->monitor_groups.items[k].name);
-    if (model->has_step) describe_step(text, setup->plan, &steps);
+    if (!model->has_step && setup->mesh)
+        HC_TRY(hc_job_plan(&steps, setup, (hc_task){HC_TASK_START}, err));
+    if (model->has_step || setup->mesh) describe_step(text, setup->plan, &steps);
     describe_memory(text, setup);
     return HC_OK;
 }

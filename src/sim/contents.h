@@ -30,7 +30,7 @@ hc_status hc_sim_fetch(hc_sim *sim, int index, const void **values, hc_error *er
 /// Some of an array's components. Those of all arrays are numbered in turn.
 typedef struct {
     int first, count;
-    bool is_tuple, is_field;
+    bool is_tuple, is_field, at_faces;
 } hc_selection;
 
 /// Finds a field, an output, or a component such as "u.x" or "f(7)".

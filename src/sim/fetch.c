@@ -4,14 +4,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "comm/alone.h"
 #include "sim/blow_up.h"
 #include "sim/private.h"
 
-static int64_t own_cells(const hc_sim *sim, const hc_box *window)
+static int64_t own_cells(const hc_sim *sim, int component, const hc_box *window)
 {
+    const hc_model *model = sim->setup->model;
+    const bool at_faces =
+        hc_is_per_side(hc_node_of(&model->graph, model->outputs.items[component]));
+    const hc_piece piece = hc_piece_of(sim->setup, &(hc_group){.at_faces = at_faces});
     int64_t cells = 0;
-    for (int b = 0; b < sim->setup->block_count; b++) {
-        const hc_box part = hc_box_overlap(window, &sim->setup->boxes[b]);
+    for (int b = 0; b < piece.box_count; b++) {
+        const hc_box part = hc_box_overlap(window, &piece.boxes[b]);
         cells += hc_box_cells(&part);
     }
     return cells;
@@ -40,7 +45,8 @@ static hc_status read_window(hc_sim *sim, int component, const hc_box *window, v
                      NULL, err));
     const hc_status status = hc_storage_download(&sim->storage, array, window, values, err);
     hc_pool_release(&sim->storage.pool, array);
-    if (!status) copy_canonically(values, values, 1, own_cells(sim, window), sim->info.precision);
+    if (!status)
+        copy_canonically(values, values, 1, own_cells(sim, component, window), sim->info.precision);
     return status;
 }
 
@@ -70,7 +76,7 @@ hc_status hc_sim_fetch(hc_sim *sim, int index, const void **values, hc_error *er
     *values = all;
     if (group->count == 1) return hc_sim_read_window(sim, group->first, &grid, all, err);
 
-    const int64_t cells = own_cells(sim, &grid);
+    const int64_t cells = own_cells(sim, group->first, &grid);
     const size_t size = sim->info.precision;
     void *one = malloc((size_t)(cells + 1) * size);
     hc_status status = hc_comm_agree(sim->setup->comm, one ? HC_OK : hc_fail_memory(err), err);
@@ -81,6 +87,16 @@ hc_status hc_sim_fetch(hc_sim *sim, int index, const void **values, hc_error *er
     }
     free(one);
     return status;
+}
+
+hc_status hc_sim_draw_cells(hc_sim *sim, hc_error *err)
+{
+    if (!sim->setup->mesh) return HC_OK;
+    bool with_sides = false;
+    for (int k = 0; k < sim->info.array_count; k++) with_sides |= sim->info.arrays[k].at_faces;
+    const hc_status status =
+        sim->info.rank ? HC_OK : hc_sim_mesh_draw(sim->setup->mesh, with_sides, err);
+    return hc_comm_agree_asleep(sim->setup->comm, status, err);
 }
 
 static const char *loaded_from(const hc_sim *sim, int field)

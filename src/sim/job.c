@@ -21,8 +21,24 @@ static hc_status write_script(hc_job *job, hc_setup *setup, hc_task task, hc_err
     job->values = HC_NEW(arena, double, most);
     job->bounds = HC_NEW(arena, hc_bounds, most);
     job->programs = HC_NEW(arena, hc_program, script.actions.count);
+    job->loops = HC_NEW(arena, hc_device_loop, script.actions.count);
     job->script = script;
     job->is_step = task.kind == HC_TASK_STEPS;
+    return HC_OK;
+}
+
+static hc_status plan_loops(hc_job *job, hc_setup *setup, hc_error *err)
+{
+    HC_CATCH(&setup->arena, err);
+    const int count = job->script.actions.count;
+    const hc_variant **variants = HC_NEW(&setup->arena, const hc_variant *, count);
+    for (int a = 0; a < count; a++)
+        if (job->programs[a].pass) variants[a] = &job->programs[a].parts[0].variant;
+    for (int a = 0; a < count; a++) {
+        if (job->script.actions.items[a].kind != HC_DO_TEST) continue;
+        job->loops[a].circuit = hc_circuit_of(setup->plan, &job->script, a, variants);
+        job->loops[a].circuit.halts_at_nan = job->is_step;
+    }
     return HC_OK;
 }
 
@@ -34,29 +50,36 @@ hc_status hc_job_plan(hc_job *job, hc_setup *setup, hc_task task, hc_error *err)
         if (action->kind == HC_DO_PASS)
             HC_TRY(hc_program_plan(&job->programs[a], setup, &action->pass, task, err));
     }
-    return HC_OK;
+    if (!hc_runs_loops_itself(setup)) return HC_OK;
+    return hc_comm_agree(setup->comm, plan_loops(job, setup, err), err);
 }
 
 static hc_status compile(hc_job *job, const hc_setup *setup, hc_error *err)
 {
-    hc_part *parts[2 * HC_MAX_PASSES];
+    const hc_kernel **homes[2 * HC_MAX_PASSES];
     char *sources[2 * HC_MAX_PASSES] = {0};
     hc_kernel *kernels[2 * HC_MAX_PASSES];
     int count = 0;
-    for (int a = 0; a < job->script.actions.count; a++)
-        for (int k = 0; k < job->programs[a].part_count; k++)
-            parts[count++] = &job->programs[a].parts[k];
+    hc_status status = HC_OK;
+    for (int a = 0; a < job->script.actions.count; a++) {
+        hc_device_loop *loop = &job->loops[a];
+        for (int k = 0; k < job->programs[a].part_count && !status; k++) {
+            hc_part *part = &job->programs[a].parts[k];
+            homes[count] = &part->launch.kernel;
+            status = hc_emit(setup->plan, &part->variant, &sources[count++], err);
+        }
+        if (!loop->circuit.passes || status) continue;
+        homes[count] = &loop->tally;
+        status = hc_emit_tally(setup->plan, &job->script, &loop->circuit, &sources[count++], err);
+    }
     if (!count) return HC_OK;
 
-    hc_status status = HC_OK;
-    for (int k = 0; k < count && !status; k++)
-        status = hc_emit(setup->plan, &parts[k]->variant, &sources[k], err);
     status = hc_comm_agree(setup->comm, status, err);
     if (!status)
         status =
             hc_device_compile_all(setup->device, count, (const char *const *)sources, kernels, err);
     for (int k = 0; k < count; k++) {
-        if (!status) parts[k]->launch.kernel = kernels[k];
+        if (!status) *homes[k] = kernels[k];
         free(sources[k]);
     }
     return status;
@@ -65,15 +88,21 @@ static hc_status compile(hc_job *job, const hc_setup *setup, hc_error *err)
 hc_status hc_job_load(hc_job *job, hc_storage *storage, hc_error *err)
 {
     HC_TRY(compile(job, storage->setup, err));
-    for (int a = 0; a < job->script.actions.count; a++)
+    for (int a = 0; a < job->script.actions.count; a++) {
         if (job->programs[a].pass) HC_TRY(hc_program_load(&job->programs[a], storage, err));
+        if (job->loops[a].circuit.passes)
+            HC_TRY(hc_loop_load(&job->loops[a], &job->script, storage, err));
+    }
     job->loaded = true;
     return HC_OK;
 }
 
 void hc_job_free(hc_job *job, const hc_setup *setup)
 {
-    for (int a = 0; a < job->script.actions.count; a++) hc_program_free(&job->programs[a], setup);
+    for (int a = 0; a < job->script.actions.count; a++) {
+        hc_program_free(&job->programs[a], setup);
+        hc_loop_free(&job->loops[a], setup);
+    }
     *job = (hc_job){0};
 }
 
@@ -154,6 +183,18 @@ static hc_status count_round(const hc_plan *plan, const hc_action *test, double 
     return fail_event(test->event, problem, step, err);
 }
 
+// Leaves a loop's rounds to the device, and says at which action the host is to go on.
+static hc_status hand_over(hc_job *job, int test, hc_storage *storage, hc_registers *registers,
+                           hc_moment now, int *next, hc_error *err)
+{
+    HC_TRY(hc_loop_run(&job->loops[test], &job->script, job->programs, storage, registers->values,
+                       now, next, err));
+    const hc_action *action = &job->script.actions.items[*next];
+    if (action->kind != HC_DO_PASS) return HC_OK;
+    ++*next;
+    return seek_suspect(&action->pass, storage, registers, now.step + 1, err);
+}
+
 hc_status hc_job_run(hc_job *job, hc_storage *storage, hc_registers *registers, hc_moment now,
                      bool *taken_back, hc_error *err)
 {
@@ -185,10 +226,13 @@ hc_status hc_job_run(hc_job *job, hc_storage *storage, hc_registers *registers, 
             if (holds) break;
             return fail_event(action->event, "this requirement does not hold", step, err);
         case HC_DO_TEST:
-            if (holds)
+            if (holds) {
                 next = action->target;
-            else
-                HC_TRY(count_round(plan, action, registers->values, step, err));
+                break;
+            }
+            HC_TRY(count_round(plan, action, registers->values, step, err));
+            if (job->loops[next - 1].circuit.passes && !registers->suspect.status)
+                HC_TRY(hand_over(job, next - 1, storage, registers, now, &next, err));
             break;
         case HC_DO_JUMP: next = action->target; break;
         case HC_DO_END: break;

@@ -1,13 +1,14 @@
 // A script made ready to run, and the running of it.
 #pragma once
 
-#include "sim/program.h"
+#include "sim/loop.h"
 
 /// Starts zeroed.
 typedef struct {
     hc_script script;
-    hc_program *programs; ///< for each action; zeroed unless it is a pass
-    double *values;       ///< work space for the uniforms of any action
+    hc_program *programs;  ///< for each action; zeroed unless it is a pass
+    hc_device_loop *loops; ///< likewise, unless it is a test
+    double *values;        ///< work space for the uniforms of any action
     hc_bounds *bounds;
     bool is_step, loaded;
 } hc_job;

@@ -19,13 +19,10 @@
 #define APPEND(cursor, type, value) \
     ((cursor) = (char *)memcpy(cursor, &(type){value}, sizeof(type)) + sizeof(type))
 
-// Lays the arguments out as the kernel's struct Args.
-static void pack_arguments(const hc_program *program, hc_part *part, const hc_storage *storage,
-                           int card, const hc_tile *tiles)
+static char *pack_grid_frame(const hc_program *program, const hc_part *part, const hc_setup *setup,
+                             int card, int64_t first_tile)
 {
-    const hc_setup *setup = storage->setup;
-    const hc_schedule *schedule = &part->variant.schedule;
-    hc_frame frame = {.tiles = tiles,
+    hc_frame frame = {.tiles = (const hc_tile *)part->tilings[card].tiles + first_tile,
                       .totals = program->card_totals[card],
                       .pitch = (int)setup->plan->strides[1],
                       .block_planes = (int)setup->plan->block_planes};
@@ -33,7 +30,17 @@ static void pack_arguments(const hc_program *program, hc_part *part, const hc_st
         frame.size[axis] = (int)setup->model->size[axis];
         frame.line_pitch[axis] = (int)hc_line_layout_of(setup->plan, 1U << axis).elements;
     }
-    char *cursor = (char *)memcpy(part->args, &frame, sizeof frame) + sizeof frame;
+    return mempcpy(part->args, &frame, sizeof frame);
+}
+
+// Lays the arguments out as the kernel's struct Args.
+static void pack_arguments(const hc_program *program, const hc_part *part,
+                           const hc_storage *storage, int card, int64_t first_tile)
+{
+    const hc_setup *setup = storage->setup;
+    const hc_schedule *schedule = &part->variant.schedule;
+    char *cursor = setup->mesh ? hc_pack_mesh_frame(program, storage, card, first_tile)
+                               : pack_grid_frame(program, part, setup, card, first_tile);
     for (int kind = 0; kind < HC_ARG_KINDS; kind++)
         for (int n = 0; n < schedule->args[kind].count; n++) {
             const int member = schedule->args[kind].items[n];
@@ -41,6 +48,9 @@ static void pack_arguments(const hc_program *program, hc_part *part, const hc_st
             const double value = part->uniforms[member];
             if (kind <= HC_ARG_OUTPUT)
                 APPEND(cursor, void *, hc_storage_origin(storage, card, slot));
+            else if (kind == HC_ARG_LINE && setup->mesh)
+                APPEND(cursor, const void *,
+                       hc_mesh_measure(&storage->mesh, schedule->cone.items[member].id, card));
             else if (kind == HC_ARG_LINE)
                 APPEND(cursor, void *, hc_storage_line(storage, card, slot));
             else if (kind == HC_ARG_INDEX)
@@ -61,7 +71,7 @@ static void compute(hc_program *program, const hc_storage *storage, int kind)
             const bool core = kind == HC_QUEUE_MAIN;
             part->launch.groups = core ? tiling->core : tiling->count - tiling->core;
             if (!part->launch.groups) continue;
-            pack_arguments(program, part, storage, card, tiling->tiles + (core ? 0 : tiling->core));
+            pack_arguments(program, part, storage, card, core ? 0 : tiling->core);
             hc_device_launch(storage->setup->device, hc_queue_on(card, kind), part->launch);
         }
     hc_trace_end();

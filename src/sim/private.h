@@ -61,7 +61,10 @@ hc_status hc_sim_break(hc_sim *sim, hc_error *err);
 /// Gives the fields their initial values, and observes them. Collective.
 hc_status hc_sim_start(hc_sim *sim, hc_error *err);
 
-/// Brings tables, lines and the ghosts of constant fields up to date. Collective.
+/// Brings tables and lines up to date. Collective.
+hc_status hc_sim_refresh_tables(hc_sim *sim, hc_error *err);
+
+/// The same, and the ghosts of constant fields too, if anything has changed. Collective.
 hc_status hc_sim_refresh(hc_sim *sim, hc_error *err);
 
 /// Brings `info` and `state` up to date with the clock, the parameters and the registers.

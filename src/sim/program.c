@@ -41,7 +41,7 @@ static size_t args_bytes(const hc_schedule *schedule, hc_precision precision)
 {
     const size_t sizes[HC_ARG_KINDS] = {sizeof(void *), sizeof(void *), sizeof(void *),
                                         sizeof(double), precision,      sizeof(int)};
-    size_t bytes = sizeof(hc_frame);
+    size_t bytes = schedule->driver == HC_FLAT_MESH ? sizeof(hc_mesh_frame) : sizeof(hc_frame);
     for (int kind = 0; kind < HC_ARG_KINDS; kind++)
         bytes += sizes[kind] * schedule->args[kind].count;
     return (size_t)hc_round_up((int64_t)bytes, sizeof(void *));
@@ -70,7 +70,8 @@ static void plan_part(hc_program *program, hc_setup *setup, hc_role role)
 {
     hc_part *part = &program->parts[program->part_count++];
     part->variant = hc_variant_of(setup->plan, program->pass, role);
-    for (int b = 0; b < setup->block_count && program->overlaps && role != HC_RIM; b++) {
+    for (int b = 0; part->boxes && b < setup->block_count && program->overlaps && role != HC_RIM;
+         b++) {
         const hc_box core = core_of(setup, b);
         hc_peel(setup->plan, &part->boxes[b], &part->variant.shape, &core);
     }
@@ -90,14 +91,15 @@ static void plan_part(hc_program *program, hc_setup *setup, hc_role role)
                                .scratch_bytes = hc_emit_scratch_bytes(setup->plan, &part->variant)};
 }
 
-// Tables are made with their ghosts, and after the start the ghosts of constant fields stay filled.
+// A grid's tables are made with their ghosts, and after the start the ghosts of constant fields
+// stay filled.
 static void list_exchanged(hc_program *program, hc_setup *setup, hc_task task)
 {
     const hc_plan *plan = setup->plan;
     for (int k = 0; k < program->pass->inputs.count; k++) {
         const hc_input *input = &program->pass->inputs.items[k];
-        const bool is_table =
-            input->array >= plan->arrays.tables && input->array < plan->arrays.output;
+        const bool is_table = !setup->mesh && input->array >= plan->arrays.tables &&
+                              input->array < plan->arrays.output;
         const bool is_constant = input->array < setup->model->fields.count &&
                                  !setup->model->fields.items[input->array].changes;
         if (hc_reach_is_none(&input->reach) || is_table ||
@@ -117,6 +119,11 @@ static hc_status plan_parts(hc_program *program, hc_setup *setup, hc_task task,
     list_exchanged(program, setup, task);
     program->overlaps = setup->overlap && pass->repeats && program->reach.count;
     program->card_totals = HC_NEW(&setup->arena, void *, setup->cards);
+
+    if (setup->mesh) {
+        plan_part(program, setup, HC_WHOLE);
+        return HC_OK;
+    }
 
     // A second kernel must earn its compilation. With few places, one step waits on memory anyway.
     const bool is_brief = task.observed && task.steps == 1 && setup->plan->whole_steps &&
@@ -140,8 +147,10 @@ hc_status hc_program_plan(hc_program *program, hc_setup *setup, const hc_pass *p
 {
     int64_t cells[2] = {0};
     program->pass = pass;
-    HC_TRY(hc_comm_agree(setup->comm, find_regions(program, setup, cells, err), err));
-    hc_comm_reduce_i64(setup->comm, HC_COMM_SUM, cells, 2);
+    if (!setup->mesh) {
+        HC_TRY(hc_comm_agree(setup->comm, find_regions(program, setup, cells, err), err));
+        hc_comm_reduce_i64(setup->comm, HC_COMM_SUM, cells, 2);
+    }
     return hc_comm_agree(setup->comm, plan_parts(program, setup, task, cells, err), err);
 }
 
@@ -190,10 +199,8 @@ static hc_status upload_tiles(const hc_program *program, hc_part *part, const hc
     if (!tiles) return hc_fail_memory(err);
     sort_tiles(program, part, setup, card, tiles, tiles + count);
     memcpy(tiles + tiling->core, tiles + count, (count - (size_t)tiling->core) * sizeof *tiles);
-    void *memory;
     const hc_status status =
-        hc_device_upload(setup->device, card, tiles, count * sizeof *tiles, &memory, err);
-    tiling->tiles = memory;
+        hc_device_upload(setup->device, card, tiles, count * sizeof *tiles, &tiling->tiles, err);
     free(tiles);
     return status;
 }
@@ -205,7 +212,8 @@ static hc_status load_cards(hc_program *program, const hc_setup *setup, hc_error
         if (bytes)
             HC_TRY(hc_device_alloc(setup->device, card, bytes, &program->card_totals[card], err));
         for (int k = 0; k < program->part_count; k++)
-            HC_TRY(upload_tiles(program, &program->parts[k], setup, card, err));
+            HC_TRY((setup->mesh ? hc_upload_stretches : upload_tiles)(program, &program->parts[k],
+                                                                      setup, card, err));
     }
     void *memory = NULL;
     if (bytes) HC_TRY(hc_device_alloc_pinned(setup->device, bytes * setup->cards, &memory, err));
@@ -216,6 +224,7 @@ static hc_status load_cards(hc_program *program, const hc_setup *setup, hc_error
 hc_status hc_program_load(hc_program *program, hc_storage *storage, hc_error *err)
 {
     HC_TRY(hc_comm_agree(storage->setup->comm, load_cards(program, storage->setup, err), err));
+    if (storage->setup->mesh) HC_TRY(hc_need_measures(program, storage, err));
     if (!program->reach.count) return HC_OK;
     return hc_storage_find_exchange(storage, program->reach.items, program->reach.count,
                                     &program->exchange, err);

@@ -7,7 +7,7 @@
 
 /// A variant's tiles on one card. Those of the core come first.
 typedef struct {
-    hc_tile *tiles; ///< on the card
+    void *tiles; ///< on the card: hc_tile, or a mesh's hc_stretch
     int64_t count;
     int64_t core; ///< those that the main queue takes; the edge queue has the rest
 } hc_tiling;
@@ -22,6 +22,12 @@ typedef struct {
     hc_launch launch;
 } hc_part;
 
+/// Where a kernel finds its uniform values while the device runs a loop by itself.
+typedef struct {
+    void *const *values; ///< on each card; NULL at other times
+    int first_uniform, halted;
+} hc_residence;
+
 typedef struct {
     const hc_pass *pass;
     hc_part parts[2];
@@ -32,6 +38,8 @@ typedef struct {
     hc_exchange *exchange;
     bool overlaps;      ///< the core is computed while they are on their way
     int untimed_passes; ///< since the stopwatch last took one
+
+    hc_residence residence;
 
     void **card_totals;
     hc_total *totals; ///< on the host, for each card in turn
@@ -46,3 +54,15 @@ hc_status hc_program_load(hc_program *program, hc_storage *storage, hc_error *er
 
 /// Accepts one that is zeroed or half made.
 void hc_program_free(hc_program *program, const hc_setup *setup);
+
+// mesh_program.c
+
+hc_status hc_upload_stretches(const hc_program *program, hc_part *part, const hc_setup *setup,
+                              int card, hc_error *err);
+
+/// Puts the geometry that it reads on the cards. Collective.
+hc_status hc_need_measures(const hc_program *program, hc_storage *storage, hc_error *err);
+
+/// Begins its arguments, and returns where they go on.
+char *hc_pack_mesh_frame(const hc_program *program, const hc_storage *storage, int card,
+                         int64_t first_stretch);

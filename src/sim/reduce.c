@@ -23,14 +23,15 @@ hc_status hc_sim_select(const hc_sim *sim, const char *name, hc_selection *selec
     for (int k = 0; k < model->output_groups.count; k++) {
         const hc_group *group = &model->output_groups.items[k];
         if (strlen(group->name) != length || strncmp(group->name, name, length) != 0) continue;
-        *selection =
-            (hc_selection){group->first, group->count, group->is_tuple, k < model->field_groups};
+        *selection = (hc_selection){group->first, group->count, group->is_tuple,
+                                    k < model->field_groups, group->at_faces};
         if (!name[length]) return HC_OK;
         const long component = component_named(name + length);
         if (!group->is_tuple || component < 0 || component >= group->count)
             return hc_fail(err, HC_INVALID, "'%s' names no component of '%s', which has %d", name,
                            group->name, group->is_tuple ? group->count : 0);
-        *selection = (hc_selection){group->first + (int)component, 1, false, selection->is_field};
+        *selection = (hc_selection){group->first + (int)component, 1, false, selection->is_field,
+                                    group->at_faces};
         return HC_OK;
     }
     return hc_fail(err, HC_INVALID, "%s has no field or output '%s'", model->name, name);
@@ -57,12 +58,8 @@ static hc_edge reduced(hc_model *model, const hc_selection *selection, hc_reduct
         if (selection->is_tuple) term = HC_MAKE(graph, HC_OP_SQRT, term);
         return reduction == HC_MAX ? HC_MAKE(graph, HC_OP_GREATEST, term) : hc_least(graph, term);
     }
-    const hc_edge sum = HC_MAKE(graph, HC_OP_SUM, term);
-    const hc_edge cells =
-        hc_constant(graph, (double)(model->size[0] * model->size[1] * model->size[2]));
-    return reduction == HC_SUM
-               ? sum
-               : HC_MAKE(graph, HC_OP_SQRT, HC_MAKE(graph, HC_OP_DIVIDE, sum, cells));
+    return reduction == HC_SUM ? HC_MAKE(graph, HC_OP_SUM, term)
+                               : HC_MAKE(graph, HC_OP_SQRT, hc_mean(model, term));
 }
 
 static hc_status find_question(hc_sim *sim, const hc_selection *selection, hc_reduction reduction,
@@ -84,6 +81,8 @@ static hc_status reduce(hc_sim *sim, const char *name, hc_reduction reduction, d
     if ((unsigned)reduction > HC_RMS_EXP)
         return hc_fail(err, HC_INVALID, "%d is no hc_reduction", (int)reduction);
     HC_TRY(hc_sim_select(sim, name, &selection, err));
+    if (selection.at_faces && reduction >= HC_RMS)
+        return hc_fail(err, HC_INVALID, "'%s' is at faces, and a mean is over cells", name);
     HC_TRY(hc_sim_refresh(sim, err));
     HC_TRY(hc_comm_agree(sim->setup->comm,
                          find_question(sim, &selection, reduction, &position, err), err));

@@ -8,13 +8,16 @@ static hc_status find_cones(hc_sim *sim, hc_error *err)
 {
     const hc_plan *plan = sim->setup->plan;
     HC_CATCH(&sim->setup->arena, err);
-    for (int k = 0; k < plan->tables.count + plan->lines.count; k++) {
+    for (int k = 0; k < plan->tables.count + plan->lines.count; k += hc_tables_at_once(plan)) {
         hc_table *table = &sim->tables[k];
         if (table->values) continue;
-        hc_edge root = k < plan->tables.count ? plan->tables.items[k]
-                                              : plan->lines.items[k - plan->tables.count];
-        if (k >= plan->tables.count) hc_flatten(plan->graph, &root, 1, INT32_MAX);
-        table->cone = hc_cone_of(plan->graph, &root, 1);
+        if (k < plan->tables.count) {
+            table->cone = hc_cone_of(plan->graph, &plan->tables.items[k], hc_tables_at_once(plan));
+        } else {
+            hc_edge root = plan->lines.items[k - plan->tables.count];
+            hc_flatten(plan->graph, &root, 1, INT32_MAX);
+            table->cone = hc_cone_of(plan->graph, &root, 1);
+        }
         table->made_from = HC_NEW(&sim->setup->arena, double, table->cone.count);
         table->values = HC_NEW(&sim->setup->arena, double, table->cone.count);
     }
@@ -90,7 +93,7 @@ static hc_status exchange_constants(hc_sim *sim, hc_error *err)
     hc_reach reach[HC_MAX_FIELDS];
     int arrays[HC_MAX_FIELDS], count = 0;
     for (int f = 0; f < model->fields.count; f++) {
-        if (model->fields.items[f].changes) continue;
+        if (model->fields.items[f].changes || model->fields.items[f].at_faces) continue;
         reach[count].regions = HC_ALL_REGIONS;
         for (int side = 0; side < 2 * HC_AXES; side++)
             reach[count].cells[side / 2][side % 2] = sim->setup->plan->ghosts[side / 2];
@@ -104,11 +107,11 @@ static hc_status exchange_constants(hc_sim *sim, hc_error *err)
     return HC_OK;
 }
 
-static hc_status refresh_tables(hc_sim *sim, hc_error *err)
+hc_status hc_sim_refresh_tables(hc_sim *sim, hc_error *err)
 {
     const hc_plan *plan = sim->setup->plan;
     HC_TRY(hc_comm_agree(sim->setup->comm, find_cones(sim, err), err));
-    for (int k = 0; k < plan->tables.count + plan->lines.count; k++) {
+    for (int k = 0; k < plan->tables.count + plan->lines.count; k += hc_tables_at_once(plan)) {
         hc_table *table = &sim->tables[k];
         if (!is_out_of_date(sim, table)) continue;
         const hc_status status =
@@ -127,7 +130,7 @@ hc_status hc_sim_refresh(hc_sim *sim, hc_error *err)
     if (sim->broken.status)
         return hc_fail(err, HC_FAILED, "the simulation cannot go on after this failure: %s",
                        sim->broken.message);
-    if (sim->uniforms_changed) HC_TRY(refresh_tables(sim, err));
+    if (sim->uniforms_changed) HC_TRY(hc_sim_refresh_tables(sim, err));
     if (sim->constants_changed) HC_TRY(exchange_constants(sim, err));
     sim->uniforms_changed = sim->constants_changed = false;
     return HC_OK;

@@ -21,19 +21,31 @@ static bool have_same_state(const hc_model *a, const hc_model *b)
     return same;
 }
 
+static bool are_same_meshes(const hc_mesh_request *a, const hc_mesh_request *b)
+{
+    bool same = a->origin == b->origin && a->jitter == b->jitter && a->seed == b->seed;
+    for (int axis = 0; axis < HC_AXES; axis++)
+        same &= a->corner[axis] == b->corner[axis] && a->length[axis] == b->length[axis] &&
+                a->size[axis] == b->size[axis];
+    return same;
+}
+
 static hc_status carry_over(hc_sim *from, hc_sim *to, const char *name, hc_error *err)
 {
     const hc_model *model = from->setup->model;
-    if (!have_same_state(model, to->setup->model))
+    const hc_sim_mesh *mesh = from->setup->mesh;
+    if (!have_same_state(model, to->setup->model) ||
+        (mesh && !are_same_meshes(&mesh->request, &to->setup->mesh->request)) ||
+        from->info.sides != to->info.sides)
         return hc_fail(err, HC_INVALID,
-                       "'%s' cannot be set to that now: the grid or the fields would change, or "
+                       "'%s' cannot be set to that now: the %s or the fields would change, or "
                        "the model's file has",
-                       name);
+                       name, mesh ? "mesh" : "grid");
     const hc_box grid = hc_whole_grid(from->setup);
     HC_TRY(hc_storage_need_host(&from->storage, err));
     for (int f = 0; f < model->fields.count; f++) {
         HC_TRY(hc_sim_read_window(from, f, &grid, from->storage.host, err));
-        hc_pool_take(&to->storage.pool, f);
+        hc_pool_take(&to->storage.pool, f, model->fields.items[f].at_faces);
         HC_TRY(hc_storage_catch_up(&to->storage, err));
         HC_TRY(hc_storage_upload(&to->storage, f, &grid, from->storage.host, err));
     }
@@ -44,6 +56,7 @@ static hc_status carry_over(hc_sim *from, hc_sim *to, const char *name, hc_error
     to->now.registers = to->registers->values;
 
     to->state.seconds = from->state.seconds;
+    to->state.start_seconds = from->state.start_seconds;
     to->state.breakdown = from->state.breakdown;
     to->state.compile_seconds += from->state.compile_seconds;
     return hc_sim_refresh(to, err);

@@ -1,11 +1,14 @@
 #include "sim/setup.h"
 
 #include <math.h>
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "halo/network.h"
 #include "io/array.h"
+#include "plan/variant.h"
 
 // Keeps every count of cells and bytes within 64 bits, and sums within what they can hold.
 static const double max_cells = 1e15;
@@ -24,9 +27,17 @@ static const hc_device_info imagined_gpu = {.backend = HC_CUDA,
 hc_piece hc_piece_of(const hc_setup *setup, const hc_group *group)
 {
     const hc_model *model = setup->model;
-    return (hc_piece){model->dim,         {model->size[0], model->size[1], model->size[2]},
+    hc_piece piece = {model->dim,         {model->size[0], model->size[1], model->size[2]},
                       model->precision,   setup->boxes,
                       setup->block_count, group && group->is_tuple ? group->count : 0};
+    if (!setup->mesh) return piece;
+    piece.dim = 1;
+    piece.mesh_items = group && group->at_faces ? "sides" : "cells";
+    if (group && group->at_faces) {
+        piece.size[0] = setup->mesh->layout.side_count;
+        piece.boxes = &setup->mesh->sides;
+    }
+    return piece;
 }
 
 static const char *kept(hc_arena *arena, const char *text)
@@ -51,6 +62,7 @@ static void keep_options(hc_setup *setup, const hc_options *options)
     setup->options.model = kept(arena, options->model);
     setup->options.model_text = kept(arena, options->model_text);
     setup->options.transport = kept(arena, options->transport);
+    setup->options.mesh = kept(arena, options->mesh);
     setup->options.settings = settings;
     setup->options.loads = loads;
     setup->options.communicator = hc_comm_handle(setup->comm);
@@ -60,7 +72,11 @@ static hc_status split(hc_setup *setup, int cards, hc_error *err)
 {
     const hc_model *model = setup->model;
     hc_partition *partition = &setup->partition;
-    *partition = (hc_partition){.dim = model->dim, .ranks = hc_comm_size(setup->comm) * cards};
+    const int *given = setup->options.split;
+    if (setup->mesh && (given[1] > 1 || given[2] > 1))
+        return hc_fail(err, HC_INVALID, "a mesh is split into a number of blocks, as in --split 8");
+    *partition = (hc_partition){.dim = setup->mesh ? 1 : model->dim,
+                                .ranks = hc_comm_size(setup->comm) * cards};
     memcpy(partition->size, model->size, sizeof partition->size);
     memcpy(partition->periodic, model->periodic, sizeof partition->periodic);
     memcpy(partition->split, setup->options.split, sizeof partition->split);
@@ -71,28 +87,41 @@ static hc_status split(hc_setup *setup, int cards, hc_error *err)
     for (int card = 0; card <= cards; card++)
         setup->first_block[card] = hc_partition_first_block(partition, first_card + card) - first;
     setup->cards = cards;
-    setup->block_count = setup->first_block[cards];
+    setup->block_count = setup->mesh ? first_card == 0 : setup->first_block[cards];
     setup->boxes = HC_NEW(&setup->arena, hc_box, setup->block_count);
     for (int b = 0; b < setup->block_count; b++)
-        setup->boxes[b] = hc_partition_box(partition, first + b);
+        setup->boxes[b] =
+            setup->mesh ? hc_whole_grid(setup) : hc_partition_box(partition, first + b);
     return HC_OK;
 }
 
-static hc_status compile_and_split(hc_setup *setup, const hc_options *options, hc_error *err)
+static hc_status parse(hc_setup *setup, const hc_options *options, hc_parsed_model *parsed,
+                       hc_error *err)
 {
     HC_CATCH(&setup->arena, err);
     if (options->precision && options->precision != HC_F32 && options->precision != HC_F64)
         return hc_fail(err, HC_INVALID, "the precision must be HC_F32 or HC_F64");
     keep_options(setup, options);
-    const hc_model *model = setup->model = hc_model_compile(&setup->arena, &setup->options);
+    *parsed = hc_model_parse(&setup->arena, &setup->options);
+    if (parsed->mesh) setup->mesh = HC_NEW(&setup->arena, hc_sim_mesh, 1);
+    return HC_OK;
+}
+
+static hc_status compile_and_split(hc_setup *setup, const hc_parsed_model *parsed, hc_error *err)
+{
+    HC_CATCH(&setup->arena, err);
+    const hc_model *model = setup->model = hc_model_lower(
+        &setup->arena, &setup->options, parsed, setup->mesh ? &setup->mesh->outline : NULL);
     if ((double)model->size[0] * (double)model->size[1] * (double)model->size[2] > max_cells)
         return hc_fail(err, HC_INVALID, "a grid can have at most 1e15 cells");
+    return split(setup, 1, err);
+}
 
-    HC_TRY(split(setup, 1, err));
-
-    for (int k = 0; k < options->load_count; k++) {
-        const hc_load *load = &options->loads[k];
-        const hc_groups *groups = &model->output_groups;
+static hc_status check_loads(const hc_setup *setup, hc_error *err)
+{
+    for (int k = 0; k < setup->options.load_count; k++) {
+        const hc_load *load = &setup->options.loads[k];
+        const hc_groups *groups = &setup->model->output_groups;
         const hc_piece piece =
             hc_piece_of(setup, &groups->items[hc_find_group(groups, load->field)]);
         HC_TRY(hc_array_read(load->path, load->dataset, load->field, &piece, NULL, err));
@@ -105,7 +134,8 @@ static int gpus_worth_taking(const hc_setup *setup)
     const hc_model *model = setup->model;
     if (setup->options.split[0]) return hc_partition_blocks(&setup->partition);
     const hc_box grid = hc_whole_grid(setup);
-    const double bytes = (double)hc_box_cells(&grid) * model->fields.count * model->precision;
+    const int arrays = model->fields.count + (setup->mesh ? 8 * model->dim : 0); // for its sides
+    const double bytes = (double)hc_box_cells(&grid) * arrays * model->precision;
     return (int)fmin(bytes / least_bytes_per_gpu, HC_MAX_CARDS);
 }
 
@@ -120,6 +150,7 @@ static hc_target common_target(const hc_setup *setup)
     for (int axis = 0; axis < HC_AXES; axis++)
         target.block[axis] = hc_ceil_div(setup->partition.size[axis], setup->partition.split[axis]);
     target.blocks = hc_partition_first_block(&setup->partition, 1);
+    if (setup->mesh) target.block[0] *= target.blocks;
     target.pass_seconds = (gpu ? 8e-6 : 2e-6) * (alone ? 1 : 8);
     hc_comm_broadcast(setup->comm, 0, &target, sizeof target);
     return target;
@@ -142,13 +173,41 @@ static hc_status make_plan(hc_setup *setup, hc_target target, hc_error *err)
 }
 
 // Ranks read the model for themselves, and different ones would not keep in step.
-static hc_status check_same_model(const hc_setup *setup, hc_error *err)
+static hc_status check_same_model(const hc_setup *setup, const hc_source *source, uint64_t hash,
+                                  hc_error *err)
 {
-    uint64_t hash = (uint64_t)setup->model->graph.nodes.count;
-    for (const char *c = setup->model->source->text; *c; c++)
-        hash = hash * 1000003 + (unsigned char)*c;
+    for (const char *c = source->text; *c; c++) hash = hash * 1000003 + (unsigned char)*c;
     if (hc_comm_all_equal(setup->comm, hash)) return HC_OK;
-    return hc_fail(err, HC_INVALID, "%s is not the same on every rank", setup->model->source->path);
+    return hc_fail(err, HC_INVALID, "%s is not the same on every rank", source->path);
+}
+
+static hc_status compile(hc_setup *setup, const hc_options *options, hc_error *err)
+{
+    hc_parsed_model parsed = {0};
+    HC_TRY(hc_comm_agree(setup->comm, parse(setup, options, &parsed, err), err));
+    if (!parsed.source) return HC_FAILED;
+    HC_TRY(check_same_model(setup, parsed.source, 0, err));
+    if (parsed.mesh) {
+        const double began = hc_clock();
+        HC_TRY(hc_sim_mesh_open(setup->mesh, setup->comm, parsed.mesh, &setup->arena, err));
+        setup->mesh->seconds = hc_clock() - began;
+    }
+    HC_TRY(hc_comm_agree(setup->comm, compile_and_split(setup, &parsed, err), err));
+    return check_same_model(setup, parsed.source, (uint64_t)setup->model->graph.nodes.count, err);
+}
+
+static hc_status deal_mesh(hc_setup *setup, hc_error *err)
+{
+    hc_sim_mesh *mesh = setup->mesh;
+    const double bytes = hc_comm_rank(setup->comm) ? 0 : hc_sim_mesh_host_bytes(mesh);
+    if (setup->device) HC_TRY(hc_device_check_room(setup->device, 0, bytes, err));
+    const bool on_cpu = setup->device && !hc_device_get_info(setup->device)->queued;
+    mesh->threads = on_cpu ? hc_device_get_info(setup->device)->units : omp_get_max_threads();
+    mesh->slice = hc_slice_cells(&setup->plan->target);
+    const double began = hc_clock();
+    HC_TRY(hc_sim_mesh_deal(mesh, setup->comm, &setup->partition, err));
+    mesh->seconds += hc_clock() - began;
+    return HC_OK;
 }
 
 hc_status hc_setup_create(const hc_options *options, bool imagine_gpu, hc_setup **created,
@@ -157,8 +216,7 @@ hc_status hc_setup_create(const hc_options *options, bool imagine_gpu, hc_setup 
     hc_setup *setup = *created = calloc(1, sizeof *setup);
     if (!setup) return hc_fail_memory(err);
     HC_TRY(hc_comm_create(options->communicator, &setup->comm, err));
-    HC_TRY(hc_comm_agree(setup->comm, compile_and_split(setup, options, err), err));
-    HC_TRY(check_same_model(setup, err));
+    HC_TRY(compile(setup, options, err));
     const hc_device_request request = {options->backend, options->threads,
                                        gpus_worth_taking(setup)};
     const hc_status opened = hc_device_open(setup->comm, request, &setup->device, err);
@@ -166,12 +224,15 @@ hc_status hc_setup_create(const hc_options *options, bool imagine_gpu, hc_setup 
         return opened;
     const int cards = opened ? 1 : hc_device_get_info(setup->device)->cards;
     if (cards > 1) HC_TRY(split_again(setup, cards, err)); // on a lone rank
-    return hc_comm_agree(setup->comm, make_plan(setup, common_target(setup), err), err);
+    HC_TRY(hc_comm_agree(setup->comm, make_plan(setup, common_target(setup), err), err));
+    if (setup->mesh) HC_TRY(deal_mesh(setup, err));
+    return hc_comm_agree(setup->comm, check_loads(setup, err), err);
 }
 
 void hc_setup_destroy(hc_setup *setup)
 {
     if (!setup) return;
+    if (setup->mesh) hc_sim_mesh_free(setup->mesh);
     hc_device_close(setup->device);
     hc_comm_destroy(setup->comm);
     hc_arena_free(&setup->arena);

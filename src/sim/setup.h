@@ -5,6 +5,7 @@
 #include "domain/partition.h"
 #include "io/piece.h"
 #include "plan/plan.h"
+#include "sim/mesh.h"
 
 typedef struct {
     hc_arena arena;
@@ -12,9 +13,10 @@ typedef struct {
     hc_comm *comm;
     hc_device *device; ///< NULL if the plan is for a GPU that is not here
     hc_model *model;
-    hc_partition partition; ///< its ranks are the cards of all ranks
+    hc_sim_mesh *mesh;      ///< NULL for a grid
+    hc_partition partition; ///< its ranks are the cards of all ranks. It cuts a mesh's curve
     hc_plan *plan;
-    hc_box *boxes; ///< of this rank's blocks
+    hc_box *boxes; ///< of this rank's blocks. On a mesh, rank 0 alone has one, of all cells
     int block_count;
     int cards;
     int first_block[HC_MAX_CARDS + 1]; ///< of each card among those, then their number
@@ -37,8 +39,15 @@ static inline int hc_blocks_on(const hc_setup *setup, int card)
     return setup->first_block[card + 1] - setup->first_block[card];
 }
 
+static inline hc_mesh_share *hc_share_on(const hc_setup *setup, int card)
+{
+    return &setup->mesh->shares[setup->mesh->first_share + card];
+}
+
+/// A window that holds all of any array.
 static inline hc_box hc_whole_grid(const hc_setup *setup)
 {
+    if (setup->mesh && setup->mesh->shares) return setup->mesh->sides;
     const int64_t *size = setup->model->size;
     return (hc_box){.hi = {size[0], size[1], size[2]}};
 }

@@ -58,8 +58,8 @@ static const hc_quantity *quantities_of(hc_arena *arena, const hc_groups *groups
 {
     hc_quantity *quantities = HC_NEW(arena, hc_quantity, groups->count);
     for (int k = 0; k < groups->count; k++)
-        quantities[k] =
-            (hc_quantity){groups->items[k].name, groups->items[k].count, groups->items[k].is_tuple};
+        quantities[k] = (hc_quantity){groups->items[k].name, groups->items[k].count,
+                                      groups->items[k].is_tuple, groups->items[k].at_faces};
     return quantities;
 }
 
@@ -83,6 +83,7 @@ static hc_status describe(hc_sim *sim, hc_error *err)
     HC_CATCH(arena, err);
     const hc_model *model = setup->model;
     const hc_device_info *device = hc_device_get_info(setup->device);
+    const int64_t sides = setup->mesh ? setup->mesh->layout.side_count : 0;
     sim->params = HC_NEW(arena, hc_named_value, model->params.count);
     sim->scalars = HC_NEW(arena, hc_named_value, model->scalars.count);
     sim->info = (hc_sim_info){
@@ -98,7 +99,9 @@ static hc_status describe(hc_sim *sim, hc_error *err)
         .rank = hc_comm_rank(setup->comm),
         .ranks = hc_comm_size(setup->comm),
         .threads = device->backend == HC_CPU ? device->units : 1,
-        .bytes_per_update = hc_plan_bytes_per_update(setup->plan),
+        .bytes_per_update =
+            hc_plan_bytes_per_update(setup->plan, (double)sides / (double)model->size[0]),
+        .sides = sides,
         .array_count = model->output_groups.count,
         .field_count = model->field_groups,
         .arrays = quantities_of(arena, &model->output_groups),
@@ -114,6 +117,11 @@ static hc_status describe(hc_sim *sim, hc_error *err)
     sim->contents = (hc_sim_contents){model->source->text, model->has_step, model->stops.count > 0,
                                       setup->partition, hc_piece_of(setup, NULL)};
     sim->contents.partition.ranks = sim->info.ranks;
+    if (setup->mesh) {
+        sim->state.mesh_seconds = setup->mesh->seconds;
+        sim->contents.mesh = &setup->mesh->layout;
+        sim->contents.partition.split[0] = 1;
+    }
     sim->state.monitors = sim->monitors = HC_NEW(arena, double, model->monitors.count);
     sim->state.monitor_known = sim->monitor_known = HC_NEW(arena, bool, model->monitors.count);
     sim->registers = HC_NEW(arena, hc_registers, 1);

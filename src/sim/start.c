@@ -1,6 +1,7 @@
 // What happens once, before the first step: loading, the top-level statements, and a first look.
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "io/array.h"
 #include "sim/private.h"
@@ -34,7 +35,7 @@ static hc_status load_field(hc_sim *sim, const hc_load *load, hc_error *err)
     status = hc_comm_agree(sim->setup->comm, status, err);
     for (int c = 0; c < group->count && !status && one; c++) {
         take_component(&piece, storage->host, c, one);
-        hc_pool_take(&storage->pool, group->first + c);
+        hc_pool_take(&storage->pool, group->first + c, group->at_faces);
         status = hc_storage_upload(storage, group->first + c, &grid, one, err);
     }
     if (one != storage->host) free(one);
@@ -55,7 +56,11 @@ hc_status hc_sim_start(hc_sim *sim, hc_error *err)
     const hc_options *options = &sim->setup->options;
     for (int k = 0; k < options->load_count; k++) HC_TRY(load_field(sim, &options->loads[k], err));
     sim->registers->values[HC_DT] = sim->setup->model->dt;
+    if (sim->setup->mesh) HC_TRY(hc_sim_refresh_tables(sim, err)); // its loops read them
+    HC_TRY(hc_storage_settle(&sim->storage, err));
+    const double began = hc_clock() - sim->state.compile_seconds;
     HC_TRY(run_once(sim, HC_TASK_START, err));
+    sim->state.start_seconds = hc_clock() - sim->state.compile_seconds - began;
     HC_TRY(hc_sim_adopt_dt(sim, err));
     hc_sim_publish(sim);
     if (sim->info.steps > HC_MAX_STEPS)

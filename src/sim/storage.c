@@ -18,6 +18,7 @@ static int64_t slack(const hc_plan *plan)
 
 static int64_t origin_element(const hc_plan *plan)
 {
+    if (plan->model->mesh) return 0;
     return slack(plan) + plan->ghosts[1] * plan->strides[1] + plan->ghosts[2] * plan->strides[2];
 }
 
@@ -26,8 +27,9 @@ static int64_t block_elements(const hc_plan *plan)
     return plan->block_planes * plan->strides[plan->along];
 }
 
-static int64_t buffer_elements(const hc_setup *setup, int card)
+static int64_t buffer_elements(const hc_setup *setup, int card, bool of_sides)
 {
+    if (setup->mesh) return hc_mesh_elements(setup, card, of_sides);
     return 2 * slack(setup->plan) + hc_blocks_on(setup, card) * block_elements(setup->plan);
 }
 
@@ -58,44 +60,49 @@ static hc_line_layout layout_of_line(const hc_plan *plan, int line)
     return hc_line_layout_of(plan, hc_node_of(plan->graph, plan->lines.items[line])->axes);
 }
 
-static int64_t host_elements(const hc_setup *setup)
+// Those of this rank's piece of the widest array, or of the longest component of a tuple.
+static int64_t host_elements(const hc_setup *setup, bool of_component)
 {
     const hc_groups *groups = &setup->model->output_groups;
-    const hc_piece piece = hc_piece_of(setup, NULL);
-    int64_t widest = 1;
-    for (int k = 0; k < groups->count; k++) widest = hc_greater(widest, groups->items[k].count);
-    return widest * hc_piece_cells(&piece);
+    int64_t most = 0;
+    for (const hc_group *group = groups->items; group < groups->items + groups->count; group++) {
+        const hc_piece piece = hc_piece_of(setup, group);
+        most = hc_greater(most, hc_piece_cells(&piece) *
+                                    (of_component ? group->count > 1 : group->count));
+    }
+    return most;
 }
 
 hc_footprint hc_storage_footprint(const hc_setup *setup)
 {
     const hc_plan *plan = setup->plan;
-    double elements = 0, most = 0;
-    for (int card = 0; card < setup->cards; card++) {
-        double on_card = (double)buffer_elements(setup, card) * plan->buffers;
-        for (int line = 0; line < plan->lines.count; line++)
-            on_card += (double)layout_of_line(plan, line).elements * hc_blocks_on(setup, card);
-        elements += on_card;
-        most = fmax(most, on_card);
-    }
-    // A tuple passes through the host a component at a time.
-    const hc_piece piece = hc_piece_of(setup, NULL);
-    const int64_t whole = host_elements(setup), component = hc_piece_cells(&piece);
-    const double host = (double)(whole + (whole > component ? component : 0));
     const double size = setup->model->precision;
-    return (hc_footprint){elements * size, host * size, most * size};
+    hc_footprint bytes = {
+        .host = size * (double)(host_elements(setup, false) + host_elements(setup, true))};
+    for (int card = 0; card < setup->cards; card++) {
+        double on_card = setup->mesh ? hc_mesh_fixed_bytes(setup, card) : 0;
+        for (int kind = 0; kind < 2; kind++)
+            on_card += size * (double)buffer_elements(setup, card, kind) * plan->buffers[kind];
+        for (int line = 0; line < plan->lines.count; line++)
+            on_card +=
+                size * (double)layout_of_line(plan, line).elements * hc_blocks_on(setup, card);
+        bytes.device += on_card;
+        bytes.card = fmax(bytes.card, on_card);
+    }
+    return bytes;
 }
 
-static hc_status allocate_buffers(hc_storage *storage, int buffers, hc_error *err)
+static hc_status allocate_buffers(hc_storage *storage, int kind, int buffers, hc_error *err)
 {
     hc_setup *setup = storage->setup;
     HC_CATCH(&setup->arena, err);
-    while (storage->memory.count < buffers * setup->cards) {
-        const int k = HC_PUSH(&setup->arena, storage->memory, NULL), card = k % setup->cards;
-        const size_t bytes = (size_t)buffer_elements(setup, card) * element_bytes(setup);
-        if (hc_device_alloc(setup->device, card, bytes, &storage->memory.items[k], err) == HC_OK)
+    while (storage->memory[kind].count < buffers * setup->cards) {
+        const int k = HC_PUSH(&setup->arena, storage->memory[kind], NULL), card = k % setup->cards;
+        const size_t bytes = (size_t)buffer_elements(setup, card, kind) * element_bytes(setup);
+        if (hc_device_alloc(setup->device, card, bytes, &storage->memory[kind].items[k], err) ==
+            HC_OK)
             continue;
-        storage->memory.count--;
+        storage->memory[kind].count--;
         return err->status;
     }
     return HC_OK;
@@ -119,10 +126,14 @@ static hc_status allocate_lines(hc_storage *storage, hc_error *err)
 
 hc_status hc_storage_catch_up(hc_storage *storage, hc_error *err)
 {
-    const int buffers = (int)hc_greater(storage->pool.buffers, storage->setup->plan->buffers);
-    if (buffers <= storage->buffers) return HC_OK;
-    HC_TRY(hc_comm_agree(storage->setup->comm, allocate_buffers(storage, buffers, err), err));
-    storage->buffers = buffers;
+    const hc_setup *setup = storage->setup;
+    for (int kind = 0; kind < 2; kind++) {
+        const int buffers =
+            (int)hc_greater(storage->pool.buffers[kind], setup->plan->buffers[kind]);
+        if (buffers <= storage->buffers[kind]) continue;
+        HC_TRY(hc_comm_agree(setup->comm, allocate_buffers(storage, kind, buffers, err), err));
+        storage->buffers[kind] = buffers;
+    }
     return HC_OK;
 }
 
@@ -137,7 +148,9 @@ hc_status hc_storage_init(hc_storage *storage, hc_setup *setup, hc_error *err)
                        "a rank's blocks have more than 2^31 rows or planes; use more ranks");
     HC_TRY(hc_network_open(setup->comm, setup->device, setup->options.transport, &storage->network,
                            err));
-    HC_TRY(hc_comm_agree(setup->comm, allocate_lines(storage, err), err));
+    const hc_status status = setup->mesh ? hc_mesh_storage_init(&storage->mesh, setup, err)
+                                         : allocate_lines(storage, err);
+    HC_TRY(hc_comm_agree(setup->comm, status, err));
     return hc_storage_catch_up(storage, err);
 }
 
@@ -150,20 +163,23 @@ void hc_storage_free(hc_storage *storage)
     for (int k = 0; k < storage->exchanges.count; k++)
         hc_exchange_destroy(storage->exchanges.items[k].exchange);
     hc_network_close(storage->network);
-    for (int k = 0; k < storage->memory.count; k++)
-        hc_device_free(setup->device, storage->memory.items[k]);
+    hc_mesh_storage_free(&storage->mesh, setup);
+    for (int kind = 0; kind < 2; kind++)
+        for (int k = 0; k < storage->memory[kind].count; k++)
+            hc_device_free(setup->device, storage->memory[kind].items[k]);
     for (int k = 0; storage->lines && k < setup->plan->lines.count * setup->cards; k++)
         hc_device_free(setup->device, storage->lines[k]);
 }
 
-static char *memory_of(const hc_storage *storage, int card, int buffer)
+static char *memory_of(const hc_storage *storage, int card, const hc_pool *pool, int array)
 {
-    return storage->memory.items[buffer * storage->setup->cards + card];
+    const int position = hc_pool_buffer(pool, array) * storage->setup->cards + card;
+    return storage->memory[hc_pool_holds_sides(pool, array)].items[position];
 }
 
 void *hc_storage_origin(const hc_storage *storage, int card, int array)
 {
-    return memory_of(storage, card, hc_pool_buffer(&storage->pool, array)) +
+    return memory_of(storage, card, &storage->pool, array) +
            origin_element(storage->setup->plan) * element_bytes(storage->setup);
 }
 
@@ -202,7 +218,8 @@ static hc_status note_exchange(hc_storage *storage, const hc_reach *reach, int c
     int most = count;
     for (int k = 0; k < storage->exchanges.count; k++)
         most = (int)hc_greater(most, storage->exchanges.items[k].count);
-    storage->origins = HC_NEW(arena, void *, (size_t)most * setup->block_count);
+    storage->origins =
+        HC_NEW(arena, void *, (size_t)most *(setup->mesh ? setup->cards : setup->block_count));
     const hc_reach *copy = memcpy(HC_NEW(arena, hc_reach, count), reach, count * sizeof *reach);
     HC_PUSH(arena, storage->exchanges, (hc_known_exchange){count, copy});
     return HC_OK;
@@ -222,35 +239,37 @@ hc_status hc_storage_find_exchange(hc_storage *storage, const hc_reach *reach, i
     hc_layout *layouts = NULL;
     HC_TRY(hc_comm_agree(setup->comm, note_exchange(storage, reach, count, &layouts, err), err));
     const hc_grid_shape shape = {&setup->partition, layouts, reach, count};
-    HC_TRY(hc_exchange_create_grid(storage->network, &shape, exchange, err));
+    HC_TRY(setup->mesh ? hc_mesh_exchange(setup, storage->network, layouts, count, exchange, err)
+                       : hc_exchange_create_grid(storage->network, &shape, exchange, err));
     storage->exchanges.items[storage->exchanges.count - 1].exchange = *exchange;
     return HC_OK;
 }
 
 void *const *hc_storage_origins(hc_storage *storage, const int *arrays, int count)
 {
-    for (int b = 0; b < storage->setup->block_count; b++)
+    const hc_setup *setup = storage->setup;
+    for (int b = 0; b < (setup->mesh ? setup->cards : setup->block_count); b++)
         for (int k = 0; k < count; k++)
-            storage->origins[b * count + k] = block_origin(storage, b, arrays[k]);
+            storage->origins[b * count + k] = setup->mesh ? hc_storage_origin(storage, b, arrays[k])
+                                                          : block_origin(storage, b, arrays[k]);
     return storage->origins;
 }
 
 hc_status hc_storage_need_host(hc_storage *storage, hc_error *err)
 {
     if (!storage->host)
-        storage->host =
-            malloc((size_t)(host_elements(storage->setup) + 1) * element_bytes(storage->setup));
+        storage->host = malloc((size_t)(host_elements(storage->setup, false) + 1) *
+                               element_bytes(storage->setup));
     return hc_comm_agree(storage->setup->comm, storage->host ? HC_OK : hc_fail_memory(err), err);
 }
 
-static hc_status transfer(hc_storage *storage, int array, const hc_box *window, const char *from,
-                          char *to, hc_error *err)
+static void transfer_boxes(hc_storage *storage, int array, const hc_box *window, const char *from,
+                           char *to)
 {
     const hc_setup *setup = storage->setup;
     const int64_t *strides = setup->plan->strides;
     const size_t size = element_bytes(setup), pitch = strides[1] * size, plane = strides[2] * size;
     size_t done = 0;
-    hc_device_wait_all(setup->device); // or the copies would, and with no lookout
     for (int b = 0; b < setup->block_count; b++) {
         const hc_box part = hc_box_overlap(window, &setup->boxes[b]);
         if (!hc_box_cells(&part)) continue;
@@ -265,6 +284,22 @@ static hc_status transfer(hc_storage *storage, int array, const hc_box *window, 
                             : (hc_copy){to + done, device, bytes, rows, bytes, pitch, planes,
                                         bytes * rows, plane});
         done += bytes * rows * planes;
+    }
+}
+
+static hc_status transfer(hc_storage *storage, int array, const hc_box *window, const char *from,
+                          char *to, hc_error *err)
+{
+    const hc_setup *setup = storage->setup;
+    if (setup->mesh) {
+        hc_mesh_array parts = {.of_sides = hc_pool_holds_sides(&storage->pool, array),
+                               .element_bytes = element_bytes(setup)};
+        for (int card = 0; card < setup->cards; card++)
+            parts.memory[card] = hc_storage_origin(storage, card, array);
+        HC_TRY(hc_mesh_transfer(setup, &parts, window, from, to, err));
+    } else {
+        hc_device_wait_all(setup->device); // or the copies would, and with no lookout
+        transfer_boxes(storage, array, window, from, to);
     }
     return hc_storage_settle(storage, err);
 }
@@ -286,18 +321,20 @@ hc_status hc_storage_unshare(hc_storage *storage, int array, hc_error *err)
     const hc_setup *setup = storage->setup;
     if (!hc_pool_is_shared(&storage->pool, array)) return HC_OK;
     const hc_pool before = storage->pool;
-    hc_pool_take(&storage->pool, array);
+    const bool of_sides = hc_pool_holds_sides(&before, array);
+    hc_pool_take(&storage->pool, array, of_sides);
     if (hc_storage_catch_up(storage, err)) {
         storage->pool = before;
         return err->status;
     }
     storage->edges_came_first = false;
     for (int card = 0; card < setup->cards; card++)
-        hc_device_copy(setup->device, hc_queue_on(card, HC_QUEUE_MAIN),
-                       (hc_copy){memory_of(storage, card, hc_pool_buffer(&storage->pool, array)),
-                                 memory_of(storage, card, hc_pool_buffer(&before, array)),
-                                 (size_t)buffer_elements(setup, card) * element_bytes(setup),
-                                 .rows = 1});
+        hc_device_copy(
+            setup->device, hc_queue_on(card, HC_QUEUE_MAIN),
+            (hc_copy){memory_of(storage, card, &storage->pool, array),
+                      memory_of(storage, card, &before, array),
+                      (size_t)buffer_elements(setup, card, of_sides) * element_bytes(setup),
+                      .rows = 1});
     return HC_OK;
 }
 

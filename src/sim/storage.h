@@ -3,6 +3,7 @@
 
 #include "halo/exchange.h"
 #include "plan/pool.h"
+#include "sim/mesh_storage.h"
 #include "sim/setup.h"
 #include "sim/stopwatch.h"
 
@@ -15,9 +16,10 @@ typedef struct {
 typedef struct {
     hc_setup *setup;
     hc_pool pool;
-    int buffers;            ///< allocated so far
-    HC_LIST(void *) memory; ///< of each buffer on each card in turn
-    void **lines;           ///< likewise
+    int buffers[2];            ///< allocated so far: of cells, and of a mesh's sides
+    HC_LIST(void *) memory[2]; ///< of each of those on each card in turn
+    void **lines;              ///< likewise
+    hc_mesh_storage mesh;
     hc_network *network;
     HC_LIST(hc_known_exchange) exchanges;
     void **origins; ///< work space for exchanges

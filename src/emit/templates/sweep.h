@@ -1,0 +1,33 @@
+// What the generated statements for a mesh use, on any processor.
+//
+// A thread holds LANES cells of a slice, from `first` on. A value of cells that a later loop reads
+// is kept for each of them. In a sweep, lane x is at its cell's side `row + x` if it is live.
+#include "base/kernel_mesh.h"
+
+typedef float f32;
+typedef double f64;
+
+typedef struct {
+    hc_mesh_frame frame;
+    // $arguments
+} Args;
+
+#define UNIFORM(type, name, position) \
+    const type name = to_##type(args.frame.uniforms ? args.frame.uniforms[position] : args.name)
+#define to_f32 hc_narrow
+#define to_f64(value) (value)
+
+#define KEEP(type, name) type name[LANES] = {0}
+#define CELL(array) args.array[first + x]
+#define STORE_CELL(array, value) args.array[first + x] = (value)
+
+// Beyond a wall lies the cell's own mirror image.
+#define BEGIN_SIDE                   \
+    const int neighbour = NEIGHBOUR; \
+    const int other = neighbour < 0 ? first + x : neighbour
+#define WALL(from, to) ((unsigned)(~neighbour - (from)) < (unsigned)((to) - (from)))
+#define ADD_SIDE(type, name, term) name[x] = hc_select_##type(is_live, name[x] + (term), name[x])
+#define STORE_SIDE(array, value) \
+    if (is_live) args.array[row + x] = (value)
+
+#define MINUS_INFINITY hc_from_bits_f64(0xfff0000000000000ULL)
