@@ -8,14 +8,17 @@
 // meets only the cells on their high side, as on a grid.
 static const double hair = 1e-7;
 
-// From the corners, as a mesh may have points that no cell uses.
-static void find_middle(hc_mesh_view *view)
+// A mesh may have points that no cell uses. Those that count get a mark.
+static void find_middle(hc_mesh_view *view, uint8_t *marks)
 {
     const hc_shapes *shapes = view->shapes;
+    const int64_t *corners = shapes->corners,
+                  corner_count = shapes->first_corner[shapes->cell_count];
+    for (int64_t c = 0; c < corner_count; c++) marks[corners[c]] = 1;
     double lo[] = {INFINITY, INFINITY, INFINITY}, hi[] = {-INFINITY, -INFINITY, -INFINITY};
-    for (int64_t c = 0; c < shapes->first_corner[shapes->cell_count]; c++)
-        for (int axis = 0; axis < HC_AXES; axis++) {
-            const double x = shapes->points[shapes->corners[c]][axis];
+    for (int64_t p = 0; p < shapes->point_count; p++)
+        for (int axis = 0; marks[p] && axis < HC_AXES; axis++) {
+            const double x = shapes->points[p][axis];
             lo[axis] = x < lo[axis] ? x : lo[axis];
             hi[axis] = x > hi[axis] ? x : hi[axis];
         }
@@ -28,18 +31,24 @@ static void find_middle(hc_mesh_view *view)
     }
 }
 
-static uint8_t cuts_through(const hc_mesh_view *view, int64_t cell)
+// Cells visit their points in no order, so each point is first reduced to a byte: a bit for each
+// cut that it lies above.
+static void find_cuts(hc_mesh_view *view, uint8_t *above)
 {
     const hc_shapes *shapes = view->shapes;
     const double *level = view->level;
-    int some_above = 0, some_below = 0;
-    for (int64_t c = shapes->first_corner[cell]; c < shapes->first_corner[cell + 1]; c++) {
-        const double *x = shapes->points[shapes->corners[c]];
-        const int above = (x[0] > level[0]) | (x[1] > level[1]) << 1 | (x[2] > level[2]) << 2;
-        some_above |= above;
-        some_below |= ~above;
+    for (int64_t p = 0; p < shapes->point_count; p++) {
+        const double *x = shapes->points[p];
+        above[p] = (uint8_t)((x[0] > level[0]) | (x[1] > level[1]) << 1 | (x[2] > level[2]) << 2);
     }
-    return (uint8_t)(some_above & some_below);
+    for (int64_t cell = 0; cell < shapes->cell_count; cell++) {
+        int some_above = 0, some_below = 0;
+        for (int64_t c = shapes->first_corner[cell]; c < shapes->first_corner[cell + 1]; c++) {
+            some_above |= above[shapes->corners[c]];
+            some_below |= ~above[shapes->corners[c]];
+        }
+        view->cuts[cell] = (uint8_t)(some_above & some_below);
+    }
 }
 
 static double mean_over_sides(const hc_piece *piece, const void *values, const int64_t *first_side)
@@ -61,14 +70,17 @@ hc_status hc_mesh_view_create(const hc_grid_arrays *grid, int index, const void 
                            .cuts = mesh->dim == HC_AXES ? malloc(cells) : NULL};
     if (!view->shown || (mesh->dim == HC_AXES && !view->cuts)) return hc_fail_memory(err);
 
-    find_middle(view);
+    uint8_t *point_notes = calloc((size_t)mesh->shapes->point_count, 1);
+    if (!point_notes) return hc_fail_memory(err);
+    find_middle(view, point_notes);
+    if (view->cuts) find_cuts(view, point_notes);
+    free(point_notes);
+
     const hc_piece piece = hc_grid_piece(grid, index);
-    for (int64_t cell = 0; cell < mesh->cell_count; cell++) {
-        if (view->cuts) view->cuts[cell] = cuts_through(view, cell);
+    for (int64_t cell = 0; cell < mesh->cell_count; cell++)
         view->shown[cell] = grid->arrays[index].at_faces
                                 ? mean_over_sides(&piece, values, &mesh->first_side[cell])
                                 : hc_shown_value(&piece, values, cell);
-    }
     return HC_OK;
 }
 

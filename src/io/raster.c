@@ -14,6 +14,9 @@ static const double sample_offset = 0.5 + 1e-3 * M_SQRT2;
 // A row crosses a convex outline twice, and a dented quadrilateral four times.
 enum { MOST_CROSSINGS = 4 };
 
+// Cells may be in any order, and then most of the time goes in waiting for their points.
+enum { CORNERS_AHEAD = 48 };
+
 // In units in which sample (i, j) is at x = i and y = j.
 typedef struct {
     double x, y;
@@ -46,7 +49,9 @@ static void outline_polygon(scanner *scan, int64_t cell)
     const int64_t first = shapes->first_corner[cell], end = shapes->first_corner[cell + 1];
     position from = position_of(scan, shapes->points[shapes->corners[end - 1]]);
     scan->segment_count = 0;
+    const int64_t last = shapes->first_corner[shapes->cell_count] - 1;
     for (int64_t c = first; c < end; c++) {
+        __builtin_prefetch(shapes->points[shapes->corners[hc_lesser(c + CORNERS_AHEAD, last)]]);
         const position to = position_of(scan, shapes->points[shapes->corners[c]]);
         scan->outline[scan->segment_count++] = (segment){from, to};
         from = to;

@@ -2,8 +2,8 @@
 
 #include <float.h>
 
-static const int corner_steps[8][HC_AXES] = {{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0},
-                                             {0, 0, 1}, {1, 0, 1}, {1, 1, 1}, {0, 1, 1}};
+// A bit for each axis along which a corner is on the high side.
+static const int high_sides[8] = {0, 1, 3, 2, 4, 5, 7, 6};
 
 static void *zeroed(int64_t count, size_t bytes)
 {
@@ -29,7 +29,7 @@ static void add_shapes(hc_shapes *shapes, hc_cell_shape kind, int64_t side)
     for (int64_t p = 0; p < shapes->point_count; p++) {
         const int64_t cell = p / each;
         for (int axis = 0; axis < shapes->dim; axis++) {
-            const int64_t step = index_along(cell, side, axis) + corner_steps[p % each][axis];
+            const int64_t step = index_along(cell, side, axis) + (high_sides[p % each] >> axis & 1);
             shapes->points[p][axis] = (double)step / (double)side + (rand() % 5 - 2) * DBL_EPSILON;
         }
         shapes->corners[p] = p;
