@@ -43,7 +43,7 @@ static const char *after_digits(const char *text, size_t fewest)
 static bool is_ours(const char *name)
 {
     static const char *const fixed[] = {HC_MONITORS_NAME, HC_SERIES_NAME, HC_XDMF_NAME,
-                                        HC_PICTURE_NAME};
+                                        HC_XDMF_CELLS_NAME, HC_PICTURE_NAME};
     const char *rest =
         after(after_digits(after(name, SNAPSHOT_PREFIX), STEP_DIGITS), SNAPSHOT_SUFFIX);
     for (size_t f = 0; !rest && f < sizeof fixed / sizeof *fixed; f++) rest = after(name, fixed[f]);
