@@ -1,4 +1,4 @@
-# Built only on request: cmake --build build --target bench_exchange bench_planning bench_voronoi
+# Built only on request, as in: cmake --build build --target bench_exchange
 option(HALOCLINE_BENCH_PETSC "Compare the exchange with PETSc's, which must use the same MPI" OFF)
 
 add_executable(bench_exchange exchange.c)
@@ -14,3 +14,6 @@ target_link_libraries(bench_planning PRIVATE hc_halo)
 
 add_executable(bench_voronoi voronoi.c)
 target_link_libraries(bench_voronoi PRIVATE hc_mesh)
+
+add_executable(bench_mesh mesh.c)
+target_link_libraries(bench_mesh PRIVATE hc_run)

@@ -89,9 +89,10 @@ static void print_loop(const hc_printer *p, const hc_positions *members, bool is
         const int m = members->items[n];
         if (hc_is_side_array(hc_member_node(p, m)))
             PRINT("    FETCH(%s, %s, args.%s);\n", TYPE(m), NAME(m), NAME(m));
+        if (hc_member_node(p, m)->op == HC_OP_ACROSS)
+            PRINT("    GATHER(%s);\n", NAME(p->schedule->cone.items[m].args[0]));
     }
     PRINT("    %s {\n", is_sweep ? "FOR_FETCHED" : "FOR_LANES");
-    if (has_neighbour) PRINT("        BEGIN_SIDE;\n");
     for (int n = 0; n < members->count; n++)
         if (has_statement(p, members->items[n])) print_statement(p, members->items[n], is_sweep);
     PRINT("    }\n");
@@ -116,6 +117,7 @@ static void print_settings(const hc_printer *p, const hc_shape *shape)
     PRINT("enum { LANES = %d, TURNS = %d, WARPS = %d, SWEEPS = %d, FLUSHES = %d };\n",
           p->plan->target.gpu ? 1 : shape->lane_cells, shape->ahead, shape->warps,
           schedule->loops.count / 2, flushes);
+    PRINT("enum { HAS_WALLS = %d };\n", p->plan->model->mesh->has_walls);
     if (needs_functions) PRINT("\n#include \"base/kernel_functions.h\"\n");
 }
 

@@ -14,10 +14,22 @@ enum { SIDES_AHEAD = 256 };
          (live = live_lanes(side_counts, (int)k)) > 0; k++, row += live)
 #define FETCH(type, name, array) __builtin_prefetch(array + row + SIDES_AHEAD)
 #define FOR_FETCHED FOR_LANES
-#define is_live (x < (int)live)
 #define SIDE(array) args.array[row + x]
 #define NEIGHBOUR args.frame.neighbours[row + x]
-#define ACROSS(array) args.array[other]
+
+// As wide as the values that it masks, or compilers would halve their vectors.
+static const real lane_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
+#define is_live (lane_numbers[x] < (real)live)
+
+// Plain loads are quicker than most processors' gathers, and than a compiler's imitation of those.
+typedef real Lanes __attribute__((vector_size(LANES * sizeof(real))));
+_Static_assert(LANES == 8, "the lanes are spelt out");
+#define LANE_OF(array, x) args.array[cell_across(args.frame.neighbours[row + (x)], first + (x))]
+#define GATHER(array)                                                                      \
+    const Lanes array##_across = {LANE_OF(array, 0), LANE_OF(array, 1), LANE_OF(array, 2), \
+                                  LANE_OF(array, 3), LANE_OF(array, 4), LANE_OF(array, 5), \
+                                  LANE_OF(array, 6), LANE_OF(array, 7)}
+#define ACROSS(array) ((const real *)&array##_across)[x]
 
 HC_INLINE int live_lanes(const unsigned short *side_counts, int k)
 {

@@ -16,11 +16,12 @@ enum { WARP = 32 };
     for (Rows rows = {args.frame.first_sides[first / WARP] + lane}; rows.advance(side_count);)
 #define FETCH(type, name, array) \
     type name##_rows[TURNS];     \
-    FOR_TURNS name##_rows[turn] = rows.are_live[turn] ? __ldcs(array + rows.sides[turn]) : -1
+    FOR_TURNS name##_rows[turn] = rows.are_live[turn] ? __ldcs(array + rows.sides[turn]) : 0
 #define FOR_FETCHED FOR_TURNS for (int x = 0, is_live = rows.are_live[turn]; x < LANES; x++)
 #define SIDE(array) array##_rows[turn]
 #define NEIGHBOUR neighbours_rows[turn]
-#define ACROSS(array) __ldg(args.array + other)
+#define GATHER(array) (void)0
+#define ACROSS(array) __ldg(args.array + cell_across(NEIGHBOUR, first))
 #define row rows.sides[turn]
 
 struct Rows {

@@ -22,11 +22,15 @@ typedef struct {
 #define STORE_CELL(array, value) args.array[first + x] = (value)
 
 // Beyond a wall lies the cell's own mirror image.
-#define BEGIN_SIDE                   \
-    const int neighbour = NEIGHBOUR; \
-    const int other = neighbour < 0 ? first + x : neighbour
-#define WALL(from, to) ((unsigned)(~neighbour - (from)) < (unsigned)((to) - (from)))
-#define ADD_SIDE(type, name, term) name[x] = hc_select_##type(is_live, name[x] + (term), name[x])
+HC_INLINE int cell_across(int neighbour, int cell)
+{
+    return HAS_WALLS && neighbour < 0 ? cell : neighbour;
+}
+
+#define WALL(from, to) ((unsigned)(~NEIGHBOUR - (from)) < (unsigned)((to) - (from)))
+
+// Adding minus zero changes nothing, not even the sign of a zero.
+#define ADD_SIDE(type, name, term) name[x] += hc_select_##type(is_live, term, (type)-0.0)
 #define STORE_SIDE(array, value) \
     if (is_live) args.array[row + x] = (value)
 
