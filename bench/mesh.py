@@ -27,19 +27,17 @@ Matrix = Any
 
 def read_problem(folder: Path) -> tuple[Matrix, Array]:
     """Scaled by the volumes' roots, so that plain products are Halocline's weighted ones."""
+    order = np.fromfile(folder / "order", np.int64)
+    scale = np.fromfile(folder / "volume")[order] ** -0.5
     first_side = np.concatenate([[0], np.fromfile(folder / "count_of_sides").cumsum()])
-    other = np.fromfile(folder / "other").astype(np.int32)
+    other = np.argsort(order).astype(np.int32)[np.fromfile(folder / "other").astype(np.int32)]
     weights = scipy.sparse.csr_matrix(
         (np.fromfile(folder / "weight"), other, first_side.astype(np.int32))
-    )
-    scale = np.fromfile(folder / "volume") ** -0.5
+    )[order]
     matrix = scipy.sparse.diags(weights @ np.ones(len(scale)), format="csr") - weights
     matrix.data *= np.repeat(scale, np.diff(matrix.indptr)) * scale[matrix.indices]
-
-    order = np.fromfile(folder / "order", np.int64)
-    matrix = matrix[order][:, order]
     matrix.sort_indices()
-    return matrix, (np.fromfile(folder / "f") / scale)[order]
+    return matrix, np.fromfile(folder / "f")[order] / scale
 
 
 def best_time(work: Callable[[], object], wait: Callable[[], object], repeats: int) -> float:
