@@ -33,7 +33,7 @@ static void find_radius(hc_polytope *cell)
 
 static bool make_room(hc_polytope *cell, int64_t corners, int64_t planes)
 {
-    return corners <= INT_MAX &&
+    return corners <= INT_MAX / 3 &&
            hc_reserve(&cell->corners, &cell->corner_capacity, corners, sizeof *cell->corners) &&
            hc_reserve(&cell->doomed, &cell->doomed_capacity, corners, sizeof *cell->doomed) &&
            hc_reserve(&cell->planes, &cell->plane_capacity, planes, sizeof *cell->planes);
@@ -160,6 +160,18 @@ static void split_edge(hc_polytope *cell, int cut, int edge)
     from->next[edge] = to->next[hc_edge_along(to, planes[1])] = index;
 }
 
+/// Lists the edges first, behind the doomed corners, as a branch on each would be unpredictable.
+static void split_edges(hc_polytope *cell, int doomed)
+{
+    int *edges = &cell->doomed[doomed], count = 0;
+    for (int d = 0; d < doomed; d++)
+        for (int edge = 0; edge < 3; edge++) {
+            edges[count] = 3 * cell->doomed[d] + edge;
+            count += !cell->corners[cell->corners[cell->doomed[d]].next[edge]].is_cut;
+        }
+    for (int e = 0; e < count; e++) split_edge(cell, edges[e] / 3, edges[e] % 3);
+}
+
 /// Joins each new corner to the next one around the face that it interrupts.
 static void close_faces(hc_polytope *cell, int first_new)
 {
@@ -191,11 +203,7 @@ bool hc_polytope_cut(hc_polytope *cell, const hc_plane *plane)
     if (!doomed) return true;
     if (!make_room(cell, first_new + 3 * (int64_t)doomed, cell->plane_count + 1)) return false;
     cell->planes[cell->plane_count++] = *plane;
-    for (int d = 0; d < doomed; d++) {
-        const int cut = cell->doomed[d];
-        for (int edge = 0; edge < 3; edge++)
-            if (!cell->corners[cell->corners[cut].next[edge]].is_cut) split_edge(cell, cut, edge);
-    }
+    split_edges(cell, doomed);
     close_faces(cell, first_new);
     for (int d = doomed - 1; d >= 0; d--) fill_hole(cell, cell->doomed[d]);
     find_radius(cell);

@@ -22,7 +22,8 @@ typedef enum { HC_LATTICE, HC_JITTERED, HC_RANDOM } hc_scatter;
 hc_status hc_sites_generate(hc_sites *sites, hc_scatter scatter, const int64_t size[HC_AXES],
                             double jitter, uint64_t seed, hc_error *err);
 
-/// Reads a point from each line of a file: its coordinates, after an optional id.
+/// Reads a point from each line of a file: its coordinates, after an optional id, or in the columns
+/// that a header names. A file that could be read in two ways is refused.
 /// `name` is for messages, and `bytes[length]` is 0.
 hc_status hc_sites_parse(hc_sites *sites, const char *name, const char *bytes, size_t length,
                          hc_error *err);

@@ -6,7 +6,8 @@
 #include "mesh/sites.h"
 
 /// The result does not depend on `threads`. The caller frees `mesh`, even after a failure.
+/// Sites must be farther than 1e-12 of the box from each other and from its walls.
 hc_status hc_voronoi_mesh(const hc_sites *sites, int threads, hc_mesh *mesh, hc_error *err);
 
-/// The corners of the same cells. Likewise.
+/// The corners of the same cells, each whole around its site even across a periodic seam. Likewise.
 hc_status hc_voronoi_shapes(const hc_sites *sites, int threads, hc_shapes *shapes, hc_error *err);

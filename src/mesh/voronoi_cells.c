@@ -188,7 +188,8 @@ static void carve(carver *carving, const hc_tree_site *site)
         while (!has_failed(carving) && widen_box(carving));
         if (has_failed(carving) || !fit_box(carving)) break;
     }
-    hc_search_adapt(&carving->search, 5.5 * carving->cell.radius_squared); // 4 would just do
+    // Twice the radius was enough for this cell, and the next may be larger.
+    hc_search_adapt(&carving->search, 5.5 * carving->cell.radius_squared);
 }
 
 static hc_status visit_batch(const hc_site_tree *tree, int64_t batch, hc_cell_visitor *visit,

@@ -42,7 +42,6 @@ static bool add_cell(void *context, int64_t batch, const hc_tree_site *site,
     if (!hc_reserve(&list->faces, &list->capacity, list->count + cell->plane_count,
                     sizeof *list->faces))
         return false;
-    memcpy(building->mesh->sites[site->index], site->at, sizeof site->at);
     building->mesh->volumes[site->index] = cell->volume;
     building->surfaces[site->index] = cell->surface;
     for (int p = 0; p < cell->plane_count; p++) {
@@ -103,7 +102,10 @@ static hc_status carve_in_rounds(const hc_site_tree *tree, int threads, builder 
                                  hc_error *err)
 {
     hc_mesh *mesh = building->mesh;
-    for (int64_t cell = 0; cell < mesh->cell_count; cell++) building->surfaces[cell] = INFINITY;
+    for (int64_t cell = 0; cell < mesh->cell_count; cell++) {
+        memcpy(mesh->sites[cell], tree->input->points[cell], (size_t)mesh->dim * sizeof(double));
+        building->surfaces[cell] = INFINITY;
+    }
     const int64_t batches = hc_ceil_div(mesh->cell_count, HC_BATCH_SITES);
     for (int64_t first = 0; first < batches; first += building->round_size) {
         const int64_t end = hc_lesser(first + building->round_size, batches);
@@ -120,7 +122,7 @@ static hc_status add_cells(const hc_site_tree *tree, int threads, hc_mesh *mesh,
 {
     const size_t count = (size_t)mesh->cell_count;
     builder building = {.mesh = mesh, .round_size = (int64_t)ROUND_BATCHES * threads};
-    mesh->sites = malloc(count * sizeof *mesh->sites);
+    mesh->sites = calloc(count, sizeof *mesh->sites);
     mesh->volumes = malloc(count * sizeof *mesh->volumes);
     building.surfaces = malloc(count * sizeof *building.surfaces);
     building.batches = calloc((size_t)building.round_size, sizeof *building.batches);

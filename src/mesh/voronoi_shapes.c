@@ -10,8 +10,10 @@
 /// Corners coincide if they differ by no more than this share of their distance from the site.
 #define COINCIDENT 0x1p-40
 
-/// Points of a batch that it can recall, of which it shares those that later cells touch.
-enum { RECALLED = 1 << 14 };
+enum {
+    RECALLED = 1 << 14, // slots in which a batch looks for a point that another cell has made
+    COMPARED = 256,     // earlier corners of the same cell, so that a huge cell takes linear time
+};
 
 typedef struct {
     double (*points)[HC_AXES];
@@ -50,7 +52,8 @@ static void add_corner(batch_shapes *batch, int64_t first, const double *site, c
 {
     const double point[HC_AXES] = {site[0] + offset[0], site[1] + offset[1], site[2] + offset[2]};
     const double tolerance = COINCIDENT * sqrt(hc_dot(offset, offset));
-    for (int64_t c = hc_greater(first, batch->corner_count - 256); c < batch->corner_count; c++)
+    for (int64_t c = hc_greater(first, batch->corner_count - COMPARED); c < batch->corner_count;
+         c++)
         if (coincide(point, batch->points[batch->corners[c]], tolerance)) return;
 
     // All the cells at a corner are equally far from it, so they choose the same grain.
@@ -93,7 +96,8 @@ static bool add_cell(void *context, int64_t index, const hc_tree_site *site,
         } while (corner != &cell->corners[start]);
     }
     building->shapes->first_corner[site->index + 1] = batch->corner_count - first;
-    if ((site + 1 - building->tree->sites) % HC_BATCH_SITES == 0) {
+    const bool ends_batch = (site + 1 - building->tree->sites) % HC_BATCH_SITES == 0;
+    if (ends_batch) {
         free(batch->recalled);
         batch->recalled = NULL;
     }
@@ -105,7 +109,8 @@ static void free_batch(batch_shapes *batch)
     free(batch->points);
     free(batch->corners);
     free(batch->recalled);
-    *batch = (batch_shapes){0};
+    batch->points = NULL;
+    batch->corners = batch->recalled = NULL;
 }
 
 /// Appends a batch's points, and puts its cells' corners in the order of the input.
