@@ -70,6 +70,10 @@ static double threat(const carver *carving, const hc_viewpoint *view, int64_t in
     hc_look_at(view, node->hi, hi);
     for (int axis = 0; axis < HC_AXES; axis++) farthest[axis] = hc_max(-lo[axis], hi[axis]);
     const double doubt = hc_polytope_doubt(cell, farthest);
+    // At the centre of a sphere of sites they all tie. A wide shell that leads by mere rounding is
+    // passed over whole, rather than site by site.
+    const double width[HC_AXES] = {hi[0] - lo[0], hi[1] - lo[1], hi[2] - lo[2]};
+    const double tie = shell->size ? 4 * hc_polytope_doubt(cell, width) : 0;
     double greatest = -doubt;
     for (int c = 0; c < cell->corner_count; c++) {
         const double *at = cell->corners[c].at;
@@ -79,7 +83,7 @@ static double threat(const carver *carving, const hc_viewpoint *view, int64_t in
         if (lead > greatest && shell->size) {
             hc_look_at(view, shell->anchor, link);
             const double from_anchor[HC_AXES] = {at[0] - link[0], at[1] - link[1], at[2] - link[2]};
-            lead = hc_min(lead, hc_lead(link, at) + hc_shell_lead(shell, from_anchor));
+            lead = hc_min(lead, hc_lead(link, at) + hc_shell_lead(shell, from_anchor) - tie);
         }
         greatest = hc_max(greatest, lead);
     }
