@@ -4,10 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static double dot(const double *a, const double *b)
-{
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
+#include "mesh/vector.h"
 
 static void look_at_wall(const hc_mesh *mesh, int64_t face, hc_side *side)
 {
@@ -15,7 +12,7 @@ static void look_at_wall(const hc_mesh *mesh, int64_t face, hc_side *side)
         memcpy(side->normal, mesh->normals[face], sizeof side->normal);
     else
         side->normal[(side->label - 1) / 2] = side->label % 2 ? -1 : 1;
-    side->distance = 2 * dot(side->centroid, side->normal);
+    side->distance = 2 * hc_dot(side->centroid, side->normal);
     for (int axis = 0; axis < HC_AXES; axis++)
         side->link[axis] = side->distance * side->normal[axis];
 }
@@ -25,8 +22,9 @@ static void look_at_neighbour(const hc_mesh *mesh, int64_t face, hc_side *side)
     const hc_face *stored = &mesh->faces[face];
     const double *from = mesh->sites[stored->cells[0]], *to = mesh->sites[stored->cells[1]];
     for (int axis = 0; axis < HC_AXES; axis++)
-        side->link[axis] = to[axis] - from[axis] + stored->image[axis] * mesh->period[axis];
-    side->distance = sqrt(dot(side->link, side->link));
+        side->link[axis] = to[axis] - from[axis] + stored->image[axis] * mesh->period[axis] +
+                           hc_sum_residue(to[axis], -from[axis]);
+    side->distance = sqrt(hc_dot(side->link, side->link));
     for (int axis = 0; axis < HC_AXES; axis++)
         side->normal[axis] =
             mesh->normals ? mesh->normals[face][axis] : side->link[axis] / side->distance;
