@@ -165,7 +165,8 @@ void progress_show(const hc_progress *progress, void *user)
     progress_display *display = user;
     const hc_sim *sim = progress->sim;
     // Kernels are compiled when first needed, and that time says nothing about the time left.
-    const double time = now() - hc_sim_get_state(sim)->compile_seconds;
+    const double time =
+        now() - hc_sim_get_state(sim)->compile_seconds - hc_sim_get_state(sim)->mesh_seconds;
     const progress_mark mark = {time, fraction_done(sim), hc_sim_get_state(sim)->step};
     // Nor do the first steps, which touch fresh memory and may share a core until threads have
     // moved apart. So the pace is that of the last half to three quarters of the steps.

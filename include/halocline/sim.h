@@ -116,7 +116,7 @@ typedef struct hc_sim_state {
     double seconds;            ///< spent stepping, with exchanges and monitors
     double compile_seconds;
     hc_breakdown breakdown; ///< of this rank's `seconds`
-    double mesh_seconds;    ///< spent reading, building and dealing out a mesh
+    double mesh_seconds;    ///< spent reading, building, measuring and dealing out a mesh
     double start_seconds;   ///< spent in the top-level statements, apart from compiling
 } hc_sim_state;
 

@@ -114,9 +114,8 @@ static void print_settings(const hc_printer *p, const hc_shape *shape)
         needs_functions |= schedule->stages[m].loop >= 0 && hc_member_node(p, m)->op >= HC_OP_EXP;
     }
     PRINT("typedef %s real;\n", is_f32 ? "float" : "double");
-    PRINT("enum { LANES = %d, TURNS = %d, WARPS = %d, SWEEPS = %d, FLUSHES = %d };\n",
-          p->plan->target.gpu ? 1 : shape->lane_cells, shape->ahead, shape->warps,
-          schedule->loops.count / 2, flushes);
+    PRINT("enum { LANES = %d, TURNS = %d, WARPS = %d, FLUSHES = %d };\n",
+          p->plan->target.gpu ? 1 : shape->lane_cells, shape->ahead, shape->warps, flushes);
     PRINT("enum { HAS_WALLS = %d };\n", p->plan->model->mesh->has_walls);
     if (needs_functions) PRINT("\n#include \"base/kernel_functions.h\"\n");
 }

@@ -96,7 +96,7 @@ static hc_shape shape_of(const hc_target *target, int rows)
 {
     const int slice = hc_slice_cells(target), warps = target->gpu ? GPU_WARPS : 1;
     const int64_t even = target->block[0] / ((int64_t)STRETCHES_PER_UNIT * target->units);
-    const int64_t least = target->gpu ? slice * warps : CPU_STRETCH / 4;
+    const int64_t least = target->gpu ? slice * warps : CPU_STRETCH / 2;
     const int64_t width =
         hc_lesser(hc_round_up(even + 1, least), target->gpu ? GPU_STRETCH : CPU_STRETCH);
     return (hc_shape){slice, .warps = warps, .ahead = rows, .width = (int)width};

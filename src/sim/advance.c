@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "base/clock.h"
 #include "base/text.h"
 #include "sim/private.h"
 
@@ -135,11 +134,11 @@ hc_status hc_sim_advance_until(hc_sim *sim, int64_t steps, double time, hc_error
         return hc_fail(err, HC_INVALID, "%s has no step to take", sim->info.name);
 
     const fenv_t callers = hc_enter_default_arithmetic();
-    const double began = hc_clock() - sim->state.compile_seconds;
+    const double began = hc_sim_clock(sim);
     count_time(sim, 0); // what was timed since the last steps was no part of them
     hc_status status = hc_sim_refresh(sim, err);
     if (!status) status = take_steps(sim, steps, time, err);
-    count_time(sim, hc_clock() - sim->state.compile_seconds - began);
+    count_time(sim, hc_sim_clock(sim) - began);
     hc_sim_publish(sim);
     return hc_leave_arithmetic(&callers, status);
 }

@@ -1,8 +1,5 @@
 #include "sim/mesh_storage.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "halo/list_route.h"
 
 enum { KERNEL_TABLES = 3 };
@@ -53,89 +50,6 @@ hc_mesh_frame hc_mesh_frame_of(const hc_mesh_storage *storage, int card)
     void *const *tables = storage->tables[card];
     return (hc_mesh_frame){
         .side_counts = tables[0], .first_sides = tables[1], .neighbours = tables[2]};
-}
-
-const void *hc_mesh_measure(const hc_mesh_storage *storage, hc_id leaf, int card)
-{
-    for (int k = 0; k < storage->measures.count; k++)
-        if (storage->measures.items[k].leaf == leaf) return storage->measures.items[k].memory[card];
-    return NULL;
-}
-
-static double measure_cell(const hc_mesh *mesh, hc_geometry kind, int which, int64_t cell)
-{
-    switch (kind) {
-    case HC_CELL_NUMBER: return (double)cell;
-    case HC_SITE: return mesh->sites[cell][which];
-    case HC_VOLUME: return mesh->volumes[cell];
-    default: return mesh->groups[which].has_label[mesh->cell_labels ? mesh->cell_labels[cell] : 0];
-    }
-}
-
-static double measure_side(const hc_mesh *mesh, hc_geometry kind, int which, int64_t cell,
-                           const hc_side *side)
-{
-    const bool is_wall = side->across == HC_WALL;
-    switch (kind) {
-    case HC_AREA: return side->area;
-    case HC_DISTANCE: return side->distance;
-    case HC_NORMAL: return side->normal[which];
-    case HC_LINK: return side->link[which];
-    case HC_CENTROID: return side->centroid[which];
-    case HC_ON_WALL: return is_wall;
-    case HC_FACE_GROUP: return mesh->groups[which].has_label[side->label];
-    default: break;
-    }
-    kind -= HC_OF_NEIGHBOUR;
-    if (is_wall && kind == HC_SITE) return mesh->sites[cell][which] + side->link[which];
-    return measure_cell(mesh, kind, which, is_wall ? cell : side->across);
-}
-
-static void measure_all(const hc_sim_mesh *mesh, const hc_node *leaf, double *values)
-{
-    const hc_mesh *whole = &mesh->whole;
-#pragma omp parallel for num_threads(mesh->threads)
-    for (int64_t cell = 0; cell < whole->cell_count; cell++) {
-        if (!hc_is_per_side(leaf)) {
-            values[cell] = measure_cell(whole, leaf->slot, leaf->state, cell);
-            continue;
-        }
-        for (int64_t k = whole->first_side[cell]; k < whole->first_side[cell + 1]; k++) {
-            const hc_side side = hc_mesh_side(whole, k);
-            values[k] = measure_side(whole, leaf->slot, leaf->state, cell, &side);
-        }
-    }
-}
-
-static hc_status add_measure(hc_mesh_storage *storage, hc_setup *setup, hc_mesh_array *array,
-                             hc_error *err)
-{
-    HC_CATCH(&setup->arena, err);
-    const int position = HC_PUSH(&setup->arena, storage->measures, (hc_measure){0});
-    void **memory = storage->measures.items[position].memory;
-    for (int card = 0; card < setup->cards; card++) {
-        const size_t elements = (size_t)hc_mesh_elements(setup, card, array->of_sides);
-        HC_TRY(hc_device_alloc(setup->device, card, elements * sizeof(double), &memory[card], err));
-        array->memory[card] = memory[card];
-    }
-    return HC_OK;
-}
-
-hc_status hc_mesh_need_measure(hc_mesh_storage *storage, hc_setup *setup, hc_id leaf, hc_error *err)
-{
-    if (hc_mesh_measure(storage, leaf, 0)) return HC_OK;
-    const hc_node *node = hc_node_of(&setup->model->graph, hc_edge_to(leaf));
-    hc_mesh_array array = {.of_sides = hc_is_per_side(node), .element_bytes = sizeof(double)};
-    const hc_piece piece = hc_piece_of(setup, &(hc_group){.at_faces = array.of_sides});
-    double *values = malloc(((size_t)hc_piece_cells(&piece) + 1) * sizeof *values);
-    if (values) measure_all(setup->mesh, node, values);
-    hc_status status = values ? add_measure(storage, setup, &array, err) : hc_fail_memory(err);
-    status = hc_comm_agree(setup->comm, status, err);
-    const hc_box everything = hc_whole_grid(setup);
-    if (!status) status = hc_mesh_transfer(setup, &array, &everything, values, NULL, err);
-    if (!status) storage->measures.items[storage->measures.count - 1].leaf = leaf;
-    free(values);
-    return status;
 }
 
 static hc_cells_by_rank by_peer(hc_arena *arena, const hc_shared_cell *list, int64_t count)

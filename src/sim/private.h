@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arithmetic_mode.h"
+#include "base/clock.h"
 #include "sim/contents.h"
 #include "sim/job.h"
 
@@ -48,6 +49,12 @@ struct hc_sim {
 
 /// A simulation whose fields have no values yet. `*built` is to be destroyed even after a failure.
 hc_status hc_sim_build(const hc_options *options, hc_sim **built, hc_error *err);
+
+/// A clock that stands still while jobs are being prepared.
+static inline double hc_sim_clock(const hc_sim *sim)
+{
+    return hc_clock() - sim->state.compile_seconds - sim->state.mesh_seconds;
+}
 
 /// Plans and loads `job`, unless that has been done. Collective.
 hc_status hc_sim_prepare(hc_sim *sim, hc_job *job, hc_task task, hc_error *err);

@@ -1,21 +1,26 @@
 // Creating and destroying a simulation, and what it tells of itself.
 #include <stdlib.h>
 
-#include "base/clock.h"
 #include "sim/private.h"
 
 // A few spilled words stay in cache, and cost less than a shallower pass.
 enum { HARMLESS_SPILL_BYTES = 64 };
 
+static double mesh_seconds(const hc_sim *sim)
+{
+    return sim->setup->mesh ? sim->setup->mesh->seconds : 0;
+}
+
 hc_status hc_sim_prepare(hc_sim *sim, hc_job *job, hc_task task, hc_error *err)
 {
     if (job->loaded) return HC_OK;
     hc_device_wait_all(sim->setup->device); // or queued steps would count as compiling
-    const double began = hc_clock();
+    const double began = hc_clock(), on_mesh = mesh_seconds(sim);
     hc_status status = hc_job_plan(job, sim->setup, task, err);
     if (!status) status = hc_job_load(job, &sim->storage, err);
     if (status) hc_job_free(job, sim->setup);
-    sim->state.compile_seconds += hc_clock() - began;
+    sim->state.mesh_seconds = mesh_seconds(sim);
+    sim->state.compile_seconds += hc_clock() - began - (sim->state.mesh_seconds - on_mesh);
     return status;
 }
 

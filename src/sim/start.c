@@ -1,7 +1,6 @@
 // What happens once, before the first step: loading, the top-level statements, and a first look.
 #include <stdlib.h>
 
-#include "base/clock.h"
 #include "base/text.h"
 #include "io/array.h"
 #include "sim/private.h"
@@ -58,9 +57,9 @@ hc_status hc_sim_start(hc_sim *sim, hc_error *err)
     sim->registers->values[HC_DT] = sim->setup->model->dt;
     if (sim->setup->mesh) HC_TRY(hc_sim_refresh_tables(sim, err)); // its loops read them
     HC_TRY(hc_storage_settle(&sim->storage, err));
-    const double began = hc_clock() - sim->state.compile_seconds;
+    const double began = hc_sim_clock(sim);
     HC_TRY(run_once(sim, HC_TASK_START, err));
-    sim->state.start_seconds = hc_clock() - sim->state.compile_seconds - began;
+    sim->state.start_seconds = hc_sim_clock(sim) - began;
     HC_TRY(hc_sim_adopt_dt(sim, err));
     hc_sim_publish(sim);
     if (sim->info.steps > HC_MAX_STEPS)

@@ -77,7 +77,7 @@ HC_INLINE void merge_word(hc_total *total, hc_u64 word)
 
 extern "C" __global__ __launch_bounds__(WARP *WARPS) void kernel(const Args args)
 {
-    __shared__ hc_u64 words[TOTAL_WORDS];
+    [[maybe_unused]] __shared__ hc_u64 words[TOTAL_WORDS];
     if (args.frame.halted && *args.frame.halted) return;
     const hc_stretch stretch = args.frame.stretches[blockIdx.x];
     const int lane = threadIdx.x % WARP;
@@ -86,8 +86,8 @@ extern "C" __global__ __launch_bounds__(WARP *WARPS) void kernel(const Args args
 
     for (int first = stretch.first + threadIdx.x; first - lane < stretch.end;
          first += WARP * WARPS) {
-        const bool is_live = first < stretch.end;
-        const int side_count = SWEEPS ? args.frame.side_counts[first] : 0;
+        [[maybe_unused]] const bool is_live = first < stretch.end;
+        [[maybe_unused]] const int side_count = args.frame.side_counts[first];
         // $loops
     }
     // $finish
