@@ -27,6 +27,9 @@ typedef struct {
     double index; ///< inside a rule, the index along `axis`; on a mesh, the part of the link
 } request;
 
+/// In place of a part of the link: the centroid of the face.
+enum { AT_CENTROID = -1 };
+
 static hc_edge answer(resolver *r, request wanted);
 
 static bool is_empty(const hc_box *box)
@@ -75,6 +78,9 @@ static hc_edge instantiate(resolver *r, request wanted)
         return answer(r, (request){wanted.cells, wanted.edge, wanted.state, NO_RULE, 0});
     if (node.op == HC_OP_INDEX) return index_near_wall(r, axis, wanted.index);
     if (node.op == HC_OP_GEOMETRY && node.slot == HC_SITE) {
+        if (wanted.index == AT_CENTROID)
+            return HC_MAKE(r->graph, HC_OP_ADD, wanted.edge,
+                           hc_geometry_leaf(r->graph, HC_CENTROID, node.state));
         const hc_edge link = hc_geometry_leaf(r->graph, HC_LINK, node.state);
         const hc_edge part = hc_constant(r->graph, wanted.index);
         return HC_MAKE(r->graph, HC_OP_ADD, wanted.edge,
@@ -266,13 +272,16 @@ typedef struct {
     int state;
 } mesh_reader;
 
-// A rule's value lies at the mirror cell, and other data half way there, on the wall.
+// A rule's value lies at the mirror cell, and a wall's value half way there. A derivative gives the
+// flux through the whole face, which has second order only at its centroid.
 static hc_edge mesh_rule_value(void *context, const hc_rule *rule)
 {
     const mesh_reader *reader = context;
-    return answer(reader->resolver, (request){.edge = rule->value,
-                                              .state = reader->state,
-                                              .index = rule->kind == HC_RULE_VALUE ? 1 : 0.5});
+    const double part = rule->kind == HC_RULE_VALUE       ? 1
+                        : rule->kind == HC_RULE_DIRICHLET ? 0.5
+                                                          : AT_CENTROID;
+    return answer(reader->resolver,
+                  (request){.edge = rule->value, .state = reader->state, .index = part});
 }
 
 static hc_edge read_across(resolver *r, hc_edge view)
