@@ -1,5 +1,6 @@
 #include "sim/setup.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <omp.h>
 #include <stdlib.h>
@@ -75,6 +76,10 @@ static hc_status split(hc_setup *setup, int cards, hc_error *err)
     const int *given = setup->options.split;
     if (setup->mesh && (given[1] > 1 || given[2] > 1))
         return hc_fail(err, HC_INVALID, "a mesh is split into a number of blocks, as in --split 8");
+    if (setup->mesh && given[0] > model->size[0])
+        return hc_fail(err, HC_INVALID,
+                       "the split has more blocks (%d) than the mesh has cells (%" PRId64 ")",
+                       given[0], model->size[0]);
     *partition = (hc_partition){.dim = setup->mesh ? 1 : model->dim,
                                 .ranks = hc_comm_size(setup->comm) * cards};
     memcpy(partition->size, model->size, sizeof partition->size);
