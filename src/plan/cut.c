@@ -130,6 +130,15 @@ static int add_action(cutter *c, hc_action action)
     return HC_PUSH(c->graph->arena, c->script.actions, action);
 }
 
+// All scripts share the leaves of the spare arrays, so a leaf's own name is its first user's.
+static void name_inputs(const cutter *c, hc_pass *pass)
+{
+    for (int m = 0; m < c->cone.count; m++)
+        for (int k = 0; k < pass->inputs.count && c->ready[m].node; k++)
+            if (pass->inputs.items[k].leaf.node == c->ready[m].node)
+                pass->inputs.items[k].name = node_at(c, m)->name;
+}
+
 static void add_pass(cutter *c, int64_t number)
 {
     hc_pass pass = {0};
@@ -161,6 +170,7 @@ static void add_pass(cutter *c, int64_t number)
             }
         }
     hc_pass_measure(c->plan, &pass);
+    name_inputs(c, &pass);
     add_action(c, (hc_action){HC_DO_PASS, pass});
     c->script.passes++;
 }

@@ -91,8 +91,9 @@ void hc_pass_measure(const hc_plan *plan, hc_pass *pass)
             pass->arguments++;
         }
         if (node->op == HC_OP_LOAD)
-            HC_PUSH(graph->arena, pass->inputs,
-                    (hc_input){hc_edge_to(pass->cone.items[m].id), node->slot, reaches[m]});
+            HC_PUSH(
+                graph->arena, pass->inputs,
+                (hc_input){hc_edge_to(pass->cone.items[m].id), node->slot, reaches[m], node->name});
         if (hc_is_fixed_place(node))
             HC_PUSH(graph->arena, pass->places,
                     (hc_input){hc_edge_to(pass->cone.items[m].id), .reach = reaches[m]});

@@ -15,6 +15,7 @@ typedef struct {
     hc_edge leaf;
     int array;
     hc_reach reach;
+    const char *name; ///< of the field that the array holds in this pass, or NULL
 } hc_input;
 
 typedef struct {

@@ -107,7 +107,7 @@ static void add_arrays(hc_text *text, const hc_graph *graph, const hc_pass *pass
     if (count) hc_text_add(text, "; %s", stores ? "writes" : "reads");
     for (int k = 0; k < count; k++) {
         const char *name =
-            hc_node_of(graph, stores ? pass->sinks.items[k] : pass->inputs.items[k].leaf)->name;
+            stores ? hc_node_of(graph, pass->sinks.items[k])->name : pass->inputs.items[k].name;
         if (name) hc_text_add(text, " %s", name);
         unnamed += !name;
     }

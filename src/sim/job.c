@@ -135,13 +135,13 @@ static hc_status seek_suspect(const hc_pass *pass, hc_storage *storage, hc_regis
         const hc_edge edge = k < pass->inputs.count ? pass->inputs.items[k].leaf
                                                     : pass->sinks.items[k - pass->inputs.count];
         const hc_node *array = hc_node_of(storage->setup->plan->graph, edge);
+        const char *name = k < pass->inputs.count ? pass->inputs.items[k].name : array->name;
         hc_blow_up found;
-        if (!array->name || (array->op == HC_OP_LOAD && hc_pass_overwrites(pass, array->slot)))
-            continue;
+        if (!name || (array->op == HC_OP_LOAD && hc_pass_overwrites(pass, array->slot))) continue;
         HC_TRY(hc_find_blow_up(storage, array->slot, &found, err));
         if (found.what)
             hc_error_set(&registers->suspect, HC_FAILED,
-                         "field '%s' is %s in step %" PRId64 ", first at cell (%s)", array->name,
+                         "field '%s' is %s in step %" PRId64 ", first at cell (%s)", name,
                          found.what, step, found.cell);
     }
     return HC_OK;

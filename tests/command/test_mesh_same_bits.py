@@ -155,3 +155,12 @@ def test_check_describes_a_mesh(halocline):
     assert re.search(r"groups +floor, middle, outside, layers, all\n", plan)
     assert "passed: changes, at faces" in plan
     assert [path.name for path in halocline.folder.iterdir()] == ["m.halo"]
+
+
+def test_check_names_the_fields_that_each_pass_reads(halocline):
+    plan = halocline("check", "taylor_green_voronoi", "--size", "3x3x3", "--backend", "cpu").stdout
+    loops = re.findall(r"^repeat .*?^end ", plan, re.MULTILINE | re.DOTALL)
+    assert len(loops) == 3
+    for loop in loops:
+        names = " ".join(re.findall(r"; reads ([^(;]*)", loop)).split()
+        assert set(names) == {"phi", "r", "d"}
