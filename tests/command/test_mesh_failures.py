@@ -27,7 +27,12 @@ def folded(shape):
 
 # The mesh's file, the model's walls, the options, and the message.
 MISTAKES = {
-    "duplicate_points": (THREE_POINTS + "0.5 0.5 0.5\n", "", "", r"input: point 2 .* point 4 .* same"),
+    "duplicate_points": (
+        THREE_POINTS + "0.5 0.5 0.5\n",
+        "",
+        "",
+        r"input: point 2 .* point 4 .* same",
+    ),
     "point_outside": (THREE_POINTS + "0.5 1.5 0.5\n", "", "", r"input: point 4 .* outside the box"),
     "truncated": (PLATE[:20000], "", "", r"input:\d+: the file is truncated"),
     "second_order": (

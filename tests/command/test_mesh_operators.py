@@ -220,3 +220,43 @@ def test_groups_of_cells_and_of_inner_faces(mixed):
     np.testing.assert_array_equal(found["in_group"], mesh.sites[:, 2:] < (1, 2))
     on_group = np.c_[abs(height) < 1e-9, abs(height - 1) < 1e-9, mesh.wall]
     np.testing.assert_array_equal(found["on_group"], on_group)
+
+
+# Rules that read each other's fields and a scalar, all of which change between reads.
+SEQUENCE = f"""
+mesh "random" size 9, 7 over 2, 1
+boundary y: periodic
+scalar s = 1
+field a = y
+field b = x
+field w at faces = (0, 0)
+field c at faces = 2
+boundary: a = b + s, b dirichlet(a * n)
+step {{
+  field old at faces = a[across]
+  b, s += 1, 1
+  w = (a[across] - old, faces(faces(b[across])[across])[across])
+  scalar rounds = 0
+  repeat until rounds >= 3 max 5 {{ c += b[across]; b = faces(c) / 50; rounds += 1 }}
+  a = a / 2 + faces(c) / 100
+}}
+{GEOMETRY}
+"""
+
+
+def test_rules_see_values_as_of_the_line_that_reads(solved):
+    mesh, found = solved(SEQUENCE, "--steps", 3)
+    b, a = mesh.sites.T
+    c, inside = np.full_like(mesh.area, 2), mesh.owner
+    for n in range(3):
+        old = mesh.next_value(a, b[inside] + n + 1)
+        b = b + 1
+        first = mesh.faces(mesh.next_value(b, 2 * n * a[inside] - b[inside]))
+        second = mesh.faces(first[mesh.neighbour])
+        w = np.c_[mesh.next_value(a, b[inside] + n + 2) - old, second[mesh.neighbour]]
+        for _ in range(3):
+            c += mesh.next_value(b, 2 * n * a[inside] - b[inside])
+            b = mesh.faces(c) / 50
+        a = a / 2 + mesh.faces(c) / 100
+    for name, values in {"a": a, "b": b, "c": c, "w": w}.items():
+        assert_close(found[name], values, name=name)

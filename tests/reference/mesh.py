@@ -26,16 +26,16 @@ STAGES = (1, 1 / 4, 2 / 3)
 
 def scale(weights: Array, values: Array) -> Array:
     """Each row of `values` times its weight."""
-    return np.einsum("n,n...->n...", weights, values)
+    return np.asarray(np.einsum("n,n...->n...", weights, values))
 
 
 def dot(a: Array, b: Array) -> Array:
     """Row by row, over the last axis of `a`."""
-    return np.einsum("n...k,nk->n...", a, b)
+    return np.asarray(np.einsum("n...k,nk->n...", a, b))
 
 
 def outer(a: Array, b: Array) -> Array:
-    return np.einsum("n...,nk->n...k", a, b)
+    return np.asarray(np.einsum("n...,nk->n...k", a, b))
 
 
 @dataclass(frozen=True)
@@ -118,10 +118,11 @@ class Mesh:
 
     @cached_property
     def gauss_correction(self) -> Array:
-        return np.linalg.inv(self.div(outer(self.normal, self.link / 2)))
+        return np.asarray(np.linalg.inv(self.div(outer(self.normal, self.link / 2))))
 
     def corrected_grad(self, p: Array, on_wall: Array | None = None) -> Array:
-        return np.einsum("nkl,n...l->n...k", self.gauss_correction, self.gauss_grad(p, on_wall))
+        gauss = self.gauss_grad(p, on_wall)
+        return np.asarray(np.einsum("nkl,n...l->n...k", self.gauss_correction, gauss))
 
     def grad(self, p: Array, on_wall: Array | None = None) -> Array:
         """The best fit to the slopes along a cell's links."""
@@ -143,7 +144,9 @@ class Mesh:
 
     def upwind(self, u: Array, p: Array, on_wall: Array | None = None) -> Array:
         leaving, entering = np.maximum(u, 0), np.minimum(u, 0)
-        return -self.div(scale(leaving, p[self.owner]) + scale(entering, self.next_value(p, on_wall)))
+        return -self.div(
+            scale(leaving, p[self.owner]) + scale(entering, self.next_value(p, on_wall))
+        )
 
     def longest_step(self, u: Array, nu: float) -> float:
         return float(1 / self.div(np.maximum(u, 0) + nu / dot(self.reach, self.normal)).max())
@@ -162,7 +165,7 @@ class Mesh:
 
 
 def wave(places: Array) -> Array:
-    return np.sin(2 * np.pi * places).prod(axis=1)
+    return np.asarray(np.sin(2 * np.pi * places).prod(axis=1))
 
 
 def advect(mesh: Mesh, steps: int, dt: float, *, upwinded: bool) -> Array:
