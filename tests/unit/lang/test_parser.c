@@ -47,10 +47,10 @@ static const char *show_statements(hc_stmts statements);
 
 static const char *show_statement(const hc_stmt *stmt)
 {
-    static const char *const kinds[] = {"grid",   "precision", "param",    "field",   "scalar",
-                                        "let",    "fn",        "periodic", "rule",    "step",
-                                        "assign", "source",    "do",       "for",     "repeat",
-                                        "if",     "monitor",   "stop",     "require", "output"};
+    static const char *const kinds[] = {
+        "grid", "mesh",     "precision", "param",   "field",  "scalar",  "let",
+        "fn",   "periodic", "rule",      "step",    "assign", "source",  "do",
+        "for",  "repeat",   "if",        "monitor", "stop",   "require", "output"};
     static const char *const rules[] = {"", " dirichlet", " neumann"};
     const char *text =
         join(join(kinds[stmt->kind], stmt->text ? stmt->text : ""), rules[stmt->rule]);
@@ -247,11 +247,35 @@ static void mistakes_are_placed_and_explained(void **state)
     assert_contains(parse("grid 1, 2, 3, 4"), "1:15: a grid has at most three axes");
 }
 
+static void meshes_give_their_trees_or_their_mistakes(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"mesh \"a.msh\"", "mesh = \"a.msh\""},
+        {"mesh m size 4, 5\n over 1, 2\n from 3, 4",
+         "mesh = m at (tuple 4 5) over (tuple 1 2) from (tuple 3 4)"},
+        {"mesh m; step { field f at faces = 1 }", "step {field f = 1 at faces}"},
+        {"mesh m; boundary hole, \"a b\", y+: u = 0", "rule on 8 u = 0"},
+        {"mesh m size 4, 5", "'over' and the lengths of the box"},
+        {"mesh m over 1", "1:13: a mesh's box has two or three lengths"},
+        {"mesh m size 4 over 1, 1", "1:13: 'size' needs 2 values, like 'over'"},
+        {"mesh m over 1, 1 from 0", "1:23: 'from' needs two values"},
+        {"grid 4\nmesh m", "2:1: a model has a grid or a mesh, and line 1 has a grid"},
+        {"mesh m\nmesh m", "m:2:1: "},
+        {"mesh m; step { mesh m }", "at the top level"},
+        {"mesh m; step { field f at (0.5, 0) = 1 }", "cannot be staggered"},
+        {"mesh m; boundary hole: periodic", "only an axis is periodic, found 'hole'"},
+        {"mesh m; boundary hole, 3: u = 0", "or a mesh's group"},
+        {"grid 4; boundary hole: u = 0", "1:18: expected a side: x, y or z"},
+    };
+    for (size_t index = 0; index < COUNT(cases); index++)
+        assert_contains(parse(cases[index][0]), cases[index][1]);
+}
+
 static void later_constructs_are_not_supported_yet(void **state)
 {
     (void)state;
     static const char *const cases[] = {
-        "mesh \"a.msh\"",
         "monitor m = u at (0, 0)",
         "step { probe p = u }",
     };
@@ -382,6 +406,7 @@ int main(void)
         cmocka_unit_test(operators_bind_as_in_python),
         cmocka_unit_test(statements_give_their_trees),
         cmocka_unit_test(mistakes_are_placed_and_explained),
+        cmocka_unit_test(meshes_give_their_trees_or_their_mistakes),
         cmocka_unit_test(later_constructs_are_not_supported_yet),
         cmocka_unit_test(the_caret_is_under_the_mistake),
         cmocka_unit_test(nesting_is_limited),

@@ -154,7 +154,7 @@ static void steps_are_cut_where_they_must_be(void **state)
             cases[k].step);
         const hc_plan *plan = plan_of(text, k % 2, 1);
         assert_int_equal(steps_of(plan, false).passes, cases[k].passes);
-        assert_int_equal(plan->buffers, cases[k].buffers);
+        assert_int_equal(plan->buffers[0], cases[k].buffers);
     }
 }
 
@@ -169,7 +169,7 @@ static void a_long_step_is_cut_into_small_kernels(void **state)
     const hc_script script = steps_of(plan, false);
     assert_in_range(script.passes, 5, 40);
     assert_in_range(plan->ghosts[2], 2, 16);
-    assert_int_equal(plan->buffers, 2);
+    assert_int_equal(plan->buffers[0], 2);
 }
 
 // Whether a pass of three steps goes on when each of its sums comes to `each_total`.
