@@ -12,7 +12,7 @@ void ref_fail(const char *problem, const char *name)
     abort();
 }
 
-static double top_uniform(reference *ref, const hc_expr *expr, int component)
+double ref_top_uniform(reference *ref, const hc_expr *expr, int component)
 {
     return ref_number_in(ref_component(ref_expand(ref, &ref_top_level, expr), component));
 }
@@ -25,8 +25,9 @@ static void forget_terms(reference *ref)
     ref_moment last = *ref->now;
     for (int index = 0; index < ref->variable_count; index++)
         if (ref->variables[index].is_field && !ref->is_rehearsal)
-            last.states[index].cells = memmove(ref->variables[index].kept, last.states[index].cells,
-                                               reference_cells(ref) * sizeof(double));
+            last.states[index].cells =
+                memmove(ref->variables[index].kept, last.states[index].cells,
+                        ref_items(ref, ref->variables[index].at_faces) * sizeof(double));
     hc_arena_free(&ref->scratch);
     ref_start_moment(ref, last.states);
 }
@@ -45,8 +46,8 @@ static bool should_stop(reference *ref)
     for (int index = 0; index < ref->syntax.statements.count; index++) {
         const hc_stmt *stmt = ref->syntax.statements.items[index];
         if (stmt->kind != HC_STMT_STOP) continue;
-        const int64_t period = stmt->period ? top_uniform(ref, stmt->period, 0) : 1;
-        if (ref->n % period == 0 && top_uniform(ref, stmt->value, 0) != 0) return true;
+        const int64_t period = stmt->period ? ref_top_uniform(ref, stmt->period, 0) : 1;
+        if (ref->n % period == 0 && ref_top_uniform(ref, stmt->value, 0) != 0) return true;
     }
     return false;
 }
@@ -75,11 +76,11 @@ static void declare_grid(reference *ref, const hc_stmt *grid)
 {
     ref->dim = grid->value->args.count;
     for (int axis = 0; axis < ref->dim; axis++)
-        ref->size[axis] = (int64_t)top_uniform(ref, grid->value, axis);
+        ref->size[axis] = (int64_t)ref_top_uniform(ref, grid->value, axis);
     for (int axis = 0; grid->extent && axis < ref->dim; axis++)
-        ref->spacing[axis] = top_uniform(ref, grid->extent, axis) / (double)ref->size[axis];
+        ref->spacing[axis] = ref_top_uniform(ref, grid->extent, axis) / (double)ref->size[axis];
     for (int axis = 0; grid->origin && axis < ref->dim; axis++)
-        ref->origin[axis] = top_uniform(ref, grid->origin, axis);
+        ref->origin[axis] = ref_top_uniform(ref, grid->origin, axis);
 }
 
 static bool covers(const reference *ref, const hc_stmt *boundary, int side)
@@ -104,40 +105,43 @@ static void attach_rule(reference *ref, const ref_term *subject, ref_rule rule)
         attach_rule(ref, subject->parts.items[k], inner);
     }
     for (int side = 0; subject->kind == REF_VARIABLE && side < REF_SIDES; side++)
-        if (covers(ref, rule.stmt, side) && !ref->periodic[side / 2])
+        if (ref_has_mesh(ref) ? ref_covers_label(ref, rule.stmt, side)
+                              : covers(ref, rule.stmt, side) && !ref->periodic[side / 2])
             subject->variable->rules[side] = rule;
 }
 
 // A lasting variable for each component of `value`.
-static const ref_term *new_variables(reference *ref, const ref_term *value, bool is_field,
-                                     const double *stagger)
+static const ref_term *new_variables(reference *ref, const ref_term *value,
+                                     const ref_variable *like)
 {
     ref_term *term = HC_NEW(&ref->lasting, ref_term, 1);
     term->kind = value->kind == REF_TUPLE ? REF_TUPLE : REF_VARIABLE;
     if (term->kind == REF_TUPLE) {
         for (int k = 0; k < value->parts.count; k++)
-            HC_PUSH(&ref->lasting, term->parts,
-                    new_variables(ref, value->parts.items[k], is_field, stagger));
+            HC_PUSH(&ref->lasting, term->parts, new_variables(ref, value->parts.items[k], like));
         return term;
     }
     if (ref->variable_count == REF_MAX_VARIABLES) ref_fail("too many", "fields and scalars");
     ref_variable *variable = term->variable = &ref->variables[ref->variable_count];
     variable->index = ref->variable_count++;
-    variable->is_field = is_field;
-    memcpy(variable->stagger, stagger, sizeof variable->stagger);
-    if (is_field && !ref->is_rehearsal)
-        variable->kept = HC_NEW(&ref->lasting, double, reference_cells(ref));
+    variable->is_field = like->is_field;
+    variable->at_faces = like->at_faces;
+    memcpy(variable->stagger, like->stagger, sizeof variable->stagger);
+    if (like->is_field && !ref->is_rehearsal)
+        variable->kept = HC_NEW(&ref->lasting, double, ref_items(ref, like->at_faces));
     return term;
 }
 
 static void declare_variable(reference *ref, const hc_stmt *stmt)
 {
     const char *name = stmt->names.items[0]->text;
-    double *stagger = HC_NEW(&ref->scratch, double, 3);
-    for (int axis = 0; stmt->where && axis < ref->dim; axis++)
-        stagger[axis] = top_uniform(ref, stmt->where, axis);
-    const ref_term *value = ref_expand(ref, &(ref_scope){.stagger = stagger}, stmt->value);
-    const ref_term *variables = new_variables(ref, value, stmt->kind == HC_STMT_FIELD, stagger);
+    ref_variable *like = HC_NEW(&ref->scratch, ref_variable, 1);
+    like->is_field = stmt->kind == HC_STMT_FIELD;
+    like->at_faces = stmt->where && ref_has_mesh(ref);
+    for (int axis = 0; stmt->where && !like->at_faces && axis < ref->dim; axis++)
+        like->stagger[axis] = ref_top_uniform(ref, stmt->where, axis);
+    const ref_term *value = ref_expand(ref, &(ref_scope){.stagger = like->stagger}, stmt->value);
+    const ref_term *variables = new_variables(ref, value, like);
     HC_PUSH(&ref->lasting, ref->declared, (ref_binding){name, variables});
     for (int index = 0; index < ref->syntax.statements.count; index++) {
         const hc_stmt *rule = ref->syntax.statements.items[index];
@@ -152,7 +156,7 @@ static void run_top_level(reference *ref)
 {
     ref->declared.count = ref->variable_count = 0;
     ref_start_moment(ref, (ref_state[REF_MAX_VARIABLES]){[REF_DT].number = 1});
-    ref->dt = new_variables(ref, &(ref_term){.kind = REF_NUMBER}, false, ref_top_level.stagger);
+    ref->dt = new_variables(ref, &(ref_term){.kind = REF_NUMBER}, &(ref_variable){0});
     for (int index = 0; index < ref->syntax.statements.count; index++) {
         const hc_stmt *stmt = ref->syntax.statements.items[index];
         if (stmt->kind == HC_STMT_FIELD || stmt->kind == HC_STMT_SCALAR)
@@ -180,8 +184,13 @@ reference *reference_create(const char *text)
     assert_ok(parse(ref, text, &err), err);
     const hc_stmts top = ref->syntax.statements;
     for (int index = 0; index < top.count; index++)
-        if (top.items[index]->kind == HC_STMT_GRID) declare_grid(ref, top.items[index]);
+        if (top.items[index]->kind == HC_STMT_GRID)
+            declare_grid(ref, top.items[index]);
+        else if (top.items[index]->kind == HC_STMT_MESH && top.items[index]->extent)
+            ref->dim = top.items[index]->extent->args.count;
     for (int index = 0; index < top.count; index++) declare_setting(ref, top.items[index]);
+    for (int index = 0; index < top.count; index++)
+        if (top.items[index]->kind == HC_STMT_MESH) ref_declare_mesh(ref, top.items[index]);
 
     ref->is_rehearsal = true;
     run_top_level(ref);
@@ -194,6 +203,7 @@ reference *reference_create(const char *text)
 void reference_destroy(reference *ref)
 {
     if (!ref) return;
+    hc_mesh_free(&ref->mesh);
     hc_arena_free(&ref->lasting);
     hc_arena_free(&ref->scratch);
     free(ref);
@@ -242,12 +252,16 @@ reference_values reference_array(reference *ref, const char *name)
 {
     const ref_term *flat = components_of(ref, name);
     const int count = flat->parts.count;
-    double *values = HC_NEW(&ref->scratch, double, reference_cells(ref) * count);
-    for (int k = 0; k < count; k++)
-        for (int64_t cell = 0; cell < reference_cells(ref); cell++)
-            values[cell * count + k] =
-                ref_round(ref, ref_value_at(ref, flat->parts.items[k], cell));
-    return (reference_values){values, count, !ref->lacks_reading};
+    bool of_sides = false;
+    for (int k = 0; k < count; k++) of_sides |= flat->parts.items[k]->of_sides;
+    const int64_t items = ref_items(ref, of_sides);
+    double *values = HC_NEW(&ref->scratch, double, items *count);
+    for (int k = 0; k < count; k++) {
+        const double *component = ref_values(ref, flat->parts.items[k], of_sides);
+        for (int64_t item = 0; item < items; item++)
+            values[item * count + k] = ref_round(ref, component[item]);
+    }
+    return (reference_values){values, count, !ref->lacks_reading, items};
 }
 
 reference_values reference_uniform(reference *ref, const char *name)

@@ -1,7 +1,8 @@
 // The reference interpreter, which defines the right bits.
 //
-// It runs a valid model statement by statement on one global array, and shares only the parser and
-// the elementary functions with the engine. A model that it cannot run fails the current test.
+// It runs a valid model statement by statement on one global array, and shares only the parser, the
+// elementary functions and the making of meshes with the engine. A model that it cannot run fails
+// the current test.
 #pragma once
 
 #include <stdbool.h>
@@ -28,9 +29,10 @@ typedef struct {
     const double *values;
     int components;
     bool is_known; ///< false before the first step, for a monitor of the step or what uses one
+    int64_t items; ///< of an array: its cells or sides
 } reference_values;
 
-/// The cells of a field or output, x fastest.
+/// The cells of a field or output, x fastest; or its sides, if it is at faces.
 reference_values reference_array(reference *ref, const char *name);
 
 /// A monitor, a scalar, or any other uniform name of the top level.

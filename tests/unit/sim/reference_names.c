@@ -104,6 +104,8 @@ static const ref_term *built_in(reference *ref, const ref_scope *scope, const ch
 {
     static const char *const words[3][5] = {
         {"i", "x", "X", "nx", "dx"}, {"j", "y", "Y", "ny", "dy"}, {"k", "z", "Z", "nz", "dz"}};
+    const ref_term *of_mesh = ref_has_mesh(ref) ? ref_mesh_name(ref, name) : NULL;
+    if (of_mesh) return of_mesh;
     for (int axis = 0; axis < 3 && axis < ref->dim; axis++) {
         if (!strcmp(name, words[axis][0])) return index_along(ref, axis);
         if (!strcmp(name, words[axis][1])) return coordinate(ref, axis, scope->stagger[axis]);
@@ -223,6 +225,8 @@ static const ref_term *call(reference *ref, const ref_scope *scope, const hc_exp
 {
     const ref_term *callee = ref_expand(ref, scope, expr->args.items[0]);
     if (callee->definition) return call_defined(ref, scope, callee->definition, expr);
+    if (callee->name && !strcmp(callee->name, "group"))
+        return ref_group(ref, expr->args.items[1]->text);
     const ref_term *args = tuple(ref, scope, expr->args.items + 1, expr->args.count - 1);
     const ref_term *first = ref_component(args, 0);
     if (callee->kind == REF_TUPLE) return ref_component(callee, (int)ref_number_in(first));
@@ -231,6 +235,7 @@ static const ref_term *call(reference *ref, const ref_scope *scope, const hc_exp
     if (args->parts.count == 2)
         return ref_apply(ref, callee->name, first, ref_component(args, 1), NULL);
     if (!strcmp(callee->name, "total")) return total(ref, first, expr);
+    if (!strcmp(callee->name, "faces")) return ref_faces(ref, first);
     if (!strcmp(callee->name, "len")) return constant(ref, first->parts.count);
     if (is_among(callee->name, (const char *[]){"sum", "mean", "rms", "min", "max", NULL}))
         return ref_reduce(ref, callee->name, first);
@@ -266,6 +271,7 @@ static const ref_term *binary(reference *ref, const ref_scope *scope, const char
 static const ref_term *shift(reference *ref, const ref_scope *scope, const hc_expr **args)
 {
     const ref_term *term = ref_expand(ref, scope, args[0]);
+    if (ref_has_mesh(ref)) return ref_across(ref, term);
     return ref_shift(ref, term, ref_expand(ref, scope, args[1]));
 }
 

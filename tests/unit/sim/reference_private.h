@@ -9,10 +9,11 @@
 #pragma once
 
 #include "lang/syntax.h"
+#include "mesh/mesh.h"
 #include "reference.h"
 
 enum { REF_MAX_VARIABLES = 32, REF_MAX_TUPLE_DEPTH = 3, REF_DT = 0 };
-enum { REF_SIDES = 6 }; ///< x-, x+, y-, y+, z-, z+
+enum { REF_SIDES = 12 }; ///< x-, x+, y-, y+, z-, z+; or a mesh's labels
 
 /// What a value depends on. An operation is at the highest level of its operands.
 typedef enum {
@@ -31,6 +32,21 @@ typedef struct {
     int conditions;                        ///< how many leading operands are tested, unrounded
 } ref_operation;
 
+/// Those of cells come first.
+typedef enum {
+    REF_CELL_NUMBER,
+    REF_SITE,
+    REF_VOLUME,
+    REF_CELL_GROUP,
+    REF_AREA,
+    REF_DISTANCE,
+    REF_NORMAL,
+    REF_LINK,
+    REF_CENTROID,
+    REF_WALL,
+    REF_FACE_GROUP,
+} ref_measure;
+
 typedef struct ref_term ref_term;
 
 typedef struct {
@@ -46,7 +62,7 @@ typedef struct {
 
 /// One component of a field or scalar.
 typedef struct {
-    bool is_field, is_temporary, changing;
+    bool is_field, is_temporary, changing, at_faces;
     double stagger[3];
     ref_rule rules[REF_SIDES];
     int index;       ///< into a moment, unless it is a temporary
@@ -66,6 +82,9 @@ struct ref_term {
         REF_INDEX,
         REF_READ,
         REF_SHIFT,
+        REF_MEASURE, ///< of a mesh
+        REF_FACES,   ///< a sum over sides, in `cells`
+        REF_ACROSS,
         REF_APPLY,
         REF_TUPLE,
         REF_FUNCTION,
@@ -74,7 +93,9 @@ struct ref_term {
     ref_level level;
     bool changing;
     double number;
-    int axis; ///< of an index
+    bool of_sides;
+    int axis; ///< of an index, or of a measure; or a measure's group
+    ref_measure measure;
     ref_variable *variable;
     const double *cells;
     ref_moment *moment;
@@ -114,6 +135,8 @@ struct reference {
     int64_t size[3];
     double origin[3], spacing[3];
     bool periodic[3], is_f32;
+    hc_mesh mesh;  ///< without cells on a grid
+    double volume; ///< of the mesh
     bool is_rehearsal, is_stepping, stopped;
     int variable_count;
     ref_variable variables[REF_MAX_VARIABLES];
@@ -126,6 +149,14 @@ struct reference {
     bool lacks_reading;    ///< set on asking for one that only the rehearsal took
 };
 
+static inline bool ref_has_mesh(const reference *ref) { return ref->mesh.cell_count > 0; }
+
+/// The number of cells, or of a mesh's sides.
+static inline int64_t ref_items(const reference *ref, bool of_sides)
+{
+    return of_sides ? ref->mesh.first_side[ref->mesh.cell_count] : reference_cells(ref);
+}
+
 // reference_values.c: arithmetic and walls
 
 /// NULL if there is none.
@@ -137,8 +168,38 @@ double ref_round(const reference *ref, double value);
 /// Cells are numbered with x fastest.
 double ref_value_at(reference *ref, const ref_term *term, int64_t cell);
 
+/// The values in all cells, or on all sides.
+double *ref_values(reference *ref, const ref_term *term, bool of_sides);
+
+/// The result of an operation, given the values of its operands.
+double ref_result(const reference *ref, const ref_term *term, double *operands);
+
+/// What the rule for `side` gives, as of the line that made `read`.
+const ref_term *ref_rule_value(reference *ref, const ref_term *read, int side);
+
+/// What a Dirichlet or Neumann rule makes of the mirror image `m`.
+double ref_reflect(reference *ref, const ref_term *read, int side, double datum, double m,
+                   double distance);
+
 /// Whether a rule gives this sample of a staggered field, although it is inside the grid.
 bool ref_is_pinned(const reference *ref, const ref_variable *field, int64_t cell);
+
+// reference_mesh.c: geometry, and what stands in place of shifts
+
+void ref_declare_mesh(reference *ref, const hc_stmt *stmt);
+
+/// Whether a boundary statement covers the walls with this label.
+bool ref_covers_label(const reference *ref, const hc_stmt *boundary, int label);
+
+/// A measure or a group; NULL if there is none of that name.
+const ref_term *ref_mesh_name(reference *ref, const char *name);
+const ref_term *ref_group(reference *ref, const char *name);
+
+const ref_term *ref_across(reference *ref, const ref_term *term);
+const ref_term *ref_faces(reference *ref, const ref_term *term);
+
+/// `side` is a position in the mesh's list, and counts only for a value of sides.
+double ref_mesh_value(reference *ref, const ref_term *term, int64_t cell, int64_t side);
 
 // reference_terms.c: types, and the shape of each operator
 
@@ -192,6 +253,8 @@ const ref_scope *ref_run(reference *ref, const ref_scope *scope, const hc_stmt *
 const ref_scope *ref_run_block(reference *ref, const ref_scope *scope, hc_stmts block);
 
 // reference.c
+
+double ref_top_uniform(reference *ref, const hc_expr *expr, int component);
 
 /// Fails the current test.
 _Noreturn void ref_fail(const char *problem, const char *name);

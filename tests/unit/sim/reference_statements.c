@@ -45,6 +45,7 @@ const ref_term *ref_load(reference *ref, const ref_term *term)
     return ref_new_term(ref, (ref_term){.kind = REF_READ,
                                         .level = REF_REAL,
                                         .changing = variable->changing,
+                                        .of_sides = variable->at_faces,
                                         .variable = variable,
                                         .cells = state.cells,
                                         .moment = ref->now});
@@ -53,6 +54,12 @@ const ref_term *ref_load(reference *ref, const ref_term *term)
 static const double *tabulate(reference *ref, const ref_variable *field, const ref_term *value)
 {
     if (ref->is_rehearsal) return NULL;
+    if (ref_has_mesh(ref)) {
+        double *values = ref_values(ref, value, field->at_faces);
+        for (int64_t k = 0; k < ref_items(ref, field->at_faces); k++)
+            values[k] = ref_round(ref, values[k]);
+        return values;
+    }
     double *cells = HC_NEW(&ref->scratch, double, reference_cells(ref));
     for (int64_t cell = 0; cell < reference_cells(ref); cell++)
         if (!ref_is_pinned(ref, field, cell))
@@ -74,17 +81,19 @@ void ref_store(reference *ref, const ref_term *target, const ref_term *value)
         set_state(ref, target->variable, (ref_state){.number = ref_number_in(value)});
 }
 
-static const ref_term *new_temporaries(reference *ref, const ref_term *value, bool is_field)
+static const ref_term *new_temporaries(reference *ref, const ref_term *value, const hc_stmt *stmt)
 {
     if (value->kind == REF_TUPLE) {
         ref_term *tuple = ref_new_tuple(ref);
         for (int k = 0; k < value->parts.count; k++)
-            HC_PUSH(&ref->scratch, tuple->parts,
-                    new_temporaries(ref, value->parts.items[k], is_field));
+            HC_PUSH(&ref->scratch, tuple->parts, new_temporaries(ref, value->parts.items[k], stmt));
         return tuple;
     }
     ref_variable *variable = HC_NEW(&ref->scratch, ref_variable, 1);
-    *variable = (ref_variable){.is_field = is_field, .is_temporary = true, .changing = true};
+    *variable = (ref_variable){.is_field = stmt->kind == HC_STMT_FIELD,
+                               .is_temporary = true,
+                               .changing = true,
+                               .at_faces = stmt->where != NULL};
     return ref_new_term(ref, (ref_term){.kind = REF_VARIABLE, .variable = variable});
 }
 
@@ -92,7 +101,7 @@ static const ref_scope *declare_temporary(reference *ref, const ref_scope *scope
                                           const hc_stmt *stmt)
 {
     const ref_term *value = ref_expand(ref, scope, stmt->value);
-    const ref_term *variables = new_temporaries(ref, value, stmt->kind == HC_STMT_FIELD);
+    const ref_term *variables = new_temporaries(ref, value, stmt);
     ref_store(ref, variables, value);
     return ref_bind(ref, scope, stmt->names.items, 1, variables);
 }

@@ -53,6 +53,7 @@ static const ref_term *operate(reference *ref, const char *name, const ref_term 
         HC_PUSH(&ref->scratch, term->parts, operands[index]);
         if (operands[index]->level > term->level) term->level = operands[index]->level;
         term->changing |= operands[index]->changing;
+        term->of_sides |= operands[index]->of_sides;
     }
     term->operation = ref_find_operation(name, term->parts.count);
     if (!term->operation) ref_fail("unknown function", name);
@@ -173,23 +174,31 @@ const ref_term *ref_shift(reference *ref, const ref_term *term, const ref_term *
 
 static double sum(reference *ref, const ref_term *term)
 {
+    const double *values = ref_values(ref, term, term->of_sides);
     hc_total total = {0};
-    for (int64_t first = 0; first < reference_cells(ref); first += ref->size[0]) {
-        hc_sum row = hc_sum_empty();
-        for (int64_t i = 0; i < ref->size[0]; i++)
-            hc_sum_add(&row, ref_value_at(ref, term, first + i));
-        hc_sum_flush(&row, &total);
+    hc_sum all = hc_sum_empty();
+    for (int64_t k = 0; k < ref_items(ref, term->of_sides); k++) {
+        hc_sum_add(&all, values[k]);
+        if ((k + 1) % ref->size[0]) continue;
+        hc_sum_flush(&all, &total);
+        all = hc_sum_empty();
     }
+    hc_sum_flush(&all, &total);
     return hc_total_sum(&total);
+}
+
+static double mean(reference *ref, const ref_term *term)
+{
+    if (!ref_has_mesh(ref)) return sum(ref, term) / (double)reference_cells(ref);
+    return sum(ref, operate(ref, "*", ref_mesh_name(ref, "volume"), term, NULL)) / ref->volume;
 }
 
 static double extreme(reference *ref, const ref_term *term, bool is_max)
 {
+    const double *values = ref_values(ref, term, term->of_sides);
     double best = is_max ? -INFINITY : INFINITY;
-    for (int64_t cell = 0; cell < reference_cells(ref); cell++) {
-        const double value = ref_value_at(ref, term, cell);
-        best = is_max ? hc_max_f64(best, value) : hc_min_f64(best, value);
-    }
+    for (int64_t k = 0; k < ref_items(ref, term->of_sides); k++)
+        best = is_max ? hc_max_f64(best, values[k]) : hc_min_f64(best, values[k]);
     return best;
 }
 
@@ -202,10 +211,9 @@ const ref_term *ref_reduce(reference *ref, const char *name, const ref_term *ter
         return tuple;
     }
     if (ref->is_rehearsal) return ref_number(ref, 1, REF_UNIFORM, term->changing);
-    const double cells = (double)reference_cells(ref);
     const double result = !strcmp(name, "sum")    ? sum(ref, term)
-                          : !strcmp(name, "mean") ? sum(ref, term) / cells
-                          : !strcmp(name, "rms") ? sqrt(sum(ref, whole_power(ref, term, 2)) / cells)
-                                                 : extreme(ref, term, !strcmp(name, "max"));
+                          : !strcmp(name, "mean") ? mean(ref, term)
+                          : !strcmp(name, "rms")  ? sqrt(mean(ref, whole_power(ref, term, 2)))
+                                                  : extreme(ref, term, !strcmp(name, "max"));
     return ref_number(ref, result, REF_UNIFORM, term->changing);
 }

@@ -110,8 +110,7 @@ bool ref_is_pinned(const reference *ref, const ref_variable *field, int64_t cell
     return ruling_side(ref, field, at.cell) >= 0;
 }
 
-// What the rule for `side` gives, as of the line that made `read`.
-static const ref_term *rule_value(reference *ref, const ref_term *read, int side)
+const ref_term *ref_rule_value(reference *ref, const ref_term *read, int side)
 {
     const ref_term **known = &read->moment->rule_values[read->variable->index][side];
     if (*known) return *known;
@@ -125,12 +124,21 @@ static const ref_term *rule_value(reference *ref, const ref_term *read, int side
     return *known;
 }
 
+double ref_reflect(reference *ref, const ref_term *read, int side, double datum, double m,
+                   double distance)
+{
+    if (read->variable->rules[side].stmt->rule == HC_RULE_DIRICHLET)
+        return ref_round(ref, ref_round(ref, 2 * datum) - m);
+    if (ref_rule_value(ref, read, side)->level == REF_REAL) distance = ref_round(ref, distance);
+    return ref_round(ref, m + ref_round(ref, datum * distance));
+}
+
 static double ghost(reference *ref, const ref_term *read, int side, place at)
 {
     const ref_variable *field = read->variable;
     const hc_stmt *rule = field->rules[side].stmt;
     if (!rule) ref_fail("no boundary rule", "a field");
-    const ref_term *given = rule_value(ref, read, side);
+    const ref_term *given = ref_rule_value(ref, read, side);
     if (rule->rule == HC_RULE_VALUE) return ref_round(ref, value(ref, given, at));
 
     const int axis = side / 2;
@@ -143,11 +151,8 @@ static double ghost(reference *ref, const ref_term *read, int side, place at)
 
     const double datum = value(ref, given, on_wall);
     if (at.cell[axis] == wall) return ref_round(ref, datum);
-    const double m = value(ref, read, mirror);
-    if (rule->rule == HC_RULE_DIRICHLET) return ref_round(ref, ref_round(ref, 2 * datum) - m);
-    double distance = fabs((double)(at.cell[axis] - mirror.cell[axis])) * ref->spacing[axis];
-    if (given->level == REF_REAL) distance = ref_round(ref, distance);
-    return ref_round(ref, m + ref_round(ref, datum * distance));
+    const double distance = fabs((double)(at.cell[axis] - mirror.cell[axis])) * ref->spacing[axis];
+    return ref_reflect(ref, read, side, datum, value(ref, read, mirror), distance);
 }
 
 static double sample(reference *ref, const ref_term *read, const int64_t cell[3])
@@ -159,17 +164,22 @@ static double sample(reference *ref, const ref_term *read, const int64_t cell[3]
     return read->cells[(at.cell[2] * ref->size[1] + at.cell[1]) * ref->size[0] + at.cell[0]];
 }
 
-static double result(reference *ref, const ref_term *term, place at)
+double ref_result(const reference *ref, const ref_term *term, double *operands)
 {
     const ref_operation *operation = term->operation;
     const bool is_f32 = ref->is_f32 && term->level == REF_REAL;
-    double operands[3];
-    for (int index = 0; index < operation->arity; index++) {
-        operands[index] = value(ref, term->parts.items[index], at);
-        if (is_f32 && index >= operation->conditions) operands[index] = hc_narrow(operands[index]);
-    }
     if (!is_f32) return operation->f64(operands);
+    for (int index = operation->conditions; index < operation->arity; index++)
+        operands[index] = hc_narrow(operands[index]);
     return hc_narrow(operation->f32 ? operation->f32(operands) : operation->f64(operands));
+}
+
+static double result(reference *ref, const ref_term *term, place at)
+{
+    double operands[3] = {0};
+    for (int index = 0; index < term->parts.count; index++)
+        operands[index] = value(ref, term->parts.items[index], at);
+    return ref_result(ref, term, operands);
 }
 
 static double value(reference *ref, const ref_term *term, place at)
@@ -188,5 +198,19 @@ static double value(reference *ref, const ref_term *term, place at)
 
 double ref_value_at(reference *ref, const ref_term *term, int64_t cell)
 {
+    if (ref_has_mesh(ref)) return ref_mesh_value(ref, term, cell, 0);
     return value(ref, term, place_of(ref, cell));
+}
+
+double *ref_values(reference *ref, const ref_term *term, bool of_sides)
+{
+    double *values = HC_NEW(&ref->scratch, double, ref_items(ref, of_sides));
+    const int64_t *first_side = ref->mesh.first_side;
+    for (int64_t cell = 0; cell < reference_cells(ref); cell++)
+        if (of_sides)
+            for (int64_t side = first_side[cell]; side < first_side[cell + 1]; side++)
+                values[side] = ref_mesh_value(ref, term, cell, side);
+        else
+            values[cell] = ref_value_at(ref, term, cell);
+    return values;
 }

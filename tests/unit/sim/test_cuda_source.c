@@ -1,7 +1,9 @@
-// Every bundled model's CUDA compiles, which NVRTC can show without a GPU.
+// The CUDA of bundled models and of meshes compiles, which NVRTC can show without a GPU.
 #include <stdlib.h>
 
+#include "random_mesh_model.h"
 #include "ranks.h"
+#include "side_by_side.h"
 
 static int compile_each_kernel(char *text)
 {
@@ -31,9 +33,53 @@ static void bundled_models_compile_for_gpus(void **state)
     assert_true(index >= 4);
 }
 
+static void mesh_kernels_and_tallies_compile_in_both_precisions(void **state)
+{
+    (void)state;
+    static const char model[] =
+        "mesh \"random\" size 4, 4 over 1, 1\n"
+        "field u = i; field flux at faces = 0; scalar p = 1; scalar q = 2\n"
+        "boundary: u dirichlet(x * p)\n"
+        "step {\n"
+        "  repeat until max(flux) < min(u) and not p == q max 9 {\n"
+        "    require p > 0\n"
+        "    flux = area * u[across] * sin(p) + faces(wall * u) + random(i, p)\n"
+        "    p, q = if q > 1 then q ^ p % 3 else -sum(flux) / mean(u), p + random(q)\n"
+        "  }\n"
+        "}\n";
+    for (hc_precision precision = HC_F32; precision <= HC_F64; precision += HC_F32) {
+        const hc_options options = {
+            .model_text = model, .precision = precision, .backend = HC_CUDA};
+        char *text;
+        assert_ok(hc_check(&options, true, &text, &err), err);
+        assert_contains(text, "tally of the loop");
+        assert_true(compile_each_kernel(text) >= 4);
+        free(text);
+    }
+}
+
+static void random_mesh_models_compile_for_gpus(void **state)
+{
+    (void)state;
+    const uint64_t first = from_environment("HC_TEST_SEED", 1);
+    for (uint64_t seed = first; seed < first + from_environment("HC_TEST_MODELS", 1); seed++) {
+        char *model = random_mesh_model_create(seed).text, *text;
+        const hc_options options = {.model_text = model, .backend = HC_CUDA};
+        assert_ok(hc_check(&options, true, &text, &err), err);
+        assert_true(compile_each_kernel(text) >= 2);
+        free(text);
+        free(model);
+    }
+}
+
 int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(bundled_models_compile_for_gpus)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(bundled_models_compile_for_gpus),
+        cmocka_unit_test(mesh_kernels_and_tallies_compile_in_both_precisions),
+        cmocka_unit_test(random_mesh_models_compile_for_gpus),
+    };
+    if (getenv("HC_TEST_SEED")) cmocka_set_test_filter("random_*");
     if (!hc_cuda_has_compiler()) return EXIT_SKIPPED;
     start_ranks(argc, argv);
     return stop_ranks(cmocka_run_group_tests(tests, NULL, NULL));

@@ -6,6 +6,8 @@
 #include "comm/alone.h"
 #include "halocline/cells.h"
 #include "pretend_gpus.h"
+#include "random_mesh_model.h"
+#include "side_by_side.h"
 
 const hc_device_ops hc_cuda_ops = PRETEND_CUDA_OPS;
 
@@ -329,6 +331,22 @@ static void a_fault_in_any_round_stops_all_ranks_with_its_message(void **state)
     }
 }
 
+// HC_TEST_SEED and HC_TEST_MODELS choose them, as in test_mesh_bits.c.
+static void random_models_match_the_reference(void **state)
+{
+    (void)state;
+    const uint64_t first = from_environment("HC_TEST_SEED", 0);
+    for (uint64_t seed = first; seed < first + from_environment("HC_TEST_MODELS", 6); seed++) {
+        const random_mesh_model model = random_mesh_model_create(seed);
+        const int index = (int)(seed % 1000), variant = 3 * index % variants();
+        hc_options options = on_gpus((hc_options){.model_text = model.text}, variant);
+        if (options.split[0] > model.least_cells) options.split[0] = 0;
+        choose_schedule(index);
+        assert_matches_reference(options, 7, 0);
+        free(model.text);
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -343,7 +361,9 @@ int main(int argc, char **argv)
         cmocka_unit_test(inner_loops_run_on_the_device_and_outer_ones_on_the_host),
         cmocka_unit_test(the_host_waits_once_for_many_rounds),
         cmocka_unit_test(a_fault_in_any_round_stops_all_ranks_with_its_message),
+        cmocka_unit_test(random_models_match_the_reference),
     };
+    if (getenv("HC_TEST_SEED")) cmocka_set_test_filter("random_*");
     unsetenv("HALOCLINE_GPUS");
     start_ranks(argc, argv);
     rank = hc_comm_rank(world);

@@ -1,0 +1,101 @@
+// ranks: 1 3
+// backends: cpu cuda
+//
+// However a mesh is split, the engine must give the reference interpreter's bits.
+// HC_TEST_SEED is the first random model's seed, and HC_TEST_MODELS is how many to run.
+#include "ranks.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "random_mesh_model.h"
+#include "random_model.h"
+#include "reference.h"
+#include "side_by_side.h"
+
+static void the_reference_knows_its_faces_and_walls(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *statements, *monitor;
+        double expected;
+    } cases[] = {
+        {"", "sum(faces(area)) + sum(wall) + sum(volume)", 6 * 8 + 10 + 24},
+        {"", "mean(u) + max(faces(1)[across])", 3.5 + 4},
+        {"", "min(x[across]) + max(y[across])", -1 + 5},
+        {"boundary: u = x + u", "max(u[across])", 7 + 6},
+        {"boundary: u = 0; boundary x+: u dirichlet(x)", "max(u[across])", 2 * 6 - 3},
+        {"boundary: u = 0; boundary y: u neumann(5)", "max(u[across])", 6 + 5 * 2},
+        {"boundary periodic", "sum((i == 0) * (u + x)[across])", (2 + 3) + (3 + 5) + 2 * (4 + 1)},
+        {"boundary: u = 100", "max((faces(u) + u)[across])", 4 * 6 + 100},
+        {"field f at faces = u * normal.x", "sum(f * group(\"x-\"))", -1 - 4},
+    };
+    for (size_t index = 0; index < sizeof cases / sizeof *cases; index++) {
+        char text[300];
+        snprintf(text, sizeof text,
+                 "mesh \"lattice\" size 3, 2 over 6, 4; field u = 1 + i\n%s\nmonitor m = %s",
+                 cases[index].statements, cases[index].monitor);
+        reference *ref = reference_create(text);
+        const double value = reference_uniform(ref, "m").values[0];
+        if (!(fabs(value - cases[index].expected) < 1e-12))
+            fail_msg("%s\ngives %.17g", text, value);
+        reference_destroy(ref);
+    }
+}
+
+static void run_fixed(const char *text)
+{
+    assert_matches_reference((hc_options){.model = "fixed", .model_text = text, .backend = backend},
+                             2, 0);
+}
+
+#define SMALL "mesh \"random\" size 5, 4 over 1, 1\n"
+
+static void zeros_and_subnormals_keep_their_bits(void **state)
+{
+    (void)state;
+    run_fixed(SMALL "precision f32\n"
+                    "field u = -0 * i; field f at faces = 0; field tiny = 1e-37 * random(i)\n"
+                    "boundary: u neumann(0), tiny = 1e-39 * t\n"
+                    "step {\n"
+                    "  f = u[across]\n"
+                    "  tiny = 1e6 * faces(tiny[across] * area / 3) + faint() * 1e280\n"
+                    "}\n"
+                    "fn faint() = 1e-315 * (x + t)\n");
+}
+
+static void run_random(uint64_t seed)
+{
+    const random_mesh_model model = random_mesh_model_create(seed);
+    char name[40];
+    snprintf(name, sizeof name, "seed-%" PRIu64, seed);
+    const int ranks = hc_comm_size(world);
+    uint64_t random = ~seed + (uint64_t)ranks;
+    hc_options options = {.model = name, .model_text = model.text, .backend = backend};
+    const int blocks = random_between(&random, ranks, 7), threads = random_between(&random, 1, 3);
+    options.split[0] = blocks <= model.least_cells ? blocks : 0;
+    options.threads = backend == HC_CPU ? threads : 0;
+    options.no_overlap = !random_between(&random, 0, 2);
+    assert_matches_reference(options, 7, 0);
+    free(model.text);
+}
+
+static void random_models_match_the_reference(void **state)
+{
+    (void)state;
+    const uint64_t first = from_environment("HC_TEST_SEED", 0);
+    const uint64_t count = from_environment("HC_TEST_MODELS", 6);
+    for (uint64_t seed = first; seed < first + count; seed++) run_random(seed);
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_reference_knows_its_faces_and_walls),
+        cmocka_unit_test(zeros_and_subnormals_keep_their_bits),
+        cmocka_unit_test(random_models_match_the_reference),
+    };
+    if (getenv("HC_TEST_SEED")) cmocka_set_test_filter("random_*");
+    start_ranks(argc, argv);
+    return stop_ranks(cmocka_run_group_tests(tests, NULL, NULL));
+}
