@@ -186,6 +186,9 @@ void hc_lower_declaration(hc_lowering *l, const hc_stmt *stmt, bool at_top)
     const bool is_field = stmt->kind == HC_STMT_FIELD;
     declaration d = {{name, l->model->fields.count}, is_field, at_top, .field = {name}};
     d.group.at_faces = d.field.at_faces = lies_at_faces(l, stmt);
+    if (stmt->where && !at_top && !d.field.at_faces)
+        HC_ERROR(l, stmt->where->place,
+                 "a temporary can be 'at faces' only on a mesh; leave out 'at'");
     if (stmt->where && !d.field.at_faces) hc_lower_staggering(l, stmt->where, d.field.staggered);
     if (is_field && l->model->mesh && l->phase == HC_IN_RULE)
         HC_ERROR(l, stmt->place, "a call from a mesh's boundary rule may not declare a field");

@@ -105,6 +105,8 @@ static void wrong_models_are_refused_at_their_place(void **state)
         {U "let volume = 1\nu = volume[X]", "a mesh has no shifts"},
         {"grid 4\nfield u = faces(1)", "unknown name 'faces'"},
         {"grid 4\nfield u = volume", "unknown name 'volume'"},
+        {"grid 4\nstep { field f at faces = 0 }\nfield u = 0", "m:2:19: a temporary can be"},
+        {"grid 4\nstep { field f at faces = 0 }\nfield u = 0\nlet faces = 0.5", "only on a mesh"},
     };
     for (size_t index = 0; index < COUNT(cases); index++)
         expect_refusal((hc_options){.model_text = cases[index][0]}, cases[index][1]);
