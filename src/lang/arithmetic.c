@@ -55,7 +55,10 @@ hc_edge hc_power(hc_graph *graph, hc_edge base, hc_edge exponent)
     if (hc_node_of(graph, exponent)->op != HC_OP_CONSTANT || k != floor(k) ||
         fabs(k) > MAX_UNROLLED_POWER)
         return HC_APPLY(graph, HC_OP_POW, base, exponent);
-    if (k == 0) return hc_constant(graph, 1);
+    if (k == 0) {
+        const hc_edge one = hc_constant(graph, 1);
+        return hc_is_per_side(hc_node_of(graph, base)) ? hc_on_sides(graph, one) : one;
+    }
 
     hc_edge result = base;
     for (int bit = ilogb(k) - 1; bit >= 0; bit--) {

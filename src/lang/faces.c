@@ -164,5 +164,5 @@ hc_edge hc_look_across(hc_lowering *l, const hc_edge *args, void *how)
     for (int m = 0; m < cone.count; m++)
         if (values[m].is_wanted)
             values[m].image = image_across(l, &cone.items[m], &values[m], values);
-    return values[cone.count - 1].image;
+    return hc_on_sides(graph, values[cone.count - 1].image); // even if it is uniform
 }

@@ -167,8 +167,8 @@ static void what_uses_a_value_of_sides_is_one(void **state)
 {
     (void)state;
     static const char *const of_sides[] = {
-        "left",      "u * normal",   "(u, distance)",   "u[across]",
-        "i[across]", "0 * distance", "faces(u)[across]"};
+        "left",         "u * normal",       "(u, distance)", "u[across]", "i[across]",
+        "0 * distance", "faces(u)[across]", "s[across]",     "distance^0"};
     static const char *const of_cells[] = {"steel", "faces(left)", "u + sum(distance)",
                                            "if dim == 2 then u else distance"};
     for (size_t k = 0; k < COUNT(of_sides); k++)

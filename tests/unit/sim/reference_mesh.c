@@ -131,11 +131,11 @@ static const ref_term *by_component(reference *ref, const ref_term *tuple,
 const ref_term *ref_across(reference *ref, const ref_term *term)
 {
     if (term->kind == REF_TUPLE) return by_component(ref, term, ref_across);
-    if (term->level <= REF_UNIFORM) return term;
-    ref_term *across = ref_new_term(ref, (ref_term){.kind = REF_ACROSS,
-                                                    .level = term->level,
-                                                    .changing = term->changing,
-                                                    .of_sides = true});
+    ref_term *across =
+        ref_new_term(ref, (ref_term){.kind = REF_ACROSS,
+                                     .level = term->level == REF_REAL ? REF_REAL : REF_PER_CELL,
+                                     .changing = term->changing,
+                                     .of_sides = true});
     HC_PUSH(&ref->scratch, across->parts, term);
     return across;
 }

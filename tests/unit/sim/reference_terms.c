@@ -77,7 +77,10 @@ static const ref_term *quotient(reference *ref, const ref_term *a, const ref_ter
 
 static const ref_term *whole_power(reference *ref, const ref_term *base, int exponent)
 {
-    if (exponent == 0) return ref_number(ref, 1, REF_CONSTANT, false);
+    if (exponent == 0) {
+        const ref_term *one = ref_number(ref, 1, REF_CONSTANT, false);
+        return base->of_sides ? ref_across(ref, one) : one;
+    }
     if (exponent < 0) return reciprocal(ref, whole_power(ref, base, -exponent));
     if (exponent == 1) return base;
     const ref_term *root = whole_power(ref, base, exponent / 2);

@@ -64,6 +64,20 @@ static void zeros_and_subnormals_keep_their_bits(void **state)
                     "fn faint() = 1e-315 * (x + t)\n");
 }
 
+static void a_sum_over_sides_counts_them_whatever_its_terms(void **state)
+{
+    (void)state;
+    static const char text[] = "mesh \"lattice\" size 3, 2 over 3, 2; precision f32\n"
+                               "field u = 1; scalar s = 0\n"
+                               "step { s += 1; u = faces(u / s[across] + area^0) }\n"
+                               "monitor sides = sum((1[across], distance^0, (s + 1)[across]))\n";
+    reference *ref = reference_create(text);
+    assert_memory_equal(reference_uniform(ref, "sides").values, ((double[]){24, 24, 24}),
+                        3 * sizeof(double));
+    reference_destroy(ref);
+    run_fixed(text);
+}
+
 static void run_random(uint64_t seed)
 {
     const random_mesh_model model = random_mesh_model_create(seed);
@@ -93,6 +107,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_reference_knows_its_faces_and_walls),
         cmocka_unit_test(zeros_and_subnormals_keep_their_bits),
+        cmocka_unit_test(a_sum_over_sides_counts_them_whatever_its_terms),
         cmocka_unit_test(random_models_match_the_reference),
     };
     if (getenv("HC_TEST_SEED")) cmocka_set_test_filter("random_*");
