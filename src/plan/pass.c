@@ -133,6 +133,34 @@ static bool all_readers_are_marked(const hc_cone *cone, int input, const bool *m
     return true;
 }
 
+// For each member, how many sweeps over a mesh's sides must come before it.
+static int *count_sweeps(const hc_graph *graph, const hc_cone *cone)
+{
+    int *sweeps = HC_NEW(graph->arena, int, cone->count);
+    for (int m = 0; m < cone->count; m++)
+        for (int k = 0; k < HC_MAX_OPERANDS; k++) {
+            const int arg = cone->items[m].args[k];
+            if (arg < 0) continue;
+            const bool is_sum = hc_cone_node(graph, cone, arg)->op == HC_OP_FACES;
+            sweeps[m] = (int)hc_greater(sweeps[m], sweeps[arg] + is_sum);
+        }
+    return sweeps;
+}
+
+// Values of sides are not kept, so each sweep that needs one reads its inputs again. For each
+// member, this gives the last sweep that does so; 0 for a value of cells.
+static int *find_last_sweeps(const hc_graph *graph, const hc_cone *cone, const int *sweeps)
+{
+    int *last = HC_NEW(graph->arena, int, cone->count);
+    for (int m = cone->count - 1; m >= 0; m--)
+        for (int k = 0; k < HC_MAX_OPERANDS; k++) {
+            const int arg = cone->items[m].args[k];
+            if (arg >= 0 && hc_is_per_side(hc_cone_node(graph, cone, arg)))
+                last[arg] = (int)hc_greater(last[arg], hc_greater(last[m], sweeps[m]));
+        }
+    return last;
+}
+
 // If an input is read only in place, and only on the way to one store, then under any schedule
 // each cell of it has been read for the last time when that store reaches the cell.
 void hc_pass_find_donors(const hc_plan *plan, hc_pass *pass, const bool *live_after)
@@ -140,8 +168,11 @@ void hc_pass_find_donors(const hc_plan *plan, hc_pass *pass, const bool *live_af
     hc_arena *arena = plan->graph->arena;
     bool *marks = HC_NEW(arena, bool, pass->cone.count),
          *taken = HC_NEW(arena, bool, pass->inputs.count);
+    const int *sweeps = count_sweeps(plan->graph, &pass->cone),
+              *last_sweeps = find_last_sweeps(plan->graph, &pass->cone, sweeps);
     pass->donors = HC_NEW(arena, int, pass->stores);
     for (int s = 0; s < pass->stores; s++) {
+        const int sweep = sweeps[hc_cone_find(&pass->cone, pass->sinks.items[s].node)];
         pass->donors[s] = -1;
         mark_sure_operands(plan->graph, &pass->cone, pass->sinks.items[s], marks);
         for (int k = 0; k < pass->inputs.count && pass->donors[s] < 0; k++) {
@@ -150,8 +181,9 @@ void hc_pass_find_donors(const hc_plan *plan, hc_pass *pass, const bool *live_af
             if (hc_holds_sides(plan->graph, hc_node_of(plan->graph, input->leaf)) !=
                 hc_holds_sides(plan->graph, hc_node_of(plan->graph, pass->sinks.items[s])))
                 continue;
-            taken[k] = all_readers_are_marked(&pass->cone,
-                                              hc_cone_find(&pass->cone, input->leaf.node), marks);
+            const int member = hc_cone_find(&pass->cone, input->leaf.node);
+            taken[k] =
+                last_sweeps[member] <= sweep && all_readers_are_marked(&pass->cone, member, marks);
             if (taken[k]) pass->donors[s] = input->array;
         }
     }

@@ -96,7 +96,8 @@ static void write_part(writer *w, char kind, int depth)
     case 'L': write_loop(w, depth); break;
     case 'R': ONE_OF(4, "= $3r", "dirichlet($2r)", "neumann($2r)", "neumann(0)"); break;
     case 'S':
-        ONE_OF(10, "u = fold($3c)\n", "v = fold($3c)\n", "u, v = v, fold($2c)\n",
+        ONE_OF(11, "flux = fold(flux + $1s); v = fold(faces(flux * $1c * faces($1s)))\n",
+               "u = fold($3c)\n", "v = fold($3c)\n", "u, v = v, fold($2c)\n",
                "w = fold(($2c, $2c))\n", "flux = fold($3s)\n", "flux, u = fold(($2s, $2c))\n",
                "s = fold($2u)\n", "u, v, w.x = v, w.x, u\n", "u += 0.3 * fold($2c) - u / 2\n",
                "if 1 { let old = u; u = fold($2c); v = fold(faces(old[across] - u[across])) }\n",

@@ -78,6 +78,14 @@ static void a_sum_over_sides_counts_them_whatever_its_terms(void **state)
     run_fixed(text);
 }
 
+// The second sweep works the new flux out again, after the first has stored it.
+static void a_later_sweep_sees_a_field_at_faces_updated_once(void **state)
+{
+    (void)state;
+    run_fixed(SMALL "field u = random(i); field flux at faces = area\n"
+                    "step { flux += 1; u = faces(flux * faces(area * u)) }\n");
+}
+
 static void run_random(uint64_t seed)
 {
     const random_mesh_model model = random_mesh_model_create(seed);
@@ -108,6 +116,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_reference_knows_its_faces_and_walls),
         cmocka_unit_test(zeros_and_subnormals_keep_their_bits),
         cmocka_unit_test(a_sum_over_sides_counts_them_whatever_its_terms),
+        cmocka_unit_test(a_later_sweep_sees_a_field_at_faces_updated_once),
         cmocka_unit_test(random_models_match_the_reference),
     };
     if (getenv("HC_TEST_SEED")) cmocka_set_test_filter("random_*");
