@@ -145,20 +145,20 @@ static int64_t write_box_mesh(writer *w)
 {
     static const char *const words[] = {"lattice", "jittered", "random", "random"};
     static const char *const ends[][3] = {{"x", "x-", "x+"}, {"y", "y-", "y+"}, {"z", "z-", "z+"}};
-    w->dim = 2 + below(w, 2);
+    const int dim = w->dim = below(w, 2) ? 3 : 2;
     w->face_group = "group(\"y+\")";
     w->cell_group = "(i % 2)";
     const int longest = !below(w, 4) ? 2 : w->dim == 2 ? 36 : 8;
     const bool is_periodic = !below(w, 4);
     int64_t cells = 1;
     hc_text_add(&w->text, "mesh \"%s\" size", words[below(w, COUNT(words))]);
-    for (int axis = 0; axis < w->dim; axis++) {
+    for (int axis = 0; axis < dim; axis++) {
         const int size = 1 + below(w, longest);
         hc_text_add(&w->text, "%s %d", axis ? "," : "", size);
         cells *= size;
     }
     hc_text_add(&w->text, w->dim == 2 ? " over 2, 1.5 from -1, 0\n" : " over 1, 1.5, 2\n");
-    for (int axis = 0; axis < w->dim; axis++)
+    for (int axis = 0; axis < dim; axis++)
         if (is_periodic || !below(w, 3))
             hc_text_add(&w->text, "boundary %s: periodic\n", ends[axis][0]);
         else

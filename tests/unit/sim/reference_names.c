@@ -225,7 +225,7 @@ static const ref_term *call(reference *ref, const ref_scope *scope, const hc_exp
 {
     const ref_term *callee = ref_expand(ref, scope, expr->args.items[0]);
     if (callee->definition) return call_defined(ref, scope, callee->definition, expr);
-    if (callee->name && !strcmp(callee->name, "group"))
+    if (callee->kind == REF_FUNCTION && !strcmp(callee->name, "group"))
         return ref_group(ref, expr->args.items[1]->text);
     const ref_term *args = tuple(ref, scope, expr->args.items + 1, expr->args.count - 1);
     const ref_term *first = ref_component(args, 0);
