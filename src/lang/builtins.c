@@ -251,6 +251,8 @@ bool hc_builtin_value(hc_lowering *l, const char *name, hc_value *value)
     return axis_value(l, name, value);
 }
 
+const char *hc_builtin_name(const hc_builtin *builtin) { return builtin->name; }
+
 bool hc_is_builtin(const hc_lowering *l, const char *name)
 {
     bool found = l->model->mesh && hc_is_measure(name);

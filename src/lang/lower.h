@@ -245,6 +245,7 @@ void hc_lower_source(hc_lowering *l, const hc_stmt *stmt);
 
 /// False if `name` is not built in.
 bool hc_builtin_value(hc_lowering *l, const char *name, hc_value *value);
+const char *hc_builtin_name(const hc_builtin *builtin);
 bool hc_is_builtin(const hc_lowering *l, const char *name);
 void hc_suggest_builtins(const hc_lowering *l, hc_suggestion *suggestion);
 hc_value hc_call_builtin(hc_lowering *l, const hc_builtin *builtin, const hc_expr *call,

@@ -101,6 +101,9 @@ const hc_value *hc_unpack(hc_lowering *l, const hc_value *value, int count, hc_p
 
 hc_edge hc_expect_number(hc_lowering *l, hc_value value, hc_place place, const char *what)
 {
+    if (value.builtin && hc_find_mesh_group(l, hc_builtin_name(value.builtin)) >= 0)
+        HC_ERROR(l, place, "'%s' is a built-in function; write group(\"%s\") for the mesh's group",
+                 hc_builtin_name(value.builtin), hc_builtin_name(value.builtin));
     if (value.kind != HC_NUMBER)
         HC_ERROR(l, place, "%s must be one number, but this is %s", what, hc_describe(l, &value));
     return value.edge;

@@ -24,11 +24,8 @@ typedef struct {
     hc_edge edge;
     int state;
     int axis;     ///< inside a rule, that of its wall
-    double index; ///< inside a rule, the index along `axis`; on a mesh, the part of the link
+    double index; ///< inside a rule, the index along `axis`
 } request;
-
-/// In place of a part of the link: the centroid of the face.
-enum { AT_CENTROID = -1 };
 
 static hc_edge answer(resolver *r, request wanted);
 
@@ -77,15 +74,6 @@ static hc_edge instantiate(resolver *r, request wanted)
     if (node.op == HC_OP_VIEW)
         return answer(r, (request){wanted.cells, wanted.edge, wanted.state, NO_RULE, 0});
     if (node.op == HC_OP_INDEX) return index_near_wall(r, axis, wanted.index);
-    if (node.op == HC_OP_GEOMETRY && node.slot == HC_SITE) {
-        if (wanted.index == AT_CENTROID)
-            return HC_MAKE(r->graph, HC_OP_ADD, wanted.edge,
-                           hc_geometry_leaf(r->graph, HC_CENTROID, node.state));
-        const hc_edge link = hc_geometry_leaf(r->graph, HC_LINK, node.state);
-        const hc_edge part = hc_constant(r->graph, wanted.index);
-        return HC_MAKE(r->graph, HC_OP_ADD, wanted.edge,
-                       HC_MAKE(r->graph, HC_OP_MULTIPLY, part, link));
-    }
 
     // Coordinates are worked out unshifted, so that one table along the wall serves every reader.
     const bool reads_field = node.traits & HC_READS_FIELD;
@@ -267,29 +255,9 @@ static hc_edge version_of(resolver *r, const hc_node *store)
                                        .name = r->variables->items[store->slot].name});
 }
 
-typedef struct {
-    resolver *resolver;
-    int state;
-} mesh_reader;
-
-// A rule's value lies at the mirror cell, and a wall's value half way there. A derivative gives the
-// flux through the whole face, which has second order only at its centroid.
-static hc_edge mesh_rule_value(void *context, const hc_rule *rule)
+static hc_edge read_inside(void *context, hc_edge view, int state)
 {
-    const mesh_reader *reader = context;
-    const double part = rule->kind == HC_RULE_VALUE       ? 1
-                        : rule->kind == HC_RULE_DIRICHLET ? 0.5
-                                                          : AT_CENTROID;
-    return answer(reader->resolver,
-                  (request){.edge = rule->value, .state = reader->state, .index = part});
-}
-
-static hc_edge read_across(resolver *r, hc_edge view)
-{
-    const hc_node node = *hc_node_of(r->graph, view);
-    const hc_edge inside = read_version(r, (request){.edge = view, .state = node.state});
-    return hc_across_walls(r->model, field_of(r, node.slot), variable_of(r, view)->name, inside,
-                           (hc_rule_reader){mesh_rule_value, &(mesh_reader){r, node.state}});
+    return read_version(context, (request){.edge = view, .state = state});
 }
 
 static hc_edge image_of(resolver *r, int member, const hc_box *cells)
@@ -300,8 +268,11 @@ static hc_edge image_of(resolver *r, int member, const hc_box *cells)
     if (node.op == HC_OP_VIEW && !node.axes)
         return read_version(
             r, (request){.edge = hc_edge_to(r->cone.items[member].id), .state = node.state});
-    if (node.op == HC_OP_ACROSS && hc_node_of(graph, node.args[0])->op == HC_OP_VIEW)
-        return read_across(r, node.args[0]);
+    const hc_node *first = hc_node_of(graph, node.args[0]);
+    if (node.op == HC_OP_ACROSS && first->op == HC_OP_VIEW)
+        return hc_across_walls(r->model, field_of(r, first->slot),
+                               variable_of(r, node.args[0])->name, node.args[0],
+                               (hc_view_reader){read_inside, r});
 
     for (int k = 0; k < HC_MAX_OPERANDS; k++) {
         const hc_edge arg = node.args[k];

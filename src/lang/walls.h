@@ -18,12 +18,12 @@ enum { HC_NO_VARIABLE = -1 };
 void hc_resolve_walls(hc_model *model, const hc_variables *variables, hc_edge *const *roots,
                       int count);
 
-/// Gives a rule's expression as the present reader sees it.
+/// Gives what a view's variable holds in a cell, as of `state`.
 typedef struct {
-    hc_edge (*value_of)(void *context, const hc_rule *rule);
+    hc_edge (*read)(void *context, hc_edge view, int state);
     void *context;
-} hc_rule_reader;
+} hc_view_reader;
 
-/// A field across each face of a mesh, given what it holds `inside`. Raises at a wall with no rule.
-hc_edge hc_across_walls(hc_model *model, const hc_field *field, const char *name, hc_edge inside,
-                        hc_rule_reader read);
+/// The view of a field, across each face of a mesh. Raises at a wall with no rule.
+hc_edge hc_across_walls(hc_model *model, const hc_field *field, const char *name, hc_edge view,
+                        hc_view_reader reader);

@@ -134,8 +134,7 @@ static bool all_readers_are_marked(const hc_cone *cone, int input, const bool *m
     return true;
 }
 
-// For each member, how many sweeps over a mesh's sides must come before it.
-static int *count_sweeps(const hc_graph *graph, const hc_cone *cone)
+int *hc_count_sweeps(const hc_graph *graph, const hc_cone *cone)
 {
     int *sweeps = HC_NEW(graph->arena, int, cone->count);
     for (int m = 0; m < cone->count; m++)
@@ -169,7 +168,7 @@ void hc_pass_find_donors(const hc_plan *plan, hc_pass *pass, const bool *live_af
     hc_arena *arena = plan->graph->arena;
     bool *marks = HC_NEW(arena, bool, pass->cone.count),
          *taken = HC_NEW(arena, bool, pass->inputs.count);
-    const int *sweeps = count_sweeps(plan->graph, &pass->cone),
+    const int *sweeps = hc_count_sweeps(plan->graph, &pass->cone),
               *last_sweeps = find_last_sweeps(plan->graph, &pass->cone, sweeps);
     pass->donors = HC_NEW(arena, int, pass->stores);
     for (int s = 0; s < pass->stores; s++) {

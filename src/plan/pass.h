@@ -97,6 +97,9 @@ static inline bool hc_folds_away(const hc_graph *graph, const hc_node *node)
 /// For each member of a cone whose roots are sinks, the cells around a tile at which it is needed.
 hc_reach *hc_reaches_of(const hc_graph *graph, const hc_cone *cone);
 
+/// For each member of a cone, how many sweeps over a mesh's sides must come before it.
+int *hc_count_sweeps(const hc_graph *graph, const hc_cone *cone);
+
 void hc_reach_include(hc_reach *reach, const hc_reach *other);
 
 static inline int hc_reach_along(const hc_reach *reach, int axis)

@@ -24,16 +24,12 @@ static bool runs_in_sweep(const hc_graph *graph, const hc_node *node)
 
 static int assign_loops(const hc_graph *graph, hc_schedule *schedule)
 {
-    int *sweeps = HC_NEW(graph->arena, int, schedule->cone.count), last = 0;
+    const int *sweeps = hc_count_sweeps(graph, &schedule->cone);
+    int last = 0;
     for (int m = 0; m < schedule->cone.count; m++) {
         const hc_node *node = hc_cone_node(graph, &schedule->cone, m);
-        for (int k = 0; k < HC_MAX_OPERANDS; k++) {
-            const int arg = schedule->cone.items[m].args[k];
-            if (arg >= 0) sweeps[m] = (int)hc_greater(sweeps[m], sweeps[arg]);
-        }
         schedule->stages[m].loop =
             hc_is_uniform(node) ? -1 : 2 * sweeps[m] + runs_in_sweep(graph, node);
-        sweeps[m] += node->op == HC_OP_FACES;
         last = (int)hc_greater(last, schedule->stages[m].loop);
     }
     return last + 1;

@@ -249,8 +249,9 @@ static hc_status refuse_bad_cell(const request *r, int64_t first_bad, hc_error *
     for (int axis = 0; axis < r->partition.dim; number /= r->partition.size[axis++])
         length += snprintf(cell + length, sizeof cell - (size_t)length, "%s%" PRId64,
                            axis ? ", " : "", number % r->partition.size[axis]);
-    return hc_fail(err, HC_INVALID, "the value for '%s' at cell (%s) is %s, so nothing was stored",
-                   r->name, cell, first_bad % 2 ? "NaN" : "infinite");
+    return hc_fail(err, HC_INVALID, "the value for '%s' at %s (%s) is %s, so nothing was stored",
+                   r->name, r->selection.at_faces ? "side" : "cell", cell,
+                   first_bad % 2 ? "NaN" : "infinite");
 }
 
 static hc_status store(const request *r, const void *values, hc_error *err)

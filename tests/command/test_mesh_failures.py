@@ -94,3 +94,8 @@ def test_blow_up_on_a_mesh_names_field_step_and_cell(halocline, backend, place, 
     args += ("--steps", 9, "--report", 1, "--backend", backend, "--no-output")
     message = halocline.error("run", *args, ranks=ranks, status=1)
     assert f"field {what} after step 3, first at cell (321)" in message
+
+
+def test_group_behind_a_function_is_pointed_out(halocline):
+    model = halocline.write("m.halo", 'mesh "a.msh"\nfield A = faces(if floor then area else 0)\n')
+    assert 'write group("floor")' in halocline.error("run", model, "--mesh", DATA / "mixed.msh")

@@ -160,6 +160,7 @@ typedef struct {
     int64_t cell, side;
     double along_link; ///< how far the site has moved, at a wall
     bool is_image;     ///< fields follow their rules
+    bool at_centroid;  ///< the site has moved there instead
 } place;
 
 static double value(reference *ref, const ref_term *term, place at);
@@ -170,7 +171,9 @@ static double measured(const hc_mesh *mesh, const ref_term *term, place at)
     const hc_side side = hc_mesh_side(mesh, at.side);
     switch (term->measure) {
     case REF_CELL_NUMBER: return (double)at.cell;
-    case REF_SITE: return mesh->sites[at.cell][which] + at.along_link * side.link[which];
+    case REF_SITE:
+        return mesh->sites[at.cell][which] +
+               (at.at_centroid ? side.centroid[which] : at.along_link * side.link[which]);
     case REF_VOLUME: return mesh->volumes[at.cell];
     case REF_CELL_GROUP:
         return mesh->groups[which].has_label[mesh->cell_labels ? mesh->cell_labels[at.cell] : 0];
@@ -191,7 +194,8 @@ static double ghost(reference *ref, const ref_term *read, place at)
     if (!rule) ref_fail("no boundary rule", "a field");
     const bool is_value = rule->rule == HC_RULE_VALUE;
     const double datum = value(ref, ref_rule_value(ref, read, side.label),
-                               (place){at.cell, at.side, is_value ? 1 : 0.5});
+                               (place){at.cell, at.side, is_value ? 1 : 0.5,
+                                       .at_centroid = rule->rule == HC_RULE_NEUMANN});
     if (is_value) return ref_round(ref, datum);
     const bool is_literal = ref_rule_value(ref, read, side.label)->level == REF_CONSTANT;
     if (rule->rule == HC_RULE_NEUMANN && is_literal && datum == 0) return read->cells[at.cell];
