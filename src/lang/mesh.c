@@ -66,10 +66,30 @@ static void ask_for_size(hc_lowering *l, hc_mesh_request *request)
     if (cells > max_cells) hc_raise(l->arena, HC_INVALID, "a mesh can have at most 2e9 cells");
 }
 
-static void ask_for_scatter(hc_lowering *l, hc_mesh_request *request)
+// A model that declares the parameter may have a use of its own for it.
+static void refuse_idle_setting(hc_lowering *l, const char *name, const char *meshes)
 {
+    const hc_global *global = hc_find_global(l, name);
+    if (hc_find_setting(l, name) && !(global && global->definition->kind == HC_STMT_PARAM))
+        hc_raise(l->arena, HC_INVALID, "'%s' would change nothing; it is for --mesh %s", name,
+                 meshes);
+}
+
+static void ask_for_seed(hc_lowering *l, hc_mesh_request *request)
+{
+    if (request->origin == HC_MESH_JITTERED || request->origin == HC_MESH_RANDOM)
+        request->seed = (uint64_t)fmax(hc_run_option(l, "seed", "whole number", 0, true), 0);
+    else
+        refuse_idle_setting(l, "seed", "jittered or random");
+}
+
+static void ask_for_jitter(hc_lowering *l, hc_mesh_request *request)
+{
+    if (request->origin != HC_MESH_JITTERED) {
+        refuse_idle_setting(l, "jitter", "jittered");
+        return;
+    }
     const double jitter = hc_run_option(l, "jitter", "number", 0, false);
-    request->seed = (uint64_t)fmax(hc_run_option(l, "seed", "whole number", 0, true), 0);
     request->jitter = jitter < 0 ? default_jitter : jitter;
     if (request->jitter >= 0.5)
         hc_raise(l->arena, HC_INVALID, "'jitter' must be less than 0.5 spacings, but it is %s",
@@ -110,12 +130,12 @@ hc_mesh_request hc_lower_mesh_request(hc_lowering *l)
         request.origin++;
     ask_for_box(l, &request);
     ask_for_seams(l, &request);
-    if (request.origin == HC_MESH_FILE) {
+    if (request.origin == HC_MESH_FILE)
         ask_for_file(l, name, is_given, &request);
-    } else {
+    else
         ask_for_size(l, &request);
-        ask_for_scatter(l, &request);
-    }
+    ask_for_seed(l, &request);
+    ask_for_jitter(l, &request);
     return request;
 }
 

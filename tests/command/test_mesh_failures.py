@@ -45,6 +45,8 @@ MISTAKES = {
     "unknown_group": (PLATE, " lefft", "", r"m\.halo:4:10: input has no group 'lefft'.*left"),
     "missing_file": ("", "", "--mesh absent.msh", r"absent\.msh: No such file"),
     "size": (PLATE, "", "--size 8x8x8", r"--size is for --mesh lattice"),
+    "idle_seed": (PLATE, "", "--set seed=1", r"'seed' would change nothing.* jittered or random"),
+    "idle_jitter": ("", "", "--mesh lattice --size 2x2x2 --set jitter=0.1", r"'jitter' would"),
     "fuse": (PLATE, "", "--fuse 2", r"cannot fuse steps, because it has a mesh"),
     "split": (THREE_POINTS, "", "--split 4", r"more blocks \(4\) than the mesh has cells \(3\)"),
     "too_many_cells": ("", "", "--mesh random --size 2000x2000x2000", r"at most 2e9 cells"),

@@ -11,7 +11,7 @@
 enum { NX = 9, NY = 7, CELLS = NX * NY, SIDES = 4 * CELLS };
 
 static const char model[] = "param width = 9; param gain = 1; param twice = 0; param jitter = 0\n"
-                            "mesh \"lattice\" size 9, 7 over width, 7\n"
+                            "mesh \"jittered\" size 9, 7 over width, 7\n"
                             "boundary periodic\n"
                             "scalar lift = 0\n"
                             "field u = i; field v = (i, -i); field steady = 0\n"
