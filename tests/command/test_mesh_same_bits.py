@@ -62,10 +62,12 @@ DIVISIONS = {
 }
 
 
-def outcome(halocline, model, *args, ranks=1, env=None):
+def outcome(halocline, model, *args, ranks=1, gpus=None):
     path = halocline.write("m.halo", MODELS[model])
     args += ("--steps", 3, "--report", 2, "--no-output")
+    env = {"HALOCLINE_GPUS": ",".join("0" * gpus)} if gpus else None
     result = halocline.run(path, *args, ranks=ranks, env=env)
+    assert not gpus or (result["transport"], len(result["gpus"])) == ("peer", gpus)
     assert result["ranks"] == ranks
     return {key: result[key] for key in ("size", "sides", "time", "monitors", "checksums")}
 
@@ -134,7 +136,7 @@ def test_mesh_on_cuda(halocline, plain, model, problem, ranks, options):
 @pytest.mark.parametrize("model", MODELS)
 def test_one_process_drives_a_mesh_on_several_cuda_gpus(halocline, plain, model):
     args = ("--precision", "f64")
-    found = outcome(halocline, model, *args, "--backend", "cuda", env={"HALOCLINE_GPUS": "0,0,0"})
+    found = outcome(halocline, model, *args, "--backend", "cuda", "--split", 3, gpus=3)
     assert found == plain(model, *args)
 
 
