@@ -81,9 +81,11 @@ static void plan_part(hc_program *program, hc_setup *setup, hc_role role)
     const size_t bytes = args_bytes(&part->variant.schedule, setup->model->precision);
     if (setup->plan->target.gpu && bytes > HC_MAX_GPU_ARGS_BYTES)
         hc_raise(&setup->arena, HC_INVALID,
-                 "a pass needs %zu bytes of uniform values, but a GPU kernel takes %d; "
-                 "fuse fewer steps, or use fewer sources",
-                 bytes, HC_MAX_GPU_ARGS_BYTES);
+                 "a pass needs %zu bytes of %s, but a GPU kernel takes %d; %s", bytes,
+                 setup->mesh ? "addresses of arrays and uniform values" : "uniform values",
+                 HC_MAX_GPU_ARGS_BYTES,
+                 setup->mesh ? "use fewer fields, or --backend cpu"
+                             : "fuse fewer steps, or use fewer sources");
     part->args = HC_NEW(&setup->arena, char, bytes);
     part->launch = (hc_launch){.args = part->args,
                                .args_bytes = bytes,

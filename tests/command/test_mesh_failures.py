@@ -101,3 +101,14 @@ def test_blow_up_on_a_mesh_names_field_step_and_cell(halocline, backend, place, 
 def test_group_behind_a_function_is_pointed_out(halocline):
     model = halocline.write("m.halo", 'mesh "a.msh"\nfield A = faces(if floor then area else 0)\n')
     assert 'write group("floor")' in halocline.error("run", model, "--mesh", DATA / "mixed.msh")
+
+
+def test_too_many_arrays_for_a_gpu_kernel(halocline):
+    text = """use fv
+mesh "lattice" size 2, 2, 2 over 1, 1, 1
+field C = [x * q for q in 0..120]
+boundary: C neumann(0)
+step { C += [corrected_laplace(part) for part in C] }
+"""
+    message = halocline.error("check", halocline.write("m.halo", text), "--backend", "cuda")
+    assert "use fewer fields" in message
