@@ -208,8 +208,11 @@ static void describe_step(hc_text *text, const hc_plan *plan, const hc_job *job)
         describe_pass(text, plan, &job->programs[a], ++number);
         reduced = action->pass.readings.count > 0;
     }
-    hc_text_add(text, HEADING "%d over the grid, %d along fewer axes\n", "tables",
-                plan->tables.count, plan->lines.count);
+    if (plan->model->mesh)
+        hc_text_add(text, HEADING "%d over cells or sides\n", "tables", plan->tables.count);
+    else
+        hc_text_add(text, HEADING "%d over the grid, %d along fewer axes\n", "tables",
+                    plan->tables.count, plan->lines.count);
 }
 
 static void describe_memory(hc_text *text, const hc_setup *setup)

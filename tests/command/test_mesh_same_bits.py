@@ -156,6 +156,7 @@ def test_check_describes_a_mesh(halocline):
     assert f"{8 * 6 + 28 * 5 + 4 * 5 + 206 * 4} sides" in plan
     assert re.search(r"groups +floor, middle, outside, layers, all\n", plan)
     assert "passed: changes, at faces" in plan
+    assert "grid" not in plan
     assert [path.name for path in halocline.folder.iterdir()] == ["m.halo"]
 
 
