@@ -1,4 +1,5 @@
 // The outermost scope: coordinates, time, constants, functions and reductions.
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -211,8 +212,9 @@ static bool axis_value(hc_lowering *l, const char *name, hc_value *value)
     return false;
 }
 
-enum { TIME, STEP, DT, PI, DIM, AXES, SPACING };
-static const char *const others[] = {"t", "n", "dt", "pi", "dim", "axes", "spacing"};
+enum { TIME, STEP, DT, PI, EPSILON, DIM, AXES, SPACING };
+static const char *const others[] = {"t",   "n",    "dt",     "pi", "machine_epsilon",
+                                     "dim", "axes", "spacing"};
 
 static hc_value other_value(hc_lowering *l, int which)
 {
@@ -223,6 +225,9 @@ static hc_value other_value(hc_lowering *l, int which)
     case STEP: return hc_number(hc_make(graph, (hc_node){HC_OP_STEP, .traits = ticking}));
     case DT: return l->dt;
     case PI: return hc_number(hc_constant(graph, M_PI));
+    case EPSILON:
+        return hc_number(
+            hc_constant(graph, l->model->precision == HC_F32 ? FLT_EPSILON : DBL_EPSILON));
     case DIM: return hc_number(hc_constant(graph, l->model->dim));
     default: break;
     }

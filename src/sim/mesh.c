@@ -1,9 +1,12 @@
 // Building a mesh that has been opened, and dealing it out.
 #include "sim/mesh.h"
 
+#include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "comm/alone.h"
+#include "io/array.h"
 #include "mesh/voronoi.h"
 
 double hc_sim_mesh_host_bytes(const hc_sim_mesh *mesh)
@@ -71,6 +74,37 @@ hc_status hc_sim_mesh_deal(hc_sim_mesh *mesh, hc_comm *comm, const hc_partition 
         mesh->layout.side_count += mesh->shares[s].count.sides;
     mesh->sides = (hc_box){.hi = {mesh->layout.side_count, 1, 1}};
     return HC_OK;
+}
+
+// The first cell whose site is elsewhere, or -1. Files of one mesh may differ in their last digits.
+static int64_t first_moved_site(const hc_mesh *whole, const double *sites)
+{
+    for (int64_t cell = 0; cell < whole->cell_count; cell++) {
+        const double slack = 1e-6 * pow(whole->volumes[cell], 1.0 / whole->dim);
+        for (int axis = 0; axis < whole->dim; axis++)
+            if (!(fabs(*sites++ - whole->sites[cell][axis]) <= slack)) return cell;
+    }
+    return -1;
+}
+
+hc_status hc_sim_mesh_check_snapshot(const hc_sim_mesh *mesh, const char *path, hc_error *err)
+{
+    const hc_mesh *whole = &mesh->whole;
+    const hc_box all = {.hi = {whole->cell_count, 1, 1}};
+    const hc_piece piece = {1, {whole->cell_count, 1, 1}, sizeof(double), &all, 1, whole->dim};
+    hc_error no_snapshot;
+    if (hc_array_read(path, "mesh/sites", "sites", &piece, NULL, &no_snapshot)) return HC_OK;
+
+    double *sites = malloc((size_t)whole->cell_count * hc_bytes_per_cell(&piece));
+    if (!sites) return hc_fail_memory(err);
+    const hc_status status = hc_array_read(path, "mesh/sites", "sites", &piece, sites, err);
+    const int64_t moved = status ? -1 : first_moved_site(whole, sites);
+    free(sites);
+    if (moved < 0) return status;
+    return hc_fail(err, HC_INVALID,
+                   "%s is a snapshot of another mesh: its cell %" PRId64
+                   " lies elsewhere; to load its values anyway, save them as .npy",
+                   path, moved);
 }
 
 hc_status hc_sim_mesh_draw(hc_sim_mesh *mesh, bool with_sides, hc_error *err)

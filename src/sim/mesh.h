@@ -38,6 +38,9 @@ double hc_sim_mesh_host_bytes(const hc_sim_mesh *mesh);
 hc_status hc_sim_mesh_deal(hc_sim_mesh *mesh, hc_comm *comm, const hc_partition *partition,
                            hc_error *err);
 
+/// Fails if the file is a snapshot whose cells are not these, in this order. On rank 0.
+hc_status hc_sim_mesh_check_snapshot(const hc_sim_mesh *mesh, const char *path, hc_error *err);
+
 /// Fills in the rest of the layout, on rank 0.
 hc_status hc_sim_mesh_draw(hc_sim_mesh *mesh, bool with_sides, hc_error *err);
 

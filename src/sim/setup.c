@@ -130,6 +130,8 @@ static hc_status check_loads(const hc_setup *setup, hc_error *err)
         const hc_piece piece =
             hc_piece_of(setup, &groups->items[hc_find_group(groups, load->field)]);
         HC_TRY(hc_array_read(load->path, load->dataset, load->field, &piece, NULL, err));
+        if (setup->mesh && piece.box_count)
+            HC_TRY(hc_sim_mesh_check_snapshot(setup->mesh, load->path, err));
     }
     return HC_OK;
 }

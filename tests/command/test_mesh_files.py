@@ -117,6 +117,13 @@ def test_run_goes_on_from_loaded_cells_and_sides(halocline, backend, model):
         assert list(file["VTKHDF/CellData"]) == ["p"]
 
 
+def test_snapshot_of_another_mesh_is_refused(halocline, model):
+    solve(halocline, model, "--mesh", POINTS)
+    shuffled = halocline.write("shuffled", "\n".join(reversed(POINTS.read_text().splitlines())))
+    args = ("--mesh", shuffled, "--load", "p=out/step-000000002.vtkhdf")
+    assert "snapshot of another mesh: its cell 0" in halocline.error("run", model, *args, ranks=2)
+
+
 def test_load_of_cells_into_sides_is_refused(halocline, model):
     np.save(halocline.folder / "cells.npy", np.zeros(246))
     args = ("--mesh", DATA / "mixed.msh", "--load", "jump=cells.npy")

@@ -139,3 +139,8 @@ def test_channel_flow_converges_to_the_parabola(halocline, points):
     found = errors(halocline, halocline.write("m.halo", CHANNEL), points, [16, 64], dim=2)
     assert order(*found) / 2 >= 1.9
     assert found[1] < 4e-4
+
+
+def test_poisson_converges_in_f32(halocline):
+    args = ("poisson_voronoi", "--mesh", POINTS, "--precision", "f32", "--no-output")
+    assert halocline.run(*args)["monitors"]["error"] == pytest.approx(0.222005392, rel=1e-5)
