@@ -1,11 +1,11 @@
-// A cell's outline is a set of segments: a polygon's edges, or where the plane cuts the triangles
-// of a hull. Each row of samples is filled between the points where it crosses them, so a sample
+// A cell's outline is a set of segments: a polygon's edges, or where the plane cuts a solid's
+// faces. Each row of samples is filled between the points where it crosses them, so a sample
 // belongs to one cell, and neighbours meet without a seam.
 #include "io/raster.h"
 
 #include <math.h>
 
-#include "io/hull.h"
+#include "mesh/elements.h"
 
 // Samples lie just off their squares' centres, where no regular mesh has an edge. On an edge,
 // rounding could hand a sample to neither cell.
@@ -30,7 +30,6 @@ typedef struct {
     hc_raster *raster;
     const hc_mesh_view *view;
     double scale[2];
-    hc_hull hull;
     segment *outline;
     int segment_count;
 } scanner;
@@ -48,7 +47,6 @@ static void outline_polygon(scanner *scan, int64_t cell)
     const hc_shapes *shapes = scan->view->shapes;
     const int64_t first = shapes->first_corner[cell], end = shapes->first_corner[cell + 1];
     position from = position_of(scan, shapes->points[shapes->corners[end - 1]]);
-    scan->segment_count = 0;
     const int64_t last = shapes->first_corner[shapes->cell_count] - 1;
     for (int64_t c = first; c < end; c++) {
         __builtin_prefetch(shapes->points[shapes->corners[hc_lesser(c + CORNERS_AHEAD, last)]]);
@@ -58,7 +56,7 @@ static void outline_polygon(scanner *scan, int64_t cell)
     }
 }
 
-// Both triangles at an edge give its ends in this order, so they find the very same point.
+// Both faces at an edge give its ends in this order, so they find the very same point.
 static position cut_edge(const scanner *scan, int normal, const double *below, const double *above)
 {
     const double along =
@@ -67,25 +65,42 @@ static position cut_edge(const scanner *scan, int normal, const double *below, c
     return (position){p.x + along * (q.x - p.x), p.y + along * (q.y - p.y)};
 }
 
-static void outline_cut(scanner *scan, int normal, int64_t cell)
+// A segment passes under each run of corners above the plane. A warped face may have two, and the
+// cell on its other side finds the same.
+static void cut_face(scanner *scan, int normal, const int64_t *corners, int64_t count)
 {
-    hc_hull *hull = &scan->hull;
+    double(*points)[HC_AXES] = scan->view->shapes->points;
     const double level = scan->view->level[normal];
-    hc_hull_wrap(hull, cell);
-    scan->segment_count = 0;
-    for (int t = 0; t < hull->triangle_count; t++) {
-        const hc_hull_triangle *triangle = &hull->triangles[t];
-        if (triangle->is_gone) continue;
-        segment *cut = &scan->outline[scan->segment_count];
-        for (int edge = 0; edge < 3; edge++) {
-            const double *p = hc_hull_point(hull, triangle->corners[edge]);
-            const double *q = hc_hull_point(hull, triangle->corners[(edge + 1) % 3]);
-            if (p[normal] <= level && q[normal] > level) cut->from = cut_edge(scan, normal, p, q);
-            if (q[normal] <= level && p[normal] > level) {
-                cut->to = cut_edge(scan, normal, q, p);
-                scan->segment_count++;
-            }
-        }
+    int64_t start = 0;
+    while (start < count && points[corners[start]][normal] > level) start++;
+    for (int64_t c = start; c < start + count; c++) {
+        const double *p = points[corners[c % count]], *q = points[corners[(c + 1) % count]];
+        if (p[normal] <= level && q[normal] > level)
+            scan->outline[scan->segment_count].from = cut_edge(scan, normal, p, q);
+        if (q[normal] <= level && p[normal] > level)
+            scan->outline[scan->segment_count++].to = cut_edge(scan, normal, q, p);
+    }
+}
+
+static void cut_polyhedron(scanner *scan, int normal, int64_t cell)
+{
+    const hc_shapes *shapes = scan->view->shapes;
+    for (int64_t f = shapes->first_face[cell]; f < shapes->first_face[cell + 1]; f++) {
+        const int64_t *span = &shapes->first_face_corner[shapes->faces[f]];
+        cut_face(scan, normal, &shapes->face_corners[span[0]], span[1] - span[0]);
+    }
+}
+
+static void cut_element(scanner *scan, int normal, int64_t cell)
+{
+    const hc_shapes *shapes = scan->view->shapes;
+    const hc_element_kind *kind = hc_element_kinds;
+    while (kind->shape != shapes->kinds[cell]) kind++;
+    for (int f = 0; f < kind->face_count; f++) {
+        int64_t corners[HC_MAX_FACE_CORNERS];
+        for (int c = 0; c < kind->faces[f].count; c++)
+            corners[c] = shapes->corners[shapes->first_corner[cell] + kind->faces[f].corners[c]];
+        cut_face(scan, normal, corners, kind->faces[f].count);
     }
 }
 
@@ -144,18 +159,29 @@ static void scan_cells(scanner *scan)
     raster->min = INFINITY;
     raster->max = -INFINITY;
     for (int64_t cell = 0; cell < view->shapes->cell_count; cell++) {
+        if (view->cuts && !(view->cuts[cell] >> normal & 1)) continue;
+        scan->segment_count = 0;
         if (!view->cuts)
             outline_polygon(scan, cell);
-        else if (view->cuts[cell] >> normal & 1)
-            outline_cut(scan, normal, cell);
+        else if (view->shapes->kinds[cell] == HC_POLYHEDRON)
+            cut_polyhedron(scan, normal, cell);
         else
-            continue;
+            cut_element(scan, normal, cell);
         fill_outline(scan, cell);
         const double value = view->shown[cell];
         if (!isfinite(value)) continue;
         raster->min = value < raster->min ? value : raster->min;
         raster->max = value > raster->max ? value : raster->max;
     }
+}
+
+// An outline has at most a segment for each edge, and a cell has under three edges to a corner.
+static int64_t most_segments(const hc_shapes *shapes)
+{
+    int64_t corners = 1;
+    for (int64_t cell = 0; cell < shapes->cell_count; cell++)
+        corners = hc_greater(corners, shapes->first_corner[cell + 1] - shapes->first_corner[cell]);
+    return 3 * corners;
 }
 
 hc_status hc_raster_fill(hc_raster *raster, const hc_mesh_view *view, hc_error *err)
@@ -165,15 +191,13 @@ hc_status hc_raster_fill(hc_raster *raster, const hc_mesh_view *view, hc_error *
         const int axis = raster->axes[side];
         scan.scale[side] = (double)raster->samples[side] / (view->hi[axis] - view->lo[axis]);
     }
-    hc_status status = hc_hull_create(view->shapes, &scan.hull, err);
-    scan.outline = malloc(2 * (size_t)scan.hull.most_corners * sizeof *scan.outline);
+    scan.outline = malloc((size_t)most_segments(view->shapes) * sizeof *scan.outline);
     raster->cells = malloc((size_t)(raster->samples[0] * raster->samples[1]) * sizeof(int32_t));
     raster->areas = calloc((size_t)view->shapes->cell_count, sizeof *raster->areas);
-    if (!scan.outline || !raster->cells || !raster->areas) status = hc_fail_memory(err);
-    if (!status) scan_cells(&scan);
+    const bool has_room = scan.outline && raster->cells && raster->areas;
+    if (has_room) scan_cells(&scan);
     free(scan.outline);
-    hc_hull_free(&scan.hull);
-    return status;
+    return has_room ? HC_OK : hc_fail_memory(err);
 }
 
 void hc_raster_free(hc_raster *raster)

@@ -129,7 +129,9 @@ static void add_uniform_grid(hc_h5 *h5, hid_t vtk, const hc_grid_arrays *grid)
 
 static void add_geometry(hc_h5 *h5, hid_t file, const hc_grid_arrays *grid)
 {
-    static const int version[] = {1, 0};
+    // The oldest version that can hold the cells, so that as many readers as possible take it.
+    static const int plain[] = {1, 0}, with_polyhedra[] = {2, 5};
+    const int *version = grid->mesh && grid->mesh->shapes->face_count ? with_polyhedra : plain;
     const char *type = grid->mesh ? "UnstructuredGrid" : "ImageData";
     const hid_t vtk = add_group(h5, file, HC_VTK_GROUP);
     add_attribute(h5, vtk, "Version", H5T_NATIVE_INT, 2, version);
@@ -225,6 +227,7 @@ static void place_table(hc_h5 *h5, hid_t file, hc_mesh_table *table)
 {
     const hid_t types[] = {[HC_TABLE_BYTES] = H5T_NATIVE_UINT8,
                            [HC_TABLE_INTEGERS] = H5T_NATIVE_INT64,
+                           [HC_TABLE_NARROW_INTEGERS] = H5T_NATIVE_INT32,
                            [HC_TABLE_REALS] = H5T_NATIVE_DOUBLE};
     const hc_piece shape = {.dim = 1, .size = {table->rows}, .components = table->columns};
     table->offset = place(h5, file, table->path, types[table->kind], &shape);

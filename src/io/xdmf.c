@@ -113,20 +113,20 @@ static void add_mesh_array(hc_text *entry, const char *file, const hc_piece *pie
                 piece->element_bytes, file, array->name);
 }
 
-static void add_mesh(hc_text *entry, const char *file, const hc_grid_arrays *grid,
-                     int64_t cell_entries)
+static void add_mesh(hc_text *entry, const char *file, const hc_grid_arrays *grid)
 {
     const hc_shapes *shapes = grid->mesh->shapes;
     hc_text_add(entry,
                 "    <Topology TopologyType=\"Mixed\" NumberOfElements=\"%" PRId64 "\">\n"
-                "      <DataItem Dimensions=\"%" PRId64 "\" NumberType=\"Int\" Precision=\"8\" "
+                "      <DataItem Dimensions=\"%" PRId64 "\" NumberType=\"Int\" Precision=\"%d\" "
                 "Format=\"Binary\">" HC_XDMF_CELLS_NAME "</DataItem>\n"
                 "    </Topology>\n"
                 "    <Geometry GeometryType=\"XYZ\">\n"
                 "      <DataItem Dimensions=\"%" PRId64 " 3\" NumberType=\"Float\" Precision=\"8\" "
                 "Format=\"HDF\">%s:/" HC_VTK_GROUP "/Points</DataItem>\n"
                 "    </Geometry>\n",
-                shapes->cell_count, cell_entries, shapes->point_count, file);
+                shapes->cell_count, hc_xdmf_cells_entries(shapes),
+                hc_table_value_bytes(hc_index_kind(shapes)), shapes->point_count, file);
     for (int a = 0; a < grid->array_count; a++)
         if (!grid->arrays[a].at_faces) add_mesh_array(entry, file, &grid->piece, &grid->arrays[a]);
 }
@@ -137,7 +137,7 @@ static hc_status create(hc_xdmf *xdmf, const char *folder, const hc_mesh_layout 
     if (mesh) {
         hc_path path;
         HC_TRY(hc_path_join(folder, HC_XDMF_CELLS_NAME, &path, err));
-        HC_TRY(hc_xdmf_cells_write(path.text, mesh->shapes, &xdmf->cell_entries, err));
+        HC_TRY(hc_xdmf_cells_write(path.text, mesh->shapes, err));
     }
     return hc_journal_create(&xdmf->journal, folder, HC_XDMF_NAME, footer, err);
 }
@@ -150,7 +150,7 @@ hc_status hc_xdmf_add(hc_xdmf *xdmf, const char *folder, const char *name, doubl
     hc_text_add(&entry, "%s  <Grid Name=\"grid\">\n    <Time Value=\"%s\"/>\n",
                 xdmf->journal.length ? "" : header, hc_format_number(time).text);
     if (grid->mesh)
-        add_mesh(&entry, name, grid, xdmf->cell_entries);
+        add_mesh(&entry, name, grid);
     else
         add_uniform_grid(&entry, name, grid);
     hc_text_add(&entry, "  </Grid>\n");

@@ -10,7 +10,6 @@
 /// Starts zeroed.
 typedef struct {
     hc_journal journal;
-    int64_t cell_entries; ///< in the file of a mesh's cells
 } hc_xdmf;
 
 /// Adds the snapshot `name`, which is in `folder`. The first call creates the files.

@@ -5,9 +5,8 @@
 #include "base/error.h"
 #include "mesh/shapes.h"
 
-/// No less than the size of the file.
+int64_t hc_xdmf_cells_entries(const hc_shapes *shapes);
 int64_t hc_xdmf_cells_bytes(const hc_shapes *shapes);
 
-/// The file holds `*count` int64_t and nothing else. It appears whole or not at all.
-hc_status hc_xdmf_cells_write(const char *path, const hc_shapes *shapes, int64_t *count,
-                              hc_error *err);
+/// The file holds integers of hc_index_kind() and nothing else. It appears whole or not at all.
+hc_status hc_xdmf_cells_write(const char *path, const hc_shapes *shapes, hc_error *err);

@@ -1,4 +1,4 @@
-// The corners of a mesh's cells, which only viewers need.
+// The corners and faces of a mesh's cells, which only viewers need.
 #pragma once
 
 #include <stdlib.h>
@@ -14,7 +14,7 @@ typedef enum {
     HC_HEXAHEDRON = 12,
     HC_PRISM = 13,
     HC_PYRAMID = 14,
-    HC_CONVEX_HULL = 41, ///< of its corners, in any order
+    HC_POLYHEDRON = 42, ///< its corners are in any order, and it lists its faces
 } hc_cell_shape;
 
 /// Cells are in the order of the input. Starts zeroed, and owns its arrays.
@@ -25,6 +25,14 @@ typedef struct {
     int64_t *first_corner; ///< of each cell in `corners`, then their number
     int64_t *corners;      ///< positions in `points`
     uint8_t *kinds;        ///< an hc_cell_shape for each cell
+
+    // Only if the cells are polyhedra. No two cells share a face, as each winds its own
+    // anticlockwise, seen from outside.
+    int64_t face_count;
+    int64_t *first_face;        ///< of each cell in `faces`, then their number
+    int64_t *faces;             ///< positions in `first_face_corner`
+    int64_t *first_face_corner; ///< of each face in `face_corners`, then their number
+    int64_t *face_corners;      ///< positions in `points`
 } hc_shapes;
 
 static inline void hc_shapes_free(hc_shapes *shapes)
@@ -33,5 +41,9 @@ static inline void hc_shapes_free(hc_shapes *shapes)
     free(shapes->first_corner);
     free(shapes->corners);
     free(shapes->kinds);
+    free(shapes->first_face);
+    free(shapes->faces);
+    free(shapes->first_face_corner);
+    free(shapes->face_corners);
     *shapes = (hc_shapes){0};
 }

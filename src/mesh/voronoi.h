@@ -9,5 +9,6 @@
 /// Sites must be farther than 1e-12 of the box from each other and from its walls.
 hc_status hc_voronoi_mesh(const hc_sites *sites, int threads, hc_mesh *mesh, hc_error *err);
 
-/// The corners of the same cells, each whole around its site even across a periodic seam. Likewise.
+/// The same cells as polygons or polyhedra, each whole around its site even across a periodic seam.
+/// They share corners, and lack details below a millionth of their size. Likewise.
 hc_status hc_voronoi_shapes(const hc_sites *sites, int threads, hc_shapes *shapes, hc_error *err);

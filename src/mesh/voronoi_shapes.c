@@ -1,164 +1,140 @@
-// Corners that round to the same place are one point, in a cell and among the cells of a batch.
-#include <math.h>
-
+// Threads carve a wave of batches, whose cells then join a foam in the tree's order. Faces stay in
+// that order, and only the lists of each cell's faces and corners follow the input.
+#include "base/arithmetic_mode.h"
+#include "mesh/foam.h"
 #include "mesh/reserve.h"
 #include "mesh/sites_check.h"
-#include "mesh/vector.h"
 #include "mesh/voronoi.h"
 #include "mesh/voronoi_cells.h"
 
-/// Corners coincide if they differ by no more than this share of their distance from the site.
-#define COINCIDENT 0x1p-40
-
-enum {
-    RECALLED = 1 << 14, // slots in which a batch looks for a point that another cell has made
-    COMPARED = 256,     // earlier corners of the same cell, so that a huge cell takes linear time
-};
+enum { BATCHES_PER_THREAD = 4 };
 
 typedef struct {
-    double (*points)[HC_AXES];
-    int64_t *corners; ///< positions in `points`, for each cell in turn
-    int64_t point_count, point_capacity, corner_count, corner_capacity;
-    int64_t *recalled; ///< positions in `points` plus 1, by the hash of their place
-} batch_shapes;
+    hc_foam_cell cells[HC_BATCH_SITES];
+    hc_corner *corners; ///< of each cell in turn
+    int64_t cell_count, corner_count, corner_capacity;
+} batch;
 
 typedef struct {
-    const hc_site_tree *tree;
-    hc_shapes *shapes;
-    batch_shapes *batches;
+    hc_site_tree tree;
+    batch *wave;
+    int64_t wave_length;
+    hc_foam foam;
+    int64_t *first_face; ///< in the foam, of each cell in the tree's order, then their number
 } builder;
 
-static bool coincide(const double *a, const double *b, double tolerance)
-{
-    return fabs(a[0] - b[0]) <= tolerance && fabs(a[1] - b[1]) <= tolerance &&
-           fabs(a[2] - b[2]) <= tolerance;
-}
+static int64_t *new_indices(int64_t count) { return calloc((size_t)count + 1, sizeof(int64_t)); }
 
-static size_t hash_place(const double *point, double grain)
+static bool keep_cell(void *context, int64_t index, const hc_tree_site *site,
+                      const hc_polytope *cell)
 {
-    uint64_t hash = 0;
-    for (int axis = 0; axis < HC_AXES; axis++) {
-        const double rounded = rint(point[axis] / grain) + 0.0; // no -0
-        uint64_t bits;
-        memcpy(&bits, &rounded, sizeof bits);
-        hash = (hash ^ bits ^ bits >> 32) * 0x9e3779b97f4a7c15U;
-        hash ^= hash >> 29;
-    }
-    return hash % RECALLED;
-}
-
-/// Adds a corner to the cell whose corners start at `first`, unless it has one there already.
-static void add_corner(batch_shapes *batch, int64_t first, const double *site, const double *offset)
-{
-    const double point[HC_AXES] = {site[0] + offset[0], site[1] + offset[1], site[2] + offset[2]};
-    const double tolerance = COINCIDENT * sqrt(hc_dot(offset, offset));
-    for (int64_t c = hc_greater(first, batch->corner_count - COMPARED); c < batch->corner_count;
-         c++)
-        if (coincide(point, batch->points[batch->corners[c]], tolerance)) return;
-
-    // All the cells at a corner are equally far from it, so they choose the same grain.
-    int64_t *slot = &batch->recalled[hash_place(point, ldexp(1, ilogb(tolerance) + 20))];
-    if (!*slot || !coincide(point, batch->points[*slot - 1], tolerance)) {
-        memcpy(batch->points[batch->point_count++], point, sizeof point);
-        *slot = batch->point_count;
-    }
-    batch->corners[batch->corner_count++] = *slot - 1;
-}
-
-static bool make_room(batch_shapes *batch, int corners)
-{
-    if (!batch->recalled) batch->recalled = calloc(RECALLED, sizeof *batch->recalled);
-    return batch->recalled &&
-           hc_reserve(&batch->points, &batch->point_capacity, batch->point_count + corners,
-                      sizeof *batch->points) &&
-           hc_reserve(&batch->corners, &batch->corner_capacity, batch->corner_count + corners,
-                      sizeof *batch->corners);
-}
-
-static bool add_cell(void *context, int64_t index, const hc_tree_site *site,
-                     const hc_polytope *cell)
-{
-    builder *building = context;
-    batch_shapes *batch = &building->batches[index];
-    if (!make_room(batch, cell->corner_count)) return false;
-    const int64_t first = batch->corner_count;
-    if (cell->dim == 3) {
-        for (int c = 0; c < cell->corner_count; c++)
-            add_corner(batch, first, site->at, cell->corners[c].at);
-    } else {
-        int start = 0;
-        while (cell->corners[start].planes[hc_edge_along(&cell->corners[start], HC_LID)] != HC_LID)
-            start++;
-        const hc_corner *corner = &cell->corners[start];
-        do {
-            add_corner(batch, first, site->at, corner->at);
-            corner = &cell->corners[corner->next[hc_edge_along(corner, HC_LID)]];
-        } while (corner != &cell->corners[start]);
-    }
-    building->shapes->first_corner[site->index + 1] = batch->corner_count - first;
-    const bool ends_batch = (site + 1 - building->tree->sites) % HC_BATCH_SITES == 0;
-    if (ends_batch) {
-        free(batch->recalled);
-        batch->recalled = NULL;
-    }
+    const builder *building = context;
+    batch *kept = &building->wave[index % building->wave_length];
+    if (!hc_reserve(&kept->corners, &kept->corner_capacity, kept->corner_count + cell->corner_count,
+                    sizeof *kept->corners))
+        return false;
+    memcpy(&kept->corners[kept->corner_count], cell->corners,
+           (size_t)cell->corner_count * sizeof *cell->corners);
+    kept->corner_count += cell->corner_count;
+    kept->cells[kept->cell_count++] = (hc_foam_cell){{site->at[0], site->at[1], site->at[2]},
+                                                     cell->radius_squared,
+                                                     cell->volume / cell->surface,
+                                                     cell->corner_count};
     return true;
 }
 
-static void free_batch(batch_shapes *batch)
+static hc_status empty_batch(builder *building, int64_t index, hc_error *err)
 {
-    free(batch->points);
-    free(batch->corners);
-    free(batch->recalled);
-    batch->points = NULL;
-    batch->corners = batch->recalled = NULL;
-}
-
-/// Appends a batch's points, and puts its cells' corners in the order of the input.
-static void move_batch(const builder *building, int64_t index)
-{
-    hc_shapes *shapes = building->shapes;
-    batch_shapes *batch = &building->batches[index];
-    const int64_t *corner = batch->corners;
-    const int64_t end = hc_lesser((index + 1) * HC_BATCH_SITES, shapes->cell_count);
-    for (int64_t s = index * HC_BATCH_SITES; s < end; s++) {
-        const int64_t cell = building->tree->sites[s].index;
-        for (int64_t c = shapes->first_corner[cell]; c < shapes->first_corner[cell + 1]; c++)
-            shapes->corners[c] = shapes->point_count + *corner++;
+    batch *kept = &building->wave[index % building->wave_length];
+    const hc_corner *corners = kept->corners;
+    for (int64_t c = 0; c < kept->cell_count; corners += kept->cells[c++].corner_count) {
+        if (!hc_foam_add(&building->foam, &kept->cells[c], corners)) return hc_fail_memory(err);
+        building->first_face[index * HC_BATCH_SITES + c + 1] = building->foam.face_count;
     }
-    memcpy(shapes->points[shapes->point_count], batch->points,
-           (size_t)batch->point_count * sizeof *batch->points);
-    shapes->point_count += batch->point_count;
-    free_batch(batch);
-}
-
-static hc_status join_batches(const builder *building, int64_t batch_count, hc_error *err)
-{
-    hc_shapes *shapes = building->shapes;
-    int64_t *first = shapes->first_corner, points = 0;
-    for (int64_t cell = 0; cell < shapes->cell_count; cell++) first[cell + 1] += first[cell];
-    for (int64_t b = 0; b < batch_count; b++) points += building->batches[b].point_count;
-    shapes->points = malloc((size_t)(points + 1) * sizeof *shapes->points);
-    shapes->corners = malloc((size_t)(first[shapes->cell_count] + 1) * sizeof *shapes->corners);
-    shapes->kinds = malloc((size_t)shapes->cell_count);
-    if (!shapes->points || !shapes->corners || !shapes->kinds) return hc_fail_memory(err);
-    memset(shapes->kinds, shapes->dim == 2 ? HC_POLYGON : HC_CONVEX_HULL,
-           (size_t)shapes->cell_count);
-    for (int64_t b = 0; b < batch_count; b++) move_batch(building, b);
+    kept->cell_count = kept->corner_count = 0;
     return HC_OK;
 }
 
-static hc_status add_cells(const hc_site_tree *tree, int threads, hc_shapes *shapes, hc_error *err)
+static hc_status make_foam(builder *building, int threads, hc_error *err)
 {
-    const int64_t batch_count = hc_ceil_div(shapes->cell_count, HC_BATCH_SITES);
-    shapes->first_corner = calloc((size_t)shapes->cell_count + 1, sizeof *shapes->first_corner);
-    if (!shapes->first_corner) return hc_fail_memory(err);
-    builder building = {tree, shapes, calloc((size_t)batch_count, sizeof *building.batches)};
-    if (!building.batches) return hc_fail_memory(err);
-    hc_status status = hc_voronoi_visit(tree, 0, batch_count, threads, add_cell, &building, err);
-    if (!status) status = join_batches(&building, batch_count, err);
-    for (int64_t b = 0; b < batch_count; b++) free_batch(&building.batches[b]);
-    free(building.batches);
+    const int64_t cells = building->tree.input->count, batches = hc_ceil_div(cells, HC_BATCH_SITES);
+    const int64_t length = hc_lesser((int64_t)BATCHES_PER_THREAD * threads, batches);
+    building->wave_length = length;
+    building->wave = calloc((size_t)length, sizeof *building->wave);
+    building->first_face = new_indices(cells);
+    hc_status status = building->wave && building->first_face ? HC_OK : hc_fail_memory(err);
+    for (int64_t first = 0; !status && first < batches; first += length) {
+        const int64_t end = hc_lesser(first + length, batches);
+        status = hc_voronoi_visit(&building->tree, first, end, threads, keep_cell, building, err);
+        for (int64_t b = first; !status && b < end; b++) status = empty_batch(building, b, err);
+    }
+    for (int64_t b = 0; building->wave && b < length; b++) free(building->wave[b].corners);
+    free(building->wave);
     return status;
+}
+
+static hc_status list_faces(const builder *building, hc_shapes *shapes, hc_error *err)
+{
+    const hc_tree_site *sites = building->tree.sites;
+    const int64_t *in_foam = building->first_face;
+    int64_t *first = shapes->first_face = new_indices(shapes->cell_count);
+    shapes->faces = new_indices(shapes->face_count);
+    if (!first || !shapes->faces) return hc_fail_memory(err);
+    for (int64_t s = 0; s < shapes->cell_count; s++)
+        first[sites[s].index + 1] = in_foam[s + 1] - in_foam[s];
+    for (int64_t cell = 0; cell < shapes->cell_count; cell++) first[cell + 1] += first[cell];
+    for (int64_t s = 0; s < shapes->cell_count; s++)
+        for (int64_t face = in_foam[s]; face < in_foam[s + 1]; face++)
+            shapes->faces[first[sites[s].index] + face - in_foam[s]] = face;
+    return HC_OK;
+}
+
+/// A cell's corners come in the order in which its faces first name them.
+static hc_status list_corners(hc_shapes *shapes, hc_error *err)
+{
+    shapes->first_corner = new_indices(shapes->cell_count);
+    int64_t *listed_until = new_indices(shapes->point_count), count = 0, capacity = 0;
+    bool has_room = shapes->first_corner && listed_until;
+    for (int64_t cell = 0; has_room && cell < shapes->cell_count; cell++) {
+        for (int64_t f = shapes->first_face[cell]; has_room && f < shapes->first_face[cell + 1];
+             f++) {
+            const int64_t *span = &shapes->first_face_corner[shapes->faces[f]];
+            has_room = hc_reserve(&shapes->corners, &capacity, count + span[1] - span[0],
+                                  sizeof *shapes->corners);
+            for (int64_t c = span[0]; has_room && c < span[1]; c++) {
+                const int64_t point = shapes->face_corners[c];
+                if (listed_until[point] <= cell) shapes->corners[count++] = point;
+                listed_until[point] = cell + 1;
+            }
+        }
+        shapes->first_corner[cell + 1] = count;
+    }
+    free(listed_until);
+    return has_room ? HC_OK : hc_fail_memory(err);
+}
+
+static void forget_faces(hc_shapes *shapes)
+{
+    free(shapes->first_face);
+    free(shapes->faces);
+    free(shapes->first_face_corner);
+    free(shapes->face_corners);
+    shapes->first_face = shapes->faces = shapes->first_face_corner = shapes->face_corners = NULL;
+    shapes->face_count = 0;
+}
+
+static hc_status build(builder *building, int threads, hc_shapes *shapes, hc_error *err)
+{
+    HC_TRY(make_foam(building, threads, err));
+    if (!hc_foam_finish(&building->foam, building->first_face, shapes)) return hc_fail_memory(err);
+    HC_TRY(list_faces(building, shapes, err));
+    HC_TRY(list_corners(shapes, err));
+    if (shapes->dim == 2) forget_faces(shapes);
+    shapes->kinds = malloc((size_t)shapes->cell_count);
+    if (!shapes->kinds) return hc_fail_memory(err);
+    memset(shapes->kinds, shapes->dim == 2 ? HC_POLYGON : HC_POLYHEDRON,
+           (size_t)shapes->cell_count);
+    return HC_OK;
 }
 
 hc_status hc_voronoi_shapes(const hc_sites *sites, int threads, hc_shapes *shapes, hc_error *err)
@@ -168,9 +144,12 @@ hc_status hc_voronoi_shapes(const hc_sites *sites, int threads, hc_shapes *shape
     if (threads < 1) threads = 1;
     shapes->dim = sites->dim;
     shapes->cell_count = sites->count;
-    hc_site_tree tree;
-    hc_status status = hc_site_tree_build(sites, threads, &tree, err);
-    if (!status) status = add_cells(&tree, threads, shapes, err);
-    hc_site_tree_free(&tree);
-    return status;
+    const fenv_t callers = hc_enter_default_arithmetic();
+    builder building = {.foam = hc_foam_start(sites)};
+    hc_status status = hc_site_tree_build(sites, threads, &building.tree, err);
+    if (!status) status = build(&building, threads, shapes, err);
+    hc_site_tree_free(&building.tree);
+    hc_foam_free(&building.foam);
+    free(building.first_face);
+    return hc_leave_arithmetic(&callers, status);
 }

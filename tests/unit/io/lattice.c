@@ -2,6 +2,8 @@
 
 #include <float.h>
 
+#include "mesh/elements.h"
+
 // A bit for each axis along which a corner is on the high side.
 static const int high_sides[8] = {0, 1, 3, 2, 4, 5, 7, 6};
 
@@ -35,6 +37,25 @@ static void add_shapes(hc_shapes *shapes, hc_cell_shape kind, int64_t side)
         shapes->corners[p] = p;
         shapes->first_corner[cell + 1] = p + 1;
         shapes->kinds[cell] = (uint8_t)kind;
+    }
+}
+
+// The last cell's faces come first, so that nothing can rely on their order.
+static void add_faces(hc_shapes *shapes)
+{
+    const hc_element_kind *cube = &hc_element_kinds[HC_ELEMENT_HEXAHEDRON];
+    shapes->face_count = 6 * shapes->cell_count;
+    shapes->first_face = zeroed(shapes->cell_count + 1, sizeof *shapes->first_face);
+    shapes->faces = zeroed(shapes->face_count, sizeof *shapes->faces);
+    shapes->first_face_corner = zeroed(shapes->face_count + 1, sizeof *shapes->first_face_corner);
+    shapes->face_corners = zeroed(4 * shapes->face_count, sizeof *shapes->face_corners);
+    for (int64_t f = 0; f < shapes->face_count; f++) {
+        const int64_t cell = f / 6, face = shapes->face_count - 1 - f;
+        shapes->first_face[cell + 1] = f + 1;
+        shapes->faces[f] = face;
+        shapes->first_face_corner[face + 1] = 4 * (face + 1);
+        for (int c = 0; c < 4; c++)
+            shapes->face_corners[4 * face + c] = 8 * cell + cube->faces[f % 6].corners[c];
     }
 }
 
@@ -74,6 +95,7 @@ void lattice_create(lattice *l, hc_cell_shape kind, int64_t side, bool holds)
     if (!holds) return;
     l->mesh.shapes = &l->shapes;
     add_shapes(&l->shapes, kind, side);
+    if (kind == HC_POLYHEDRON) add_faces(&l->shapes);
     add_cells(&l->mesh, side);
 }
 

@@ -12,7 +12,7 @@ typedef struct {
 } lattice;
 
 /// `side` cells along each axis of a box from 0 to 1. They share no points, and those are off by
-/// rounding errors, as in a Voronoi mesh. Only a rank that `holds` the mesh gets its arrays.
+/// rounding errors. Only a rank that `holds` the mesh gets its arrays.
 void lattice_create(lattice *l, hc_cell_shape kind, int64_t side, bool holds);
 
 void lattice_free(lattice *l);

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "io/array.h"
+#include "io/mesh_tables.h"
 #include "io/snapshot.h"
 #include "io/xdmf.h"
 #include "io/xdmf_cells.h"
@@ -69,6 +70,18 @@ static void assert_integers(const char *dataset, const int64_t *expected, int64_
     for (int64_t n = 0; found && n < count; n++) assert_int_equal((int64_t)found[n], expected[n]);
 }
 
+static void assert_holds_faces(const hc_shapes *shapes)
+{
+    const int64_t faces = shapes->face_count, corners = shapes->first_face_corner[faces];
+    assert_integers("VTKHDF/NumberOfFaces", &faces, 1);
+    assert_integers("VTKHDF/NumberOfPolyhedronToFaceIds", &faces, 1);
+    assert_integers("VTKHDF/NumberOfFaceConnectivityIds", &corners, 1);
+    assert_integers("VTKHDF/PolyhedronOffsets", shapes->first_face, shapes->cell_count + 1);
+    assert_integers("VTKHDF/PolyhedronToFaces", shapes->faces, faces);
+    assert_integers("VTKHDF/FaceOffsets", shapes->first_face_corner, faces + 1);
+    assert_integers("VTKHDF/FaceConnectivity", shapes->face_corners, corners);
+}
+
 static void assert_holds_mesh(const hc_mesh_layout *mesh)
 {
     const hc_shapes *shapes = mesh->shapes;
@@ -78,6 +91,10 @@ static void assert_holds_mesh(const hc_mesh_layout *mesh)
     assert_integers("VTKHDF/NumberOfConnectivityIds", &shapes->first_corner[cells], 1);
     assert_integers("VTKHDF/Offsets", shapes->first_corner, cells + 1);
     assert_integers("VTKHDF/Connectivity", shapes->corners, shapes->first_corner[cells]);
+    if (shapes->face_count)
+        assert_holds_faces(shapes);
+    else
+        assert_null(stored("VTKHDF/NumberOfFaces", 1, 0));
     assert_integers("mesh/first_side", mesh->first_side, cells + 1);
     assert_integers("mesh/across", mesh->across, mesh->side_count);
     assert_true(stored("VTKHDF/Types", cells, 0)[cells - 1] == shapes->kinds[cells - 1]);
@@ -97,7 +114,7 @@ static void the_mesh_and_its_arrays_come_back(void **state)
     for (int dim = 2; dim <= HC_AXES; dim++) {
         sample s;
         hc_error err;
-        make_sample(&s, dim == 2 ? HC_POLYGON : HC_CONVEX_HULL, dim == 2 ? 150 : 1);
+        make_sample(&s, dim == 2 ? HC_POLYGON : HC_POLYHEDRON, dim == 2 ? 260 : 2);
         hc_grid_arrays *grid = &s.lattice.grid;
         grid->piece.element_bytes = dim == 2 ? 4 : 8;
         assert_ok(hc_snapshot_write(comm, shared_path("mesh").text, &s.snapshot, &err), err);
@@ -146,37 +163,34 @@ static void files_that_do_not_fit_leave_nothing(void **state)
     (void)state;
     sample s;
     hc_error err;
-    int64_t entries;
-    make_sample(&s, HC_CONVEX_HULL, 10);
+    make_sample(&s, HC_POLYHEDRON, 10);
     const hc_path path = shared_path("doomed");
-    limit_file_size(200000);
+    limit_file_size(100000);
     assert_int_equal(hc_snapshot_write(comm, path.text, &s.snapshot, &err), HC_FAILED);
     if (leads())
-        assert_int_equal(hc_xdmf_cells_write(path.text, &s.lattice.shapes, &entries, &err),
-                         HC_FAILED);
+        assert_int_equal(hc_xdmf_cells_write(path.text, &s.lattice.shapes, &err), HC_FAILED);
     limit_file_size(-1);
     assert_contains(err.message, "ulimit -f");
     assert_int_equal(count_files("doomed"), 0);
     free_sample(&s);
 }
 
-static void xdmf_lists_the_faces_of_hulls_and_no_array_at_faces(void **state)
+static void xdmf_lists_the_faces_of_polyhedra_and_no_array_at_faces(void **state)
 {
     (void)state;
     if (!leads()) return;
     sample s;
     hc_error err;
     hc_xdmf xdmf = {0};
-    make_sample(&s, HC_CONVEX_HULL, 2);
-    s.lattice.shapes.kinds[0] = HC_HEXAHEDRON;
+    make_sample(&s, HC_POLYHEDRON, 2);
     assert_ok(hc_xdmf_add(&xdmf, scratch_folder(), "first", 0, &s.lattice.grid, &err), err);
     assert_ok(hc_journal_close(&xdmf.journal, &err), err);
 
-    const int64_t hexahedron = 1 + 8, cube = 2 + 6 * (1 + 4);
-    assert_int_equal(xdmf.cell_entries, hexahedron + 7 * cube);
-    assert_int_equal(size_of(HC_XDMF_CELLS_NAME), 8 * xdmf.cell_entries);
-    assert_true(8 * xdmf.cell_entries <= hc_xdmf_cells_bytes(&s.lattice.shapes));
-    const int64_t start[] = {9, 0, 1, 2, 3, 4, 5, 6, 7, 16, 6, 4};
+    const int64_t entries = 8 * (2 + 6 * (1 + 4));
+    assert_int_equal(hc_xdmf_cells_entries(&s.lattice.shapes), entries);
+    assert_int_equal(hc_xdmf_cells_bytes(&s.lattice.shapes), 4 * entries);
+    assert_int_equal(size_of(HC_XDMF_CELLS_NAME), 4 * entries);
+    const int32_t start[] = {16, 6, 4, 0, 3, 2, 1, 4, 4, 5, 6, 7};
     char *cells = read_file(shared_path(HC_XDMF_CELLS_NAME).text);
     assert_memory_equal(cells, start, sizeof start);
     free(cells);
@@ -188,6 +202,34 @@ static void xdmf_lists_the_faces_of_hulls_and_no_array_at_faces(void **state)
     free_sample(&s);
 }
 
+static void the_size_of_any_list_of_cells_is_known(void **state)
+{
+    (void)state;
+    if (!leads()) return;
+    static const hc_cell_shape kinds[] = {HC_POLYGON, HC_HEXAHEDRON, HC_POLYHEDRON};
+    for (size_t k = 0; k < sizeof kinds / sizeof *kinds; k++) {
+        lattice l;
+        hc_error err;
+        lattice_create(&l, kinds[k], 32, true);
+        assert_ok(hc_xdmf_cells_write(shared_path("list").text, &l.shapes, &err), err);
+        assert_int_equal(size_of("list"), hc_xdmf_cells_bytes(&l.shapes));
+        lattice_free(&l);
+    }
+}
+
+static void indices_are_wide_only_if_they_must_be(void **state)
+{
+    (void)state;
+    int64_t corners[] = {0, 8}, face_corners[] = {0, INT32_MAX};
+    const hc_shapes shapes = {.cell_count = 1,
+                              .first_corner = corners,
+                              .face_count = 1,
+                              .first_face_corner = face_corners};
+    assert_int_equal(hc_index_kind(&shapes), HC_TABLE_NARROW_INTEGERS);
+    face_corners[1]++;
+    assert_int_equal(hc_index_kind(&shapes), HC_TABLE_INTEGERS);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -195,7 +237,9 @@ int main(void)
         cmocka_unit_test(an_array_of_another_length_is_refused_in_the_terms_of_a_mesh),
         cmocka_unit_test(only_a_mesh_keeps_its_name_from_fields),
         cmocka_unit_test(files_that_do_not_fit_leave_nothing),
-        cmocka_unit_test(xdmf_lists_the_faces_of_hulls_and_no_array_at_faces),
+        cmocka_unit_test(xdmf_lists_the_faces_of_polyhedra_and_no_array_at_faces),
+        cmocka_unit_test(the_size_of_any_list_of_cells_is_known),
+        cmocka_unit_test(indices_are_wide_only_if_they_must_be),
     };
     return cmocka_run_group_tests(tests, open_scratch, close_scratch);
 }

@@ -35,7 +35,7 @@ static void a_lattice_is_cut_like_a_grid_and_has_no_seams(void **state)
 {
     (void)state;
     enum { SIDE = 6, SAMPLES = 21 };
-    static const hc_cell_shape kinds[] = {HC_POLYGON, HC_HEXAHEDRON, HC_CONVEX_HULL};
+    static const hc_cell_shape kinds[] = {HC_POLYGON, HC_HEXAHEDRON, HC_POLYHEDRON};
     static const int64_t strides[] = {1, SIDE, SIDE * SIDE};
     for (size_t k = 0; k < sizeof kinds / sizeof *kinds; k++) {
         lattice l;
@@ -96,7 +96,7 @@ static void even_one_cell_with_no_finite_value_is_drawn(void **state)
 #ifdef HC_HAVE_CAIRO
     for (int dim = 2; dim <= HC_AXES; dim++) {
         lattice l;
-        lattice_create(&l, dim == 2 ? HC_POLYGON : HC_CONVEX_HULL, 1, true);
+        lattice_create(&l, dim == 2 ? HC_POLYGON : HC_POLYHEDRON, 1, true);
         hc_mesh_view view = view_of(&l, &scalar);
         view.shown[0] = NAN;
         const hc_picture picture = {.title = "one", .grid = &l.grid, .view = &view};
