@@ -17,11 +17,6 @@ static const double weld_shares[] = {0x1p-22, 0x1p-40};
 /// In tolerances. A thinner cell would be visibly bent.
 enum { LEAST_THICKNESS = 256 };
 
-typedef struct hc_foam_corner {
-    int64_t point;
-    bool is_walked[3]; ///< for each edge
-} welded_corner;
-
 typedef struct hc_foam_edge {
     int64_t from, to;
 } edge;
@@ -67,9 +62,17 @@ bool hc_foam_reserve(hc_foam *foam, int64_t points, int64_t faces, int64_t face_
 static bool make_room(hc_foam *foam, int64_t corners)
 {
     const int64_t edges = 3 * corners;
-    return hc_foam_reserve(foam, corners, corners, edges) &&
+    return hc_foam_reserve(foam, corners, edges / 2, edges) &&
            hc_reserve(&foam->corners, &foam->corner_capacity, corners, sizeof *foam->corners) &&
+           hc_reserve(&foam->is_walked, &foam->walk_capacity, corners, sizeof *foam->is_walked) &&
            hc_reserve(&foam->edges, &foam->edge_capacity, edges, sizeof *foam->edges);
+}
+
+void hc_foam_weld(hc_foam *foam, hc_weld_request *requests, int count)
+{
+    const int64_t known = foam->welder.count;
+    hc_weld(&foam->welder, requests, count);
+    memset(&foam->notes[known], 0, (size_t)(foam->welder.count - known) * sizeof *foam->notes);
 }
 
 /// Whether `point` is in `face_corners` from `first` to `end - 1`.
@@ -89,38 +92,51 @@ static void list_at(hc_foam *foam, int64_t point, int64_t position)
 static int64_t weld_corners(hc_foam *foam, const hc_foam_cell *cell, const hc_corner *corners,
                             double share)
 {
+    for (int c = 0; c < cell->corner_count; c++) {
+        const double *offset = corners[c].at;
+        hc_weld_request *request = &foam->corners[c];
+        for (int axis = 0; axis < HC_AXES; axis++)
+            request->at[axis] = cell->site[axis] + offset[axis];
+        request->tolerance = share > 0 ? tolerance_at(foam, share, hc_dot(offset, offset)) : 0;
+    }
+    hc_foam_weld(foam, foam->corners, cell->corner_count);
+
     const int64_t first = foam->first_face_corner[foam->face_count];
     int64_t end = first;
     for (int c = 0; c < cell->corner_count; c++) {
-        const double *offset = corners[c].at, *site = cell->site;
-        const double at[HC_AXES] = {site[0] + offset[0], site[1] + offset[1], site[2] + offset[2]};
-        const double tolerance = share > 0 ? tolerance_at(foam, share, hc_dot(offset, offset)) : 0;
-        const int64_t unused = foam->welder.count, point = hc_weld(&foam->welder, at, tolerance);
-        if (point == unused) foam->notes[point] = (hc_foam_note){0};
-        foam->corners[c] = (welded_corner){point};
+        const int64_t point = foam->corners[c].point;
         if (!is_listed(foam, point, first, end)) list_at(foam, point, end++);
     }
     return end - first;
 }
 
-/// Adds the face on the left of an edge, without the points and spikes that welding has made of its
-/// short edges, and not at all if that leaves only a line. Returns false if it is pinched in two.
-static bool add_face(hc_foam *foam, const hc_corner *corners, int c, int e)
+/// Adds the face on the left of an edge.
+static void add_face(hc_foam *foam, const hc_corner *corners, int c, int e)
 {
-    const int plane = corners[c].planes[e];
-    const int64_t first = foam->first_face_corner[foam->face_count];
-    int64_t *points = foam->face_corners, start = first, end = first;
-    while (!foam->corners[c].is_walked[e]) {
-        foam->corners[c].is_walked[e] = true;
-        const int64_t point = foam->corners[c].point;
-        if (end - first >= 2 && points[end - 2] == point)
-            end--;
-        else if (end == first || points[end - 1] != point)
-            points[end++] = point;
+    const int plane = corners[c].planes[e], start = c;
+    int64_t end = foam->first_face_corner[foam->face_count];
+    do {
+        foam->is_walked[c][e] = true;
+        foam->face_corners[end++] = foam->corners[c].point;
         c = corners[c].next[e];
         e = hc_edge_along(&corners[c], plane);
+    } while (c != start);
+    foam->first_face_corner[++foam->face_count] = end;
+}
+
+/// Rids the last face of the repeats and spikes that welding has made of its short edges, and drops
+/// it if that leaves only a line. Returns false if it is pinched in two.
+static bool tidy_face(hc_foam *foam)
+{
+    int64_t *span = &foam->first_face_corner[foam->face_count - 1], *points = foam->face_corners;
+    int64_t start = span[0], end = start;
+    for (int64_t c = start; c < span[1]; c++) {
+        if (end - start >= 2 && points[end - 2] == points[c])
+            end--;
+        else if (end == start || points[end - 1] != points[c])
+            points[end++] = points[c];
     }
-    while (end - start >= 3) { // the same, where the walk began
+    while (end - start >= 3) { // likewise where its ends meet
         if (points[end - 1] == points[start] || points[end - 2] == points[start])
             end--;
         else if (points[end - 1] == points[start + 1])
@@ -128,22 +144,24 @@ static bool add_face(hc_foam *foam, const hc_corner *corners, int c, int e)
         else
             break;
     }
-    if (end - start < 3) return true;
-    for (int64_t k = 0; k < end - start; k++) {
-        if (is_listed(foam, points[start + k], first, first + k)) return false;
-        list_at(foam, points[start + k], first + k);
+    span[1] = span[0];
+    for (int64_t c = start; c < end; c++) {
+        if (is_listed(foam, points[c], span[0], span[1])) return false;
+        list_at(foam, points[c], span[1]++);
     }
-    foam->first_face_corner[++foam->face_count] = first + end - start;
+    if (end - start < 3) foam->face_count--;
     return true;
 }
 
-static bool add_faces(hc_foam *foam, const hc_corner *corners, int count)
+static bool add_faces(hc_foam *foam, const hc_corner *corners, int count, bool is_intact)
 {
+    memset(foam->is_walked, 0, (size_t)count * sizeof *foam->is_walked);
     for (int c = 0; c < count; c++)
         for (int e = 0; e < 3; e++) {
-            const bool is_shown = foam->dim == 3 || corners[c].planes[e] == HC_LID;
-            if (is_shown && !foam->corners[c].is_walked[e] && !add_face(foam, corners, c, e))
-                return false;
+            if (foam->is_walked[c][e] || (foam->dim == 2 && corners[c].planes[e] != HC_LID))
+                continue;
+            add_face(foam, corners, c, e);
+            if (!is_intact && !tidy_face(foam)) return false;
         }
     return true;
 }
@@ -185,6 +203,7 @@ static bool accept_polyhedron(hc_foam *foam, int64_t first_face)
         hc_foam_note *note = &foam->notes[edges[first].from];
         note->is_corner |= end - first > 2;
         note->is_along_edge |= end - first <= 2;
+        foam->has_points_along_edges |= note->is_along_edge;
     }
     return true;
 }
@@ -205,7 +224,8 @@ static bool try_cell(hc_foam *foam, const hc_foam_cell *cell, const hc_corner *c
 {
     const int64_t first_face = foam->face_count;
     const bool is_intact = weld_corners(foam, cell, corners, share) == cell->corner_count;
-    if (add_faces(foam, corners, cell->corner_count) && accept(foam, first_face, is_intact))
+    if (add_faces(foam, corners, cell->corner_count, is_intact) &&
+        accept(foam, first_face, is_intact))
         return true;
     foam->face_count = first_face;
     return false;
@@ -229,6 +249,7 @@ void hc_foam_free(hc_foam *foam)
     free(foam->first_face_corner);
     free(foam->face_corners);
     free(foam->corners);
+    free(foam->is_walked);
     free(foam->edges);
     *foam = (hc_foam){0};
 }

@@ -27,9 +27,14 @@ typedef struct {
     int64_t *first_face_corner; ///< these two are as in hc_shapes
     int64_t *face_corners;
 
-    struct hc_foam_corner *corners; ///< of the present cell
-    struct hc_foam_edge *edges;     ///< likewise
-    int64_t note_capacity, face_capacity, face_corner_capacity, corner_capacity, edge_capacity;
+    bool has_points_along_edges;
+
+    // Of the present cell.
+    hc_weld_request *corners;
+    bool (*is_walked)[3]; ///< each edge of each corner
+    struct hc_foam_edge *edges;
+    int64_t note_capacity, face_capacity, face_corner_capacity, corner_capacity, walk_capacity,
+        edge_capacity;
 } hc_foam;
 
 hc_foam hc_foam_start(const hc_sites *box);
@@ -40,8 +45,12 @@ bool hc_foam_add(hc_foam *foam, const hc_foam_cell *cell, const hc_corner *corne
 /// Makes room for this many more. Likewise.
 bool hc_foam_reserve(hc_foam *foam, int64_t points, int64_t faces, int64_t face_corners);
 
+/// Like hc_weld(), and gives each new point a blank note.
+void hc_foam_weld(hc_foam *foam, hc_weld_request *requests, int count);
+
 /// Moves the points and the corners of faces into `shapes`, and frees the rest. Some faces go and
-/// some are split, so it updates the `first_face` of each cell, in the order added. Likewise.
+/// some are split, so it updates the `first_face` of each cell, in the order added.
+/// Returns false if memory runs out.
 bool hc_foam_finish(hc_foam *foam, int64_t *first_face, hc_shapes *shapes);
 
 void hc_foam_free(hc_foam *foam);

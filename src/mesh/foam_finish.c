@@ -4,7 +4,7 @@
 // VTK 9.6 may cut it off both faces at the edge, and then skips the cell when it slices.
 #include "mesh/foam.h"
 
-#include "mesh/reserve.h"
+#include <string.h>
 
 static void straighten_edges(hc_foam *foam, int64_t cell_count, int64_t *first_face)
 {
@@ -31,16 +31,17 @@ static bool needs_fan(const hc_foam *foam, int64_t first, int64_t end)
 /// The cell on the other side finds the same point, as no corner is welded this finely.
 static int64_t add_hub(hc_foam *foam, int64_t first, int64_t end)
 {
-    double(*points)[HC_AXES] = foam->welder.points, hub[HC_AXES];
+    double(*points)[HC_AXES] = foam->welder.points;
+    hc_weld_request hub = {.tolerance = foam->finest_tolerance / 2};
     for (int axis = 0; axis < HC_AXES; axis++) {
         const double origin = points[foam->face_corners[first]][axis];
         double sum = 0;
         for (int64_t c = first; c < end; c++) sum += points[foam->face_corners[c]][axis] - origin;
-        hub[axis] = origin + sum / (double)(end - first);
+        hub.at[axis] = origin + sum / (double)(end - first);
     }
-    const int64_t point = hc_weld(&foam->welder, hub, foam->finest_tolerance / 2);
-    foam->notes[point] = (hc_foam_note){.is_corner = true};
-    return point;
+    hc_foam_weld(foam, &hub, 1);
+    foam->notes[hub.point].is_corner = true;
+    return hub.point;
 }
 
 /// Puts the face that has these corners, or its fan, just before face `next`. Returns the first.
@@ -96,6 +97,7 @@ static int64_t keep_corners(hc_foam *foam)
         memmove(foam->welder.points[count], foam->welder.points[p], sizeof *foam->welder.points);
         foam->notes[p].place = count++;
     }
+    if (count == foam->welder.count) return count;
     for (int64_t c = 0; c < foam->first_face_corner[foam->face_count]; c++)
         foam->face_corners[c] = foam->notes[foam->face_corners[c]].place;
     return count;
@@ -103,8 +105,10 @@ static int64_t keep_corners(hc_foam *foam)
 
 bool hc_foam_finish(hc_foam *foam, int64_t *first_face, hc_shapes *shapes)
 {
-    straighten_edges(foam, shapes->cell_count, first_face);
-    if (!make_fans(foam, shapes->cell_count, first_face)) return false;
+    if (foam->has_points_along_edges) {
+        straighten_edges(foam, shapes->cell_count, first_face);
+        if (!make_fans(foam, shapes->cell_count, first_face)) return false;
+    }
     shapes->point_count = keep_corners(foam);
     shapes->points = foam->welder.points;
     shapes->face_count = foam->face_count;

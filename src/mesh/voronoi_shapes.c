@@ -89,37 +89,49 @@ static hc_status list_faces(const builder *building, hc_shapes *shapes, hc_error
     return HC_OK;
 }
 
-/// A cell's corners come in the order in which its faces first name them.
-static hc_status list_corners(hc_shapes *shapes, hc_error *err)
+/// Lists the points of the faces from `faces[0]` to `faces[1] - 1`, and returns their number.
+/// `list` may be NULL. A point has been seen if `marks` has `mark` for it.
+static int64_t gather_corners(const hc_shapes *shapes, const int64_t faces[2], int64_t *marks,
+                              int64_t mark, int64_t *list)
 {
-    shapes->first_corner = new_indices(shapes->cell_count);
-    int64_t *listed_until = new_indices(shapes->point_count), count = 0, capacity = 0;
-    bool has_room = shapes->first_corner && listed_until;
-    for (int64_t cell = 0; has_room && cell < shapes->cell_count; cell++) {
-        for (int64_t f = shapes->first_face[cell]; has_room && f < shapes->first_face[cell + 1];
-             f++) {
-            const int64_t *span = &shapes->first_face_corner[shapes->faces[f]];
-            has_room = hc_reserve(&shapes->corners, &capacity, count + span[1] - span[0],
-                                  sizeof *shapes->corners);
-            for (int64_t c = span[0]; has_room && c < span[1]; c++) {
-                const int64_t point = shapes->face_corners[c];
-                if (listed_until[point] <= cell) shapes->corners[count++] = point;
-                listed_until[point] = cell + 1;
-            }
-        }
-        shapes->first_corner[cell + 1] = count;
+    const int64_t end = shapes->first_face_corner[faces[1]];
+    int64_t count = 0;
+    for (int64_t c = shapes->first_face_corner[faces[0]]; c < end; c++) {
+        const int64_t point = shapes->face_corners[c];
+        const bool is_new = marks[point] != mark;
+        if (list && is_new) list[count] = point;
+        count += is_new;
+        marks[point] = mark;
     }
-    free(listed_until);
-    return has_room ? HC_OK : hc_fail_memory(err);
+    return count;
+}
+
+/// Goes in the tree's order, in which neighbours find their common points in the cache.
+static hc_status list_corners(const builder *building, hc_shapes *shapes, hc_error *err)
+{
+    const hc_tree_site *sites = building->tree.sites;
+    const int64_t cells = shapes->cell_count;
+    int64_t *first = shapes->first_corner = new_indices(cells);
+    int64_t *marks = new_indices(shapes->point_count), mark = 0;
+    if (first && marks) {
+        for (int64_t s = 0; s < cells; s++)
+            first[sites[s].index + 1] =
+                gather_corners(shapes, &building->first_face[s], marks, ++mark, NULL);
+        for (int64_t cell = 0; cell < cells; cell++) first[cell + 1] += first[cell];
+        shapes->corners = new_indices(first[cells]);
+        for (int64_t s = 0; shapes->corners && s < cells; s++)
+            gather_corners(shapes, &building->first_face[s], marks, ++mark,
+                           &shapes->corners[first[sites[s].index]]);
+    }
+    free(marks);
+    return shapes->corners ? HC_OK : hc_fail_memory(err);
 }
 
 static void forget_faces(hc_shapes *shapes)
 {
-    free(shapes->first_face);
-    free(shapes->faces);
     free(shapes->first_face_corner);
     free(shapes->face_corners);
-    shapes->first_face = shapes->faces = shapes->first_face_corner = shapes->face_corners = NULL;
+    shapes->first_face_corner = shapes->face_corners = NULL;
     shapes->face_count = 0;
 }
 
@@ -127,9 +139,11 @@ static hc_status build(builder *building, int threads, hc_shapes *shapes, hc_err
 {
     HC_TRY(make_foam(building, threads, err));
     if (!hc_foam_finish(&building->foam, building->first_face, shapes)) return hc_fail_memory(err);
-    HC_TRY(list_faces(building, shapes, err));
-    HC_TRY(list_corners(shapes, err));
-    if (shapes->dim == 2) forget_faces(shapes);
+    HC_TRY(list_corners(building, shapes, err));
+    if (shapes->dim == 2)
+        forget_faces(shapes);
+    else
+        HC_TRY(list_faces(building, shapes, err));
     shapes->kinds = malloc((size_t)shapes->cell_count);
     if (!shapes->kinds) return hc_fail_memory(err);
     memset(shapes->kinds, shapes->dim == 2 ? HC_POLYGON : HC_POLYHEDRON,

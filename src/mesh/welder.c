@@ -6,7 +6,7 @@
 #include "mesh/reserve.h"
 
 /// In tolerances. Most places are then far enough from a bin's sides to need no other.
-enum { BIN_WIDTH = 64 };
+enum { BIN_WIDTH = 256 };
 
 typedef struct hc_weld {
     uint64_t key; ///< of the point's bin, or 0 in a vacant slot
@@ -14,7 +14,10 @@ typedef struct hc_weld {
 } weld;
 
 /// Bins are centred on round numbers, where a lattice has its corners.
-static int64_t bin_of(double x, double tolerance) { return llrint(x / (BIN_WIDTH * tolerance)); }
+static int64_t bin_of(double x, double per_bin)
+{
+    return (int64_t)(x * per_bin + copysign(0.5, x));
+}
 
 static uint64_t key_of(int64_t x, int64_t y, int64_t z, double tolerance)
 {
@@ -76,24 +79,42 @@ static int64_t search_bin(const hc_welder *welder, uint64_t key, const double *a
     return oldest;
 }
 
-int64_t hc_weld(hc_welder *welder, const double *at, double tolerance)
+/// `welder->count` if there is none.
+static int64_t find_oldest(const hc_welder *welder, const hc_weld_request *request)
 {
-    if (tolerance > 0) {
-        int64_t lo[HC_AXES], own[HC_AXES], hi[HC_AXES], oldest = welder->count;
-        for (int axis = 0; axis < HC_AXES; axis++) {
-            lo[axis] = bin_of(at[axis] - tolerance, tolerance);
-            own[axis] = bin_of(at[axis], tolerance);
-            hi[axis] = bin_of(at[axis] + tolerance, tolerance);
-        }
-        for (int64_t z = lo[2]; z <= hi[2]; z++)
-            for (int64_t y = lo[1]; y <= hi[1]; y++)
-                for (int64_t x = lo[0]; x <= hi[0]; x++)
-                    oldest = search_bin(welder, key_of(x, y, z, tolerance), at, tolerance, oldest);
-        if (oldest < welder->count) return oldest;
-        insert(welder, (weld){key_of(own[0], own[1], own[2], tolerance), welder->count});
+    const double *at = request->at, tolerance = request->tolerance;
+    const double per_bin = 1 / (BIN_WIDTH * tolerance);
+    int64_t lo[HC_AXES], hi[HC_AXES], oldest = welder->count;
+    for (int axis = 0; axis < HC_AXES; axis++) {
+        lo[axis] = bin_of(at[axis] - tolerance, per_bin);
+        hi[axis] = bin_of(at[axis] + tolerance, per_bin);
     }
-    memcpy(welder->points[welder->count], at, sizeof *welder->points);
-    return welder->count++;
+    if (lo[0] == hi[0] && lo[1] == hi[1] && lo[2] == hi[2])
+        return search_bin(welder, request->key, at, tolerance, oldest);
+    for (int64_t z = lo[2]; z <= hi[2]; z++)
+        for (int64_t y = lo[1]; y <= hi[1]; y++)
+            for (int64_t x = lo[0]; x <= hi[0]; x++)
+                oldest = search_bin(welder, key_of(x, y, z, tolerance), at, tolerance, oldest);
+    return oldest;
+}
+
+void hc_weld(hc_welder *welder, hc_weld_request *requests, int count)
+{
+    // The table is far larger than any cache, so the slots are all sent for at once.
+    for (hc_weld_request *r = requests; r < requests + count; r++) {
+        r->key = 0;
+        if (r->tolerance == 0) continue;
+        const double per_bin = 1 / (BIN_WIDTH * r->tolerance);
+        r->key = key_of(bin_of(r->at[0], per_bin), bin_of(r->at[1], per_bin),
+                        bin_of(r->at[2], per_bin), r->tolerance);
+        __builtin_prefetch(slot_at(welder, r->key));
+    }
+    for (hc_weld_request *r = requests; r < requests + count; r++) {
+        r->point = r->key ? find_oldest(welder, r) : welder->count;
+        if (r->point < welder->count) continue;
+        if (r->key) insert(welder, (weld){r->key, r->point});
+        memcpy(welder->points[welder->count++], r->at, sizeof r->at);
+    }
 }
 
 void hc_welder_free(hc_welder *welder)
