@@ -8,6 +8,29 @@
 // meets only the cells on their high side, as on a grid.
 static const double hair = 1e-7;
 
+// An axis that is a cell or two long has a wide margin, which the others should not copy.
+static const double most_shared_margin = 0.1;
+
+// Cells stick out of a periodic box unevenly. One margin for all such sides keeps the cuts in the
+// middle of the box, and the maps in line.
+static void even_out_margins(const hc_shapes *shapes, double *lo, double *hi)
+{
+    const double *origin = shapes->origin, *length = shapes->length;
+    double margins[HC_AXES] = {0}, widest = 0; // as shares of the box
+    for (int axis = 0; axis < HC_AXES; axis++) {
+        if (length[axis] == 0) continue;
+        margins[axis] =
+            fmax(origin[axis] - lo[axis], hi[axis] - origin[axis] - length[axis]) / length[axis];
+        widest = fmax(widest, fmin(margins[axis], most_shared_margin));
+    }
+    for (int axis = 0; axis < HC_AXES; axis++) {
+        if (margins[axis] <= hair) continue;
+        const double margin = fmax(margins[axis], widest) * length[axis];
+        lo[axis] = origin[axis] - margin;
+        hi[axis] = origin[axis] + length[axis] + margin;
+    }
+}
+
 // A mesh may have points that no cell uses. Those that count get a mark.
 static void find_middle(hc_mesh_view *view, uint8_t *marks)
 {
@@ -22,6 +45,7 @@ static void find_middle(hc_mesh_view *view, uint8_t *marks)
             lo[axis] = x < lo[axis] ? x : lo[axis];
             hi[axis] = x > hi[axis] ? x : hi[axis];
         }
+    even_out_margins(shapes, lo, hi);
     for (int axis = 0; axis < HC_AXES; axis++) {
         const double middle = (lo[axis] + hi[axis]) / 2, rise = hair * (hi[axis] - lo[axis]);
         view->lo[axis] = lo[axis];

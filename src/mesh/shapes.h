@@ -26,6 +26,9 @@ typedef struct {
     int64_t *corners;      ///< positions in `points`
     uint8_t *kinds;        ///< an hc_cell_shape for each cell
 
+    /// The box of Voronoi cells, which stick out of it at a periodic seam. Otherwise zero.
+    double origin[HC_AXES], length[HC_AXES];
+
     // Only if the cells are polyhedra. No two cells share a face, as each winds its own
     // anticlockwise, seen from outside.
     int64_t face_count;

@@ -158,6 +158,10 @@ hc_status hc_voronoi_shapes(const hc_sites *sites, int threads, hc_shapes *shape
     if (threads < 1) threads = 1;
     shapes->dim = sites->dim;
     shapes->cell_count = sites->count;
+    for (int axis = 0; axis < sites->dim; axis++) {
+        shapes->origin[axis] = sites->origin[axis];
+        shapes->length[axis] = sites->length[axis];
+    }
     const fenv_t callers = hc_enter_default_arithmetic();
     builder building = {.foam = hc_foam_start(sites)};
     hc_status status = hc_site_tree_build(sites, threads, &building.tree, err);
