@@ -16,6 +16,7 @@ PROBLEMS = {
     "jacobi": "jacobi --size 1201x1103 --steps 75",
     "maxwell": "maxwell --size 1003x901 --steps 211",
     "mhd": "mhd --size 97x50x27 --steps 3",
+    "mesh": "poisson_voronoi --size 24x20x17 --set tol=1e-3",
 }
 
 # NCCL refuses ranks that share a GPU, unless they seem to be on different hosts.
