@@ -6,38 +6,56 @@
 
 #define FOR_LANES _Pragma("omp simd") for (int x = 0; x < LANES; x++)
 
+_Static_assert(LANES == 8, "the lanes are spelt out");
 enum { SIDES_AHEAD = 256 };
 
+// A slice's counts of sides, as 16-bit fields that count down together. A field's top bit stays set
+// while its cell has a side left.
+typedef struct {
+    hc_u64 words[2];
+    real taken;
+} Rows;
+
+#define IN_EACH_FIELD(value) ((value)*0x0001000100010001ULL)
+
+HC_INLINE Rows rows_of(const unsigned short *side_counts)
+{
+    Rows rows = {{0}, 0};
+    __builtin_memcpy(rows.words, side_counts, sizeof rows.words);
+    rows.words[0] |= IN_EACH_FIELD(0x8000);
+    rows.words[1] |= IN_EACH_FIELD(0x8000);
+    return rows;
+}
+
+// Returns how many lanes are live in the next row.
+HC_INLINE int advance(Rows *rows)
+{
+    rows->words[0] -= IN_EACH_FIELD(1);
+    rows->words[1] -= IN_EACH_FIELD(1);
+    rows->taken += 1;
+    return __builtin_popcountll((rows->words[0] & IN_EACH_FIELD(0x8000)) |
+                                (rows->words[1] & IN_EACH_FIELD(0x8000)) >> 1);
+}
+
 // Lanes that are not live read on into the next row, which is harmless.
-#define FOR_SIDES                                                                 \
-    for (hc_i64 k = 0, row = args.frame.first_sides[first / LANES], live = LANES; \
-         (live = live_lanes(side_counts, (int)k)) > 0; k++, row += live)
+#define FOR_SIDES                                                                    \
+    rows = rows_of(side_counts);                                                     \
+    for (hc_i64 row = args.frame.first_sides[(unsigned)first / LANES], live = LANES; \
+         (live = advance(&rows)); row += live)
+#define is_live (rows.taken <= sides_of[x])
 #define FETCH(type, name, array) __builtin_prefetch(array + row + SIDES_AHEAD)
 #define FOR_FETCHED FOR_LANES
 #define SIDE(array) args.array[row + x]
 #define NEIGHBOUR args.frame.neighbours[row + x]
 
-// As wide as the values that it masks, or compilers would halve their vectors.
-static const real lane_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
-#define is_live (lane_numbers[x] < (real)live)
-
 // Plain loads are quicker than most processors' gathers, and than a compiler's imitation of those.
 typedef real Lanes __attribute__((vector_size(LANES * sizeof(real))));
-_Static_assert(LANES == 8, "the lanes are spelt out");
 #define LANE_OF(array, x) args.array[cell_across(args.frame.neighbours[row + (x)], first + (x))]
 #define GATHER(array)                                                                      \
     const Lanes array##_across = {LANE_OF(array, 0), LANE_OF(array, 1), LANE_OF(array, 2), \
                                   LANE_OF(array, 3), LANE_OF(array, 4), LANE_OF(array, 5), \
                                   LANE_OF(array, 6), LANE_OF(array, 7)}
 #define ACROSS(array) ((const real *)&array##_across)[x]
-
-HC_INLINE int live_lanes(const unsigned short *side_counts, int k)
-{
-    int live = 0;
-    _Pragma("omp simd reduction(+ : live)") for (int x = 0; x < LANES; x++) live +=
-        side_counts[x] > k;
-    return live;
-}
 
 // Terms gather in a row, because long rows are added much faster than short ones.
 enum { ROW_TERMS = 256 };
@@ -81,6 +99,9 @@ void kernel(const Args *arguments, long long group, void *scratch)
     for (int first = stretch.first; first < stretch.end; first += LANES) {
         const unsigned short *const side_counts = args.frame.side_counts + first;
         const int live = stretch.end - first < LANES ? stretch.end - first : LANES;
+        real sides_of[LANES]; // as wide as what they mask, or compilers would halve their vectors
+        FOR_LANES sides_of[x] = side_counts[x];
+        Rows rows;
         // $loops
     }
     // $finish
