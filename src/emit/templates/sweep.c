@@ -7,7 +7,9 @@
 #define FOR_LANES _Pragma("omp simd") for (int x = 0; x < LANES; x++)
 
 _Static_assert(LANES == 8, "the lanes are spelt out");
-enum { SIDES_AHEAD = 256 };
+
+// Most neighbours lie within CELLS_AHEAD on the curve, and a gather would stall at its first touch.
+enum { SIDES_AHEAD = 512, CELLS_AHEAD = 4096 };
 
 // A slice's counts of sides, as 16-bit fields that count down together. A field's top bit stays set
 // while its cell has a side left.
@@ -52,6 +54,7 @@ HC_INLINE int advance(Rows *rows)
 typedef real Lanes __attribute__((vector_size(LANES * sizeof(real))));
 #define LANE_OF(array, x) args.array[cell_across(args.frame.neighbours[row + (x)], first + (x))]
 #define GATHER(array)                                                                      \
+    __builtin_prefetch(args.array + first + CELLS_AHEAD, 0, 2);                            \
     const Lanes array##_across = {LANE_OF(array, 0), LANE_OF(array, 1), LANE_OF(array, 2), \
                                   LANE_OF(array, 3), LANE_OF(array, 4), LANE_OF(array, 5), \
                                   LANE_OF(array, 6), LANE_OF(array, 7)}
