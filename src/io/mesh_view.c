@@ -1,6 +1,7 @@
 #include "io/mesh_view.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "io/thumbnail.h"
 
@@ -32,7 +33,7 @@ static void even_out_margins(const hc_shapes *shapes, double *lo, double *hi)
 }
 
 // A mesh may have points that no cell uses. Those that count get a mark.
-static void find_middle(hc_mesh_view *view, uint8_t *marks)
+static void find_bounds(hc_mesh_view *view, uint8_t *marks)
 {
     const hc_shapes *shapes = view->shapes;
     const int64_t *corners = shapes->corners,
@@ -46,12 +47,19 @@ static void find_middle(hc_mesh_view *view, uint8_t *marks)
             hi[axis] = x > hi[axis] ? x : hi[axis];
         }
     even_out_margins(shapes, lo, hi);
+    memcpy(view->lo, lo, sizeof lo);
+    memcpy(view->hi, hi, sizeof hi);
+}
+
+// In the middle, or for the axes in `aside` a quarter of the box below it.
+static void place_cuts(hc_mesh_view *view, unsigned aside)
+{
     for (int axis = 0; axis < HC_AXES; axis++) {
-        const double middle = (lo[axis] + hi[axis]) / 2, rise = hair * (hi[axis] - lo[axis]);
-        view->lo[axis] = lo[axis];
-        view->hi[axis] = hi[axis];
-        view->middle[axis] = fabs(middle) < rise ? 0 : middle;
-        view->level[axis] = middle + rise;
+        const double span = view->hi[axis] - view->lo[axis], box = view->shapes->length[axis];
+        const double way = aside >> axis & 1 ? (box ? box : span) / 4 : 0;
+        const double position = (view->lo[axis] + view->hi[axis]) / 2 - way;
+        view->position[axis] = fabs(position) < hair * span ? 0 : position;
+        view->level[axis] = position + hair * span;
     }
 }
 
@@ -75,6 +83,34 @@ static void find_cuts(hc_mesh_view *view, uint8_t *above)
     }
 }
 
+// The range of the values in each cut.
+static void try_cuts(hc_mesh_view *view, unsigned aside, uint8_t *point_notes, double *ranges)
+{
+    place_cuts(view, aside);
+    find_cuts(view, point_notes);
+    for (int axis = 0; axis < HC_AXES; axis++) {
+        double least = INFINITY, most = -INFINITY;
+        for (int64_t cell = 0; cell < view->shapes->cell_count; cell++) {
+            if (!(view->cuts[cell] >> axis & 1)) continue;
+            least = fmin(least, view->shown[cell]);
+            most = fmax(most, view->shown[cell]);
+        }
+        ranges[axis] = fmax(most - least, 0);
+    }
+}
+
+// Symmetric problems often vanish in the middle, where a cut would show only noise.
+static void choose_cuts(hc_mesh_view *view, uint8_t *point_notes)
+{
+    double at_quarter[HC_AXES], in_middle[HC_AXES];
+    try_cuts(view, ~0U, point_notes, at_quarter);
+    try_cuts(view, 0, point_notes, in_middle);
+    unsigned aside = 0;
+    for (int axis = 0; axis < HC_AXES; axis++)
+        aside |= (unsigned)(at_quarter[axis] > 2 * in_middle[axis]) << axis;
+    if (aside) try_cuts(view, aside, point_notes, in_middle);
+}
+
 static double mean_over_sides(const hc_piece *piece, const void *values, const int64_t *first_side)
 {
     const double weight = 1 / (double)(first_side[1] - first_side[0]);
@@ -94,17 +130,17 @@ hc_status hc_mesh_view_create(const hc_grid_arrays *grid, int index, const void 
                            .cuts = mesh->dim == HC_AXES ? malloc(cells) : NULL};
     if (!view->shown || (mesh->dim == HC_AXES && !view->cuts)) return hc_fail_memory(err);
 
-    uint8_t *point_notes = calloc((size_t)mesh->shapes->point_count, 1);
-    if (!point_notes) return hc_fail_memory(err);
-    find_middle(view, point_notes);
-    if (view->cuts) find_cuts(view, point_notes);
-    free(point_notes);
-
     const hc_piece piece = hc_grid_piece(grid, index);
     for (int64_t cell = 0; cell < mesh->cell_count; cell++)
         view->shown[cell] = grid->arrays[index].at_faces
                                 ? mean_over_sides(&piece, values, &mesh->first_side[cell])
                                 : hc_shown_value(&piece, values, cell);
+
+    uint8_t *point_notes = calloc((size_t)mesh->shapes->point_count, 1);
+    if (!point_notes) return hc_fail_memory(err);
+    find_bounds(view, point_notes);
+    if (view->cuts) choose_cuts(view, point_notes);
+    free(point_notes);
     return HC_OK;
 }
 

@@ -1,5 +1,5 @@
-// What a picture shows of an array on a mesh: all cells in 2D, and in 3D their cuts through the
-// middle. For the rank that holds the mesh.
+// What a picture shows of an array on a mesh: all cells in 2D, and in 3D a cut across
+// each axis. For the rank that holds the mesh.
 #pragma once
 
 #include "io/grid.h"
@@ -7,10 +7,10 @@
 typedef struct {
     const hc_shapes *shapes;
     double lo[HC_AXES], hi[HC_AXES]; ///< around all cells
-    double middle[HC_AXES];
-    double level[HC_AXES]; ///< of the cut across each axis: a hair above the middle
-    double *shown;         ///< the value of each cell
-    uint8_t *cuts;         ///< for each cell, a bit for each axis whose cut meets it; NULL in 2D
+    double position[HC_AXES];        ///< of the cut across each axis
+    double level[HC_AXES];           ///< where it is really made: a hair above that
+    double *shown;                   ///< the value of each cell
+    uint8_t *cuts; ///< for each cell, a bit for each axis whose cut meets it; NULL in 2D
 } hc_mesh_view;
 
 /// `values` are those of the grid's array `index`. A tuple counts as its length, and an array at

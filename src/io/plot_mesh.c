@@ -22,9 +22,9 @@ typedef struct {
 hc_atlas hc_mesh_atlas(const hc_mesh_view *view)
 {
     hc_atlas atlas = {.count = view->cuts ? HC_AXES : 1,
-                      .maps = {{{0, 1}, 2, view->middle[2]},
-                               {{0, 2}, 1, view->middle[1]},
-                               {{1, 2}, 0, view->middle[0]}}};
+                      .maps = {{{0, 1}, 2, view->position[2]},
+                               {{0, 2}, 1, view->position[1]},
+                               {{1, 2}, 0, view->position[0]}}};
     for (int axis = 0; axis < HC_AXES; axis++) {
         atlas.origin[axis] = view->lo[axis];
         atlas.extent[axis] = view->hi[axis] - view->lo[axis];

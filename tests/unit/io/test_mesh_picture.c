@@ -58,6 +58,26 @@ static void a_lattice_is_cut_like_a_grid_and_has_no_seams(void **state)
     }
 }
 
+static void a_cut_moves_aside_from_a_plane_that_shows_nothing(void **state)
+{
+    (void)state;
+    enum { SIDE = 6, CELLS = SIDE * SIDE * SIDE };
+    lattice l;
+    lattice_create(&l, HC_HEXAHEDRON, SIDE, true);
+    l.grid.arrays = &scalar;
+    l.grid.piece.element_bytes = sizeof(double);
+    double values[CELLS];
+    for (int cell = 0; cell < CELLS; cell++)
+        values[cell] = cell % SIDE == SIDE / 2 ? 0 : 1 + cell % 7;
+    hc_mesh_view view;
+    hc_error err;
+    assert_ok(hc_mesh_view_create(&l.grid, 0, values, &view, &err), err);
+    assert_true(view.position[0] == view.lo[0] + (view.hi[0] - view.lo[0]) / 4);
+    assert_true(view.position[1] == (view.lo[1] + view.hi[1]) / 2);
+    hc_mesh_view_free(&view);
+    lattice_free(&l);
+}
+
 static void a_dent_is_blank_and_unused_points_do_not_count(void **state)
 {
     (void)state;
@@ -113,6 +133,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_lattice_is_cut_like_a_grid_and_has_no_seams),
+        cmocka_unit_test(a_cut_moves_aside_from_a_plane_that_shows_nothing),
         cmocka_unit_test(a_dent_is_blank_and_unused_points_do_not_count),
         cmocka_unit_test(tuples_show_their_length_and_sides_their_mean),
         cmocka_unit_test(even_one_cell_with_no_finite_value_is_drawn),
