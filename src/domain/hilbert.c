@@ -28,14 +28,14 @@ static void find_keys(int dim, const double (*points)[HC_AXES], int64_t count, k
 {
     double lo[HC_AXES] = {INFINITY, INFINITY, INFINITY}, side = 0;
     for (int64_t p = 0; p < count; p++)
-        for (int axis = 0; axis < dim; axis++) lo[axis] = fmin(lo[axis], points[p][axis]);
+        for (int axis = 0; axis < HC_AXES; axis++) lo[axis] = fmin(lo[axis], points[p][axis]);
     for (int64_t p = 0; p < count; p++)
-        for (int axis = 0; axis < dim; axis++) side = fmax(side, points[p][axis] - lo[axis]);
+        for (int axis = 0; axis < HC_AXES; axis++) side = fmax(side, points[p][axis] - lo[axis]);
 
     const int bits = dim == 2 ? 31 : 21;
     for (int64_t p = 0; p < count; p++) {
         uint32_t at[HC_AXES] = {0};
-        for (int axis = 0; axis < dim && side > 0; axis++)
+        for (int axis = 0; axis < HC_AXES && side > 0; axis++)
             at[axis] = (uint32_t)((points[p][axis] - lo[axis]) / side * (ldexp(1, bits) - 1));
         items[p] = (keyed){distance_along_curve(dim, bits, at), p};
     }
