@@ -34,6 +34,14 @@ static inline bool hc_needs_brackets(const hc_node *node)
     return node->op == HC_OP_NEGATE || (node->op >= HC_OP_ADD && node->op <= HC_OP_UNEQUAL);
 }
 
+/// A reduction as the templates' macros name it; NULL for any other node.
+static inline const char *hc_reduction_name(const hc_node *node)
+{
+    if (node->op == HC_OP_QUICK_SUM) return node->slot ? "SQUARES" : "QUICK";
+    if (node->op == HC_OP_GREATEST) return "GREATEST";
+    return node->op == HC_OP_SUM ? "SUM" : NULL;
+}
+
 /// The expression for a member that is arithmetic, or the operand of a sink.
 void hc_print_operation(const hc_printer *printer, int member);
 

@@ -153,18 +153,10 @@ static void print_prefetch(const hc_printer *p)
         }
 }
 
-// NULL unless the node is a reduction.
-static const char *reduction_name(const hc_node *node)
-{
-    if (node->op == HC_OP_QUICK_SUM) return node->slot ? "SQUARES" : "QUICK";
-    if (node->op == HC_OP_GREATEST) return "GREATEST";
-    return node->op == HC_OP_SUM ? "SUM" : NULL;
-}
-
 static void print_totals(const hc_printer *p, bool finishing)
 {
     for (int m = 0; m < p->schedule->cone.count; m++) {
-        const char *reduction = reduction_name(hc_member_node(p, m));
+        const char *reduction = hc_reduction_name(hc_member_node(p, m));
         if (reduction && finishing)
             PRINT("FINISH_%s(%s, %d);\n", reduction, NAME(m), hc_member_node(p, m)->state);
         if (reduction && !finishing)
@@ -223,7 +215,7 @@ static void print_loop(const hc_printer *p, int position)
     PRINT("        }\n");
     for (int n = 0; n < loop->members.count; n++) {
         const int m = loop->members.items[n];
-        const char *reduction = reduction_name(hc_member_node(p, m));
+        const char *reduction = hc_reduction_name(hc_member_node(p, m));
         if (hc_member_node(p, m)->op == HC_OP_STORE) PRINT("        STORE(%s);\n", NAME(m));
         if (reduction) PRINT("        ADD_%s(%s, %s);\n", reduction, hc_member_type(p, m), NAME(m));
     }

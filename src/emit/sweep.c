@@ -10,12 +10,6 @@
 #define NAME(member) hc_member_name(p, member).text
 #define TYPE(member) hc_member_type(p, member)
 
-static const char *reduction_name(const hc_node *node)
-{
-    if (node->op == HC_OP_GREATEST) return "GREATEST";
-    return node->op == HC_OP_SUM ? "SUM" : NULL;
-}
-
 static void print_operand(const hc_printer *p, int user, int k);
 
 static void print_value(const hc_printer *p, int member)
@@ -65,7 +59,7 @@ static void print_statement(const hc_printer *p, int member, bool in_sweep)
     else if (node->op == HC_OP_FACES)
         PRINT("ADD_SIDE(%s, %s, ", TYPE(member), NAME(member));
     else if (is_macro)
-        PRINT("TERM(%s, %s, %s, ", reduction_name(node), TYPE(member), NAME(member));
+        PRINT("TERM(%s, %s, %s, ", hc_reduction_name(node), TYPE(member), NAME(member));
     else if (p->schedule->stages[member].hoisted)
         PRINT("%s[x] = ", NAME(member));
     else
@@ -98,7 +92,7 @@ static void print_loop(const hc_printer *p, const hc_positions *members, bool is
     PRINT("    }\n");
     for (int n = 0; n < members->count; n++) {
         const int m = members->items[n];
-        const char *reduction = reduction_name(hc_member_node(p, m));
+        const char *reduction = hc_reduction_name(hc_member_node(p, m));
         if (reduction) PRINT("    TAKE_TERMS(%s, %s, %s, live);\n", reduction, TYPE(m), NAME(m));
     }
     PRINT("}\n");
@@ -132,8 +126,8 @@ static void print_totals(const hc_printer *p, bool finishing)
 {
     for (int m = 0; m < p->schedule->cone.count; m++) {
         const hc_node *node = hc_member_node(p, m);
-        if (!reduction_name(node)) continue;
-        PRINT("%s_%s(%s, %s", finishing ? "FINISH" : "START", reduction_name(node), TYPE(m),
+        if (!hc_reduction_name(node)) continue;
+        PRINT("%s_%s(%s, %s", finishing ? "FINISH" : "START", hc_reduction_name(node), TYPE(m),
               NAME(m));
         if (finishing) PRINT(", %d", node->state);
         PRINT(");\n");

@@ -82,6 +82,7 @@ static hc_edge reduce(hc_lowering *l, const hc_edge *args, void *how)
         HC_ERROR(l, graph->place,
                  "a mean is over cells, by volume, but this varies from face to face; "
                  "sum(area * e) / sum(area) is one by area");
+    // The grid's own parts may hold a mean, and so come before its size is settled.
     for (int axis = 0; axis < l->model->dim && !l->model->mesh; axis++) hc_grid_size(l, axis);
     if (kind == RMS) term = HC_MAKE(graph, HC_OP_MULTIPLY, term, term);
     const hc_edge mean = hc_mean(l->model, term);

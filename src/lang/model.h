@@ -155,13 +155,6 @@ hc_parsed_model hc_model_parse(hc_arena *arena, const hc_options *options);
 hc_model *hc_model_lower(hc_arena *arena, const hc_options *options, const hc_parsed_model *parsed,
                          const hc_mesh_outline *mesh);
 
-/// Both at once, for a model with a grid.
-static inline hc_model *hc_model_compile(hc_arena *arena, const hc_options *options)
-{
-    const hc_parsed_model parsed = hc_model_parse(arena, options);
-    return hc_model_lower(arena, options, &parsed, NULL);
-}
-
 /// Reads that measure of a mesh, along an axis or of a group.
 hc_edge hc_geometry_leaf(hc_graph *graph, hc_geometry kind, int which);
 

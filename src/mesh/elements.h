@@ -38,7 +38,7 @@ extern const hc_element_kind hc_element_kinds[];
 typedef struct {
     int64_t tag;
     double position[HC_AXES];
-} hc_node;
+} hc_element_node;
 
 typedef struct {
     int64_t tag;
@@ -64,7 +64,7 @@ typedef struct {
     hc_arena *arena;
     int model_dim;   ///< of the geometry that was meshed, as far as the file tells
     bool has_copies; ///< an element is listed once for each group that it is in
-    hc_node *nodes;
+    hc_element_node *nodes;
     hc_element *items;
     int64_t *corners; ///< the tags of nodes, until the conversion makes them positions in `nodes`
     int64_t node_count, count, corner_count;
@@ -73,7 +73,7 @@ typedef struct {
     HC_LIST(hc_membership) memberships;
 } hc_elements;
 
-void hc_elements_add_node(hc_elements *elements, hc_node node);
+void hc_elements_add_node(hc_elements *elements, hc_element_node node);
 
 void hc_elements_add(hc_elements *elements, hc_element_type type, int64_t tag, int membership,
                      const int64_t *node_tags);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "mesh/elements_private.h"
+#include "mesh/reserve.h"
 
 // Gmsh and VTK 9.7 number the corners of these alike. VTK 9.6 and older mirror the prism.
 // clang-format off
@@ -29,19 +30,15 @@ const hc_element_kind hc_element_kinds[] = {
 };
 // clang-format on
 
-static void *with_room(hc_arena *arena, void *items, int64_t *capacity, int64_t needed, size_t size)
+static void reserve(hc_arena *arena, void *address, int64_t *capacity, int64_t count, size_t size)
 {
-    if (needed <= *capacity) return items;
-    void *larger = reallocarray(items, 2 * (size_t)needed, size);
-    if (!larger) hc_raise(arena, HC_FAILED, "out of memory");
-    *capacity = 2 * needed;
-    return larger;
+    if (!hc_reserve(address, capacity, count, size)) hc_raise(arena, HC_FAILED, "out of memory");
 }
 
-void hc_elements_add_node(hc_elements *elements, hc_node node)
+void hc_elements_add_node(hc_elements *elements, hc_element_node node)
 {
-    elements->nodes = with_room(elements->arena, elements->nodes, &elements->node_capacity,
-                                elements->node_count + 1, sizeof node);
+    reserve(elements->arena, &elements->nodes, &elements->node_capacity, elements->node_count + 1,
+            sizeof node);
     elements->nodes[elements->node_count++] = node;
 }
 
@@ -49,10 +46,10 @@ void hc_elements_add(hc_elements *elements, hc_element_type type, int64_t tag, i
                      const int64_t *node_tags)
 {
     const int corner_count = hc_element_kinds[type].corner_count;
-    elements->items = with_room(elements->arena, elements->items, &elements->capacity,
-                                elements->count + 1, sizeof *elements->items);
-    elements->corners = with_room(elements->arena, elements->corners, &elements->corner_capacity,
-                                  elements->corner_count + corner_count, sizeof *node_tags);
+    reserve(elements->arena, &elements->items, &elements->capacity, elements->count + 1,
+            sizeof *elements->items);
+    reserve(elements->arena, &elements->corners, &elements->corner_capacity,
+            elements->corner_count + corner_count, sizeof *node_tags);
     elements->items[elements->count++] = (hc_element){.tag = tag,
                                                       .first_corner = elements->corner_count,
                                                       .place = HC_NO_PLACE,

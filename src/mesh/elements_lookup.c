@@ -1,15 +1,12 @@
 // Finding nodes by their tags, and cells and faces by their corners. Both tables probe linearly.
 #include <inttypes.h>
 
+#include "base/kernel_math.h"
 #include "mesh/elements_private.h"
 
-// SplitMix64's finaliser.
 static uint64_t scramble(int64_t number)
 {
-    uint64_t bits = (uint64_t)number + UINT64_C(0x9e3779b97f4a7c15);
-    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
-    return bits ^ bits >> 31;
+    return hc_mix_bits((uint64_t)number + UINT64_C(0x9e3779b97f4a7c15));
 }
 
 static void *trial_memory(hc_arena *arena, uint64_t count, size_t size)
@@ -21,11 +18,11 @@ static void *trial_memory(hc_arena *arena, uint64_t count, size_t size)
 }
 
 typedef struct {
-    const hc_node **entries;
+    const hc_element_node **entries;
     uint64_t capacity;
 } node_table;
 
-static const hc_node **find_node(const node_table *table, int64_t tag)
+static const hc_element_node **find_node(const node_table *table, int64_t tag)
 {
     uint64_t at = scramble(tag) % table->capacity;
     while (table->entries[at] && table->entries[at]->tag != tag)
@@ -34,8 +31,8 @@ static const hc_node **find_node(const node_table *table, int64_t tag)
 }
 
 // Tags that count up from 1, as Gmsh's usually do, need no search.
-static const hc_node *node_with_tag(const hc_elements *elements, const node_table *table,
-                                    int64_t tag)
+static const hc_element_node *node_with_tag(const hc_elements *elements, const node_table *table,
+                                            int64_t tag)
 {
     if (tag >= 1 && tag <= elements->node_count && elements->nodes[tag - 1].tag == tag)
         return &elements->nodes[tag - 1];
@@ -47,7 +44,7 @@ static void find_corners(hc_elements *elements, const node_table *table, const h
     const hc_element_kind *kind = hc_kind_of(element);
     int64_t *corners = elements->corners + element->first_corner;
     for (int k = 0; k < kind->corner_count; k++) {
-        const hc_node *node = node_with_tag(elements, table, corners[k]);
+        const hc_element_node *node = node_with_tag(elements, table, corners[k]);
         if (!node)
             hc_elements_refuse(elements, "%s %" PRId64 " uses node %" PRId64 ", which is missing",
                                kind->name, element->tag, corners[k]);
@@ -64,7 +61,7 @@ void hc_elements_find_nodes(hc_elements *elements)
     node_table table = {.capacity = 3 * (uint64_t)elements->node_count + 1};
     table.entries = trial_memory(elements->arena, table.capacity, sizeof *table.entries);
     for (int64_t n = 0; n < elements->node_count; n++) {
-        const hc_node *node = &elements->nodes[n], **entry = find_node(&table, node->tag);
+        const hc_element_node *node = &elements->nodes[n], **entry = find_node(&table, node->tag);
         if (*entry) hc_elements_refuse(elements, "node %" PRId64 " is defined twice", node->tag);
         *entry = node;
     }

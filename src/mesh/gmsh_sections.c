@@ -52,7 +52,7 @@ static void skip_reals(hc_scanner *in, int count, const char *what)
     for (int k = 0; k < count; k++) hc_scan_real(in, what);
 }
 
-static void scan_position(hc_scanner *in, hc_node *node)
+static void scan_position(hc_scanner *in, hc_element_node *node)
 {
     for (int axis = 0; axis < HC_AXES; axis++) {
         const double value = node->position[axis] = hc_scan_real(in, "a coordinate");
@@ -181,7 +181,7 @@ static int64_t read_node_block(hc_gmsh_reader *reader)
     const bool is_parametric = hc_scan_int(in, "0 or 1");
     const int64_t count = hc_scan_count(in, "nodes", 4), first = elements->node_count;
     for (int64_t k = 0; k < count; k++)
-        hc_elements_add_node(elements, (hc_node){hc_scan_size(in, "a node's tag")});
+        hc_elements_add_node(elements, (hc_element_node){hc_scan_size(in, "a node's tag")});
     for (int64_t k = 0; k < count; k++) {
         scan_position(in, &elements->nodes[first + k]);
         if (is_parametric) skip_reals(in, dim, "a parametric coordinate");
@@ -221,7 +221,7 @@ static void read_node_list(hc_gmsh_reader *reader, bool is_parametric)
     const int64_t count = hc_scan_count(in, "nodes", 4);
     hc_scan_begin_data(in);
     for (int64_t k = 0; k < count; k++) {
-        hc_node node = {hc_scan_size(in, "a node's tag")};
+        hc_element_node node = {hc_scan_size(in, "a node's tag")};
         scan_position(in, &node);
         if (is_parametric) {
             const int dim = scan_dim(in);

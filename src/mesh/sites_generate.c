@@ -1,23 +1,17 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/kernel_math.h"
 #include "base/text.h"
 #include "mesh/mesh.h"
 #include "mesh/sites.h"
-
-/// SplitMix64's output function.
-static uint64_t mix(uint64_t bits)
-{
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
-    return bits ^ bits >> 31;
-}
 
 /// Uniform between 0 and 1, and never so near to either that a site would be on a wall.
 static double draw(uint64_t seed, int64_t index, int axis)
 {
     const uint64_t counter = (uint64_t)(HC_AXES * index + axis + 1);
-    return ((double)(mix(mix(seed) + counter * 0x9e3779b97f4a7c15U) >> 28) + 0.5) * 0x1p-36;
+    return ((double)(hc_mix_bits(hc_mix_bits(seed) + counter * 0x9e3779b97f4a7c15U) >> 28) + 0.5) *
+           0x1p-36;
 }
 
 static hc_status count_sites(int dim, const int64_t *size, int64_t *count, hc_error *err)

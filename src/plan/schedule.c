@@ -68,7 +68,7 @@ static void assign_lags(const scheduler *s)
 static bool is_wide(const scheduler *s, const hc_node *node)
 {
     return s->schedule->driver == HC_MARCH_CPU && s->plan->model->precision == HC_F32 &&
-           (node->op == HC_OP_NARROW || !hc_holds_reals(s->graph, node));
+           hc_is_wide(s->graph, node);
 }
 
 static void assign_depths(const scheduler *s)

@@ -3,15 +3,14 @@
 
 #include <string.h>
 
+#include "base/kernel_math.h"
+
 enum { STRETCH_VALUES = 1 << 14 };
 
 // SplitMix64's output number `index`, seeded with `bits`. Any change of the bits changes it.
 static inline uint64_t hash_value(uint64_t index, uint64_t bits)
 {
-    uint64_t z = bits + (index + 1) * 0x9e3779b97f4a7c15;
-    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
-    z = (z ^ z >> 27) * 0x94d049bb133111eb;
-    return z ^ z >> 31;
+    return hc_mix_bits(bits + (index + 1) * 0x9e3779b97f4a7c15);
 }
 
 static uint64_t hash_stretch(const char *values, int element_bytes, int64_t index, int64_t count)

@@ -27,9 +27,9 @@ static void describe_mesh(hc_text *text, const hc_sim_mesh *mesh)
     hc_text_add(text, "\n" HEADING "%dD, volume %s, %" PRId64 " sides, %" PRId64 " ghosts", "",
                 mesh->outline.dim, hc_format_number(mesh->outline.volume).text,
                 mesh->layout.side_count, ghosts);
+    if (mesh->outline.group_count) hc_text_add(text, "\n" HEADING, "groups");
     for (int g = 0; g < mesh->outline.group_count; g++)
-        hc_text_add(text, g ? ", %.0s%s" : "\n" HEADING "%s", "groups",
-                    mesh->outline.groups[g].name);
+        hc_text_add(text, "%s%s", g ? ", " : "", mesh->outline.groups[g].name);
 }
 
 static void add_rule(hc_text *text, const hc_rule *rule)

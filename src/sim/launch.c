@@ -156,11 +156,6 @@ static hc_lap *lap_for(hc_program *program, hc_storage *storage)
     return hc_stopwatch_lap(&storage->stopwatch, setup->device, passes, program->overlaps);
 }
 
-static size_t total_bytes(const hc_program *program)
-{
-    return hc_pass_totals(program->pass) * sizeof(hc_total);
-}
-
 void hc_program_launch(hc_program *program, hc_storage *storage, hc_moment now)
 {
     const hc_setup *setup = storage->setup;
@@ -169,7 +164,7 @@ void hc_program_launch(hc_program *program, hc_storage *storage, hc_moment now)
         hc_evaluate(setup->plan->graph, &part->variant.schedule.cone, now, part->uniforms);
     for (int card = 0; card < setup->cards; card++)
         hc_device_zero(setup->device, hc_queue_on(card, HC_QUEUE_MAIN), program->card_totals[card],
-                       total_bytes(program));
+                       hc_total_bytes(program->pass));
     hc_lap *lap = lap_for(program, storage);
     (program->overlaps ? launch_overlapping : launch_in_turn)(program, storage, lap);
     storage->edges_came_first = program->overlaps;
@@ -184,7 +179,7 @@ hc_status hc_program_collect(hc_program *program, hc_storage *storage, hc_error 
     for (int card = 0; card < setup->cards; card++)
         hc_device_copy(setup->device, hc_queue_on(card, HC_QUEUE_MAIN),
                        (hc_copy){totals + card * count, program->card_totals[card],
-                                 total_bytes(program), .rows = 1});
+                                 hc_total_bytes(program->pass), .rows = 1});
     hc_trace_begin("reduce");
     const hc_status status = hc_storage_settle(storage, err);
     if (!status) {

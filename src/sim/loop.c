@@ -19,11 +19,6 @@ static const hc_action *action_of(const hc_device_loop *loop, const hc_script *s
     return &script->actions.items[loop->circuit.legs.items[leg].action];
 }
 
-static size_t total_bytes(const hc_action *action)
-{
-    return hc_pass_totals(&action->pass) * sizeof(hc_total);
-}
-
 static hc_status allocate(hc_device_loop *loop, const hc_script *script, hc_setup *setup,
                           hc_error *err)
 {
@@ -33,8 +28,8 @@ static hc_status allocate(hc_device_loop *loop, const hc_script *script, hc_setu
     loop->gatherings = HC_NEW(&setup->arena, hc_exchange *, loop->circuit.legs.count);
     size_t most = sizeof(hc_total);
     for (int leg = 0; leg < loop->circuit.legs.count; leg++)
-        most =
-            (size_t)hc_greater((int64_t)most, (int64_t)total_bytes(action_of(loop, script, leg)));
+        most = (size_t)hc_greater((int64_t)most,
+                                  (int64_t)hc_total_bytes(&action_of(loop, script, leg)->pass));
     for (int card = 0; card < setup->cards; card++) {
         HC_TRY(hc_device_alloc(setup->device, card, bytes, &loop->card_values[card], err));
         HC_TRY(hc_device_alloc(setup->device, card, most * setup->mesh->share_count,
@@ -73,7 +68,7 @@ hc_status hc_loop_load(hc_device_loop *loop, const hc_script *script, hc_storage
     hc_setup *setup = storage->setup;
     hc_status status = hc_comm_agree(setup->comm, allocate(loop, script, setup, err), err);
     for (int leg = 0; leg < loop->circuit.legs.count && !status; leg++) {
-        const int64_t bytes = (int64_t)total_bytes(action_of(loop, script, leg));
+        const int64_t bytes = (int64_t)hc_total_bytes(&action_of(loop, script, leg)->pass);
         if (!bytes || setup->mesh->share_count == 1) continue;
         hc_arena arena = {0};
         hc_route routes[HC_MAX_CARDS] = {0};

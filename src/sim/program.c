@@ -209,7 +209,7 @@ static hc_status upload_tiles(const hc_program *program, hc_part *part, const hc
 
 static hc_status load_cards(hc_program *program, const hc_setup *setup, hc_error *err)
 {
-    const size_t bytes = hc_pass_totals(program->pass) * sizeof(hc_total);
+    const size_t bytes = hc_total_bytes(program->pass);
     for (int card = 0; card < setup->cards; card++) {
         if (bytes)
             HC_TRY(hc_device_alloc(setup->device, card, bytes, &program->card_totals[card], err));

@@ -45,6 +45,11 @@ typedef struct {
     hc_total *totals; ///< on the host, for each card in turn
 } hc_program;
 
+static inline size_t hc_total_bytes(const hc_pass *pass)
+{
+    return hc_pass_totals(pass) * sizeof(hc_total);
+}
+
 /// Chooses the variants of a zeroed `program`, for a pass of the task's. Collective.
 hc_status hc_program_plan(hc_program *program, hc_setup *setup, const hc_pass *pass, hc_task task,
                           hc_error *err);

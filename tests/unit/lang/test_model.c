@@ -9,7 +9,8 @@ static hc_status compile(hc_arena *arena, hc_options options, hc_model **model, 
 {
     HC_CATCH(arena, err);
     options.model = "m.halo";
-    *model = hc_model_compile(arena, &options);
+    const hc_parsed_model parsed = hc_model_parse(arena, &options);
+    *model = hc_model_lower(arena, &options, &parsed, NULL);
     return HC_OK;
 }
 

@@ -1,5 +1,5 @@
 // Files that must be refused, each with its reason.
-// wraps: malloc calloc realloc reallocarray
+// wraps: malloc calloc realloc
 #include "base/seeded.h"
 #include "gmsh_samples.h"
 
@@ -13,7 +13,6 @@ static bool may_allocate(void) { return allocations_left < 0 || allocations_left
 void *__real_malloc(size_t size);
 void *__real_calloc(size_t count, size_t size);
 void *__real_realloc(void *old, size_t size);
-void *__real_reallocarray(void *old, size_t count, size_t size);
 
 void *__wrap_malloc(size_t size) { return may_allocate() ? __real_malloc(size) : NULL; }
 
@@ -25,11 +24,6 @@ void *__wrap_calloc(size_t count, size_t size)
 void *__wrap_realloc(void *old, size_t size)
 {
     return may_allocate() ? __real_realloc(old, size) : NULL;
-}
-
-void *__wrap_reallocarray(void *old, size_t count, size_t size)
-{
-    return may_allocate() ? __real_reallocarray(old, count, size) : NULL;
 }
 
 static void assert_one_clean_line(const char *message)

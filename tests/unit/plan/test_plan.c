@@ -21,7 +21,9 @@ static int free_arena(void **state)
 
 static hc_plan *plan_of(const char *text, bool gpu, int fuse)
 {
-    hc_model *model = hc_model_compile(&arena, &(hc_options){.model_text = text});
+    const hc_options options = {.model_text = text};
+    const hc_parsed_model parsed = hc_model_parse(&arena, &options);
+    hc_model *model = hc_model_lower(&arena, &options, &parsed, NULL);
     const hc_target target = {
         gpu,     gpu ? 132 : 4, 32,
         1 << 20, 3e12,          2e9,
