@@ -6,35 +6,10 @@
 
 #include "bench_rows.h"
 #include "models.h"
-#include "progress.h"
 #include "request.h"
-#include "results.h"
+#include "run.h"
 #include "vocabulary.h"
 #include "words.h"
-
-static hc_status run(const request *req, bool speaks, hc_error *err)
-{
-    hc_sim *sim;
-    hc_status status = hc_sim_create(&req->sim, &sim, err);
-    if (status) return status;
-
-    progress_display display = {0};
-    hc_run_options run_options = req->run;
-    run_options.progress = speaks ? progress_show : NULL;
-    run_options.user = &display;
-    run_options.loads = req->sim.loads;
-    run_options.load_count = req->sim.load_count;
-    hc_run_result result;
-    status = hc_run(sim, &run_options, &result, err);
-    progress_end(&display);
-
-    if (speaks && status) print_files(stderr, &result);
-    if (speaks && !status) print_report(req->json ? stderr : stdout, sim, &result);
-    if (speaks && !status && req->json) print_json(sim, &result);
-    hc_run_result_free(&result);
-    hc_sim_destroy(sim);
-    return status;
-}
 
 static hc_status bench(const request *req, bool speaks, hc_error *err)
 {
@@ -63,7 +38,7 @@ static bool needs_engine(const request *req)
 static hc_status perform(const request *req, bool speaks, hc_error *err)
 {
     if (needs_engine(req))
-        return (req->command == RUN     ? run
+        return (req->command == RUN     ? run_model
                 : req->command == BENCH ? bench
                                         : describe)(req, speaks, err);
     if (!speaks) return HC_OK;

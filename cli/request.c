@@ -166,6 +166,13 @@ static hc_status apply_option(request *req, option_id option, const char *text, 
     case OPT_OUTPUT: req->run.output = text; break;
     case OPT_NO_OUTPUT: req->run.no_output = true; break;
     case OPT_EVERY: return read_count(value, 1, MOST_STEPS, &req->run.every, err);
+    case OPT_EVERY_TIME:
+        status = check_time(value, err);
+        req->run.every_time = strtod(text, NULL);
+        if (!status && req->run.every_time <= 0)
+            return wrong_usage(err, "--every-time needs a time above 0, not '%s'", text);
+        break;
+    case OPT_RESUME: req->resume = true; break;
     case OPT_OVERWRITE: req->run.overwrite = true; break;
     case OPT_JSON: req->json = req->run.checksums = true; break;
     case OPT_EMIT: req->emit = true; break;
@@ -302,11 +309,15 @@ static hc_status check_whole(const parser *p)
     if (setting(req, "steps") && setting(req, "until"))
         return wrong_usage(p->err, "--steps and --until both give the run's length; choose one");
 
-    static const option_id writing[] = {OPT_OUTPUT, OPT_EVERY, OPT_OVERWRITE};
+    static const option_id writing[] = {OPT_OUTPUT, OPT_EVERY, OPT_EVERY_TIME, OPT_RESUME,
+                                        OPT_OVERWRITE};
     for (size_t w = 0; w < sizeof writing / sizeof *writing; w++)
         if (req->run.no_output && p->given[writing[w]])
             return wrong_usage(p->err, "--no-output cannot be combined with --%s",
                                options[writing[w]].name);
+    if (req->run.overwrite && req->resume)
+        return wrong_usage(p->err,
+                           "--resume keeps a run's files and --overwrite removes them; choose one");
     if (req->run.overwrite && !req->run.output)
         return wrong_usage(p->err, "--overwrite needs --output, to name the folder");
     return HC_OK;

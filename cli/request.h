@@ -7,7 +7,7 @@ typedef enum { NO_COMMAND, RUN, CHECK, BENCH, INFO, MODELS, COMMAND_COUNT } comm
 
 typedef struct {
     command_id command;
-    bool help, version, emit, json, csv;
+    bool help, version, emit, json, csv, resume;
     hc_options sim; ///< `model` is also the name given to `models`
     hc_run_options run;
     hc_bench_options bench;

@@ -94,6 +94,8 @@ const option_spec options[OPTION_COUNT] = {
                     "where to write (default: a new runs/MODEL-001)"},
     [OPT_NO_OUTPUT] = {OUTPUT_GROUP, "no-output", NULL, "write no files"},
     [OPT_EVERY] = {OUTPUT_GROUP, "every", "N", "a snapshot every N steps, besides the last"},
+    [OPT_EVERY_TIME] = {OUTPUT_GROUP, "every-time", "T", "a snapshot every T of the model's time"},
+    [OPT_RESUME] = {OUTPUT_GROUP, "resume", NULL, "go on from the latest snapshot in DIR"},
     [OPT_OVERWRITE] = {OUTPUT_GROUP, "overwrite", NULL, "replace an earlier run's files in DIR"},
     [OPT_JSON] = {OUTPUT_GROUP, "json", NULL, "print the results as one JSON object"},
     [OPT_EMIT] = {CHECK_GROUP, "emit", NULL, "print the kernels' source instead of the plan"},

@@ -37,6 +37,8 @@ typedef enum {
     OPT_OUTPUT,
     OPT_NO_OUTPUT,
     OPT_EVERY,
+    OPT_EVERY_TIME,
+    OPT_RESUME,
     OPT_OVERWRITE,
     OPT_JSON,
     OPT_EMIT,

@@ -5,6 +5,7 @@
 
 #include "halocline/bench.h"
 #include "halocline/cells.h"
+#include "halocline/probes.h"
 #include "halocline/run.h"
 #include "halocline/sim.h"
 

@@ -49,6 +49,7 @@ typedef struct hc_run_options {
     bool no_output;     ///< write nothing; `output`, `overwrite` and `every` must then be zero
     bool overwrite;     ///< replace an earlier run's files in `output`, and leave all others
     int64_t every;      ///< steps between snapshots, from step 0; the last step always has one
+    double every_time;  ///< the same in model time: at the first step that reaches each multiple
     bool checksums;     ///< fill in the result's
     void (*progress)(const hc_progress *progress, void *user); ///< called on every rank; or NULL
     void *user;

@@ -43,7 +43,8 @@ typedef struct hc_options {
     const void *communicator; ///< points to an MPI_Comm; NULL means MPI_COMM_WORLD
     const char *transport;    ///< between ranks: "auto", or one of hc_transport_name()
     bool no_overlap;          ///< exchange ghosts before computing, not meanwhile
-    const char *mesh; ///< in place of the model's: a file, "lattice", "jittered" or "random"
+    const char *mesh;   ///< in place of the model's: a file, "lattice", "jittered" or "random"
+    const char *resume; ///< a run's folder: go on from its latest whole snapshot
 } hc_options;
 
 /// A field, output or monitor. A tuple's components lie side by side, nested tuples flattened.
@@ -53,6 +54,13 @@ typedef struct hc_quantity {
     bool is_tuple;
     bool at_faces; ///< on a mesh: it has a value for each side of each cell
 } hc_quantity;
+
+/// What a `probe` records in each step: a value, or a tuple of them, for each of its points.
+typedef struct hc_probe {
+    hc_quantity quantity;
+    int64_t points;
+    const double *positions; ///< [point][axis]; NULL unless it is `e at P` with fixed points
+} hc_probe;
 
 /// A parameter or a scalar, with its present value.
 typedef struct hc_named_value {
@@ -96,6 +104,10 @@ typedef struct hc_sim_info {
     const hc_placement *placements;         ///< in the order of the ranks
     int64_t
         sides; ///< 0 on a grid. A mesh's cells count as one row, and have this many sides in all
+    int probe_count;
+    const hc_probe *probes;
+    int input_count;
+    const char *const *inputs; ///< the paths of the files that `read` has opened
 } hc_sim_info;
 
 /// Where the time spent stepping went. The first three add up to it.

@@ -3,6 +3,7 @@
 
 #include "base/arithmetic_mode.h"
 #include "base/clock.h"
+#include "halocline/probes.h"
 #include "sim/contents.h"
 #include "sim/job.h"
 
@@ -42,6 +43,9 @@ struct hc_sim {
     hc_job *outputs;
     HC_LIST(hc_question) questions;
     hc_table *tables; ///< then the lines
+
+    hc_probe_listener *listener;
+    void *listeners_data;
 
     bool uniforms_changed, constants_changed; ///< since the last refresh
     hc_error broken;                          ///< why the fields have no values, if they have none
