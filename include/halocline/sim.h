@@ -44,7 +44,9 @@ typedef struct hc_options {
     const char *transport;    ///< between ranks: "auto", or one of hc_transport_name()
     bool no_overlap;          ///< exchange ghosts before computing, not meanwhile
     const char *mesh;   ///< in place of the model's: a file, "lattice", "jittered" or "random"
-    const char *resume; ///< a run's folder: go on from its latest whole snapshot
+    /// A run's folder, or "" for the latest runs/NAME-001: go on from its latest whole snapshot,
+    /// with its size, precision, mesh and settings where none are given. If there is no run, start.
+    const char *resume;
 } hc_options;
 
 /// A field, output or monitor. A tuple's components lie side by side, nested tuples flattened.
@@ -130,6 +132,7 @@ typedef struct hc_sim_state {
     hc_breakdown breakdown; ///< of this rank's `seconds`
     double mesh_seconds;    ///< spent reading, building, measuring and dealing out a mesh
     double start_seconds;   ///< spent in the top-level statements, apart from compiling
+    int64_t first_step;     ///< that of the snapshot it was resumed from, which `seconds` leave out
 } hc_sim_state;
 
 typedef struct hc_sim hc_sim;

@@ -54,6 +54,14 @@ void hc_comm_reduce_i64(hc_comm *comm, hc_comm_op op, int64_t *values, size_t co
 void hc_comm_reduce_f64(hc_comm *comm, hc_comm_op op, double *values, size_t count);
 void hc_comm_broadcast(hc_comm *comm, int root, void *data, size_t bytes);
 
+/// Whether it holds on some rank. Collective.
+static inline bool hc_comm_any(hc_comm *comm, bool holds)
+{
+    int64_t any = holds;
+    hc_comm_reduce_i64(comm, HC_COMM_MAX, &any, 1);
+    return any;
+}
+
 /// Whether all ranks give the same. Collective.
 bool hc_comm_all_equal(hc_comm *comm, uint64_t value);
 

@@ -36,18 +36,18 @@ static int64_t offset_of(const hc_file_array *array, int64_t i, int64_t j, int64
     return array->offset + (i + array->size[0] * (j + array->size[1] * k)) * array->cell_bytes;
 }
 
-static hc_status write_directly(const hc_comm_file *file, const hc_file_array *array,
-                                const hc_box *box, const char *values, hc_error *err)
+int hc_write_box(int descriptor, const hc_file_array *array, const hc_box *box, const void *values)
 {
+    const char *next = values;
     const int64_t width = hc_box_extent(box, 0);
     const int64_t rows_at_once = width == array->size[0] ? hc_box_extent(box, 1) : 1;
     const int64_t bytes = rows_at_once * width * array->cell_bytes;
     for (int64_t k = box->lo[2]; k < box->hi[2]; k++)
-        for (int64_t j = box->lo[1]; j < box->hi[1]; j += rows_at_once, values += bytes)
-            if (hc_write_at(file->descriptor, values, (size_t)bytes,
+        for (int64_t j = box->lo[1]; j < box->hi[1]; j += rows_at_once, next += bytes)
+            if (hc_write_at(descriptor, next, (size_t)bytes,
                             offset_of(array, box->lo[0], j, k)))
-                return fail_directly(file, err);
-    return HC_OK;
+                return errno;
+    return 0;
 }
 
 static hc_status agree_on(const hc_comm_file *file, int code, hc_error *err)
@@ -132,7 +132,7 @@ static MPI_Datatype box_type(const hc_file_array *array, const hc_box *box)
 hc_status hc_comm_file_write(hc_comm_file *file, const hc_file_array *array, const hc_box *box,
                              const void *values, hc_error *err)
 {
-    if (is_alone(file)) return write_directly(file, array, box, values, err);
+    if (is_alone(file)) return hc_write_box(file->descriptor, array, box, values) ? fail_directly(file, err) : HC_OK;
     const int64_t bytes = hc_box_cells(box) * array->cell_bytes;
     assert(bytes <= HC_COMM_PIECE_BYTES);
     // A rank with nothing to write still needs a view, and one that is not empty.
@@ -153,18 +153,12 @@ hc_status hc_comm_file_write(hc_comm_file *file, const hc_file_array *array, con
     return agree_on(file, code, err);
 }
 
-hc_status hc_comm_file_sync(hc_comm_file *file, hc_error *err)
+hc_status hc_comm_file_close(hc_comm_file *file, hc_status status, hc_error *err)
 {
-    if (is_alone(file)) return fsync(file->descriptor) ? fail_directly(file, err) : HC_OK;
-    return agree_on(file, MPI_File_sync(file->handle), err);
-}
-
-void hc_comm_file_close(hc_comm_file *file)
-{
-    if (!file) return;
-    if (is_alone(file))
-        close(file->descriptor);
-    else
-        MPI_File_close(&file->handle);
+    if (!file) return status;
+    const int code = is_alone(file) ? close(file->descriptor) : MPI_File_close(&file->handle);
+    if (!status && !is_alone(file)) status = agree_on(file, code, err);
+    if (!status && code) status = fail_directly(file, err);
     free(file);
+    return status;
 }

@@ -1,5 +1,5 @@
-// Writing one file from all ranks, through MPI-IO. Every call is collective, and fails on all
-// ranks or on none.
+// Writing one file from all ranks, through MPI-IO. Every call on an hc_comm_file is collective, and
+// fails on all ranks or on none.
 #pragma once
 
 #include "base/box.h"
@@ -14,6 +14,9 @@ typedef struct {
     int cell_bytes;
 } hc_file_array;
 
+/// Writes a box by itself, without MPI. Returns 0, or the error's number.
+int hc_write_box(int descriptor, const hc_file_array *array, const hc_box *box, const void *values);
+
 /// Opens a file that exists. `path` must outlive `*file`.
 hc_status hc_comm_file_open(hc_comm *comm, const char *path, hc_comm_file **file, hc_error *err);
 
@@ -22,8 +25,5 @@ hc_status hc_comm_file_open(hc_comm *comm, const char *path, hc_comm_file **file
 hc_status hc_comm_file_write(hc_comm_file *file, const hc_file_array *array, const hc_box *box,
                              const void *values, hc_error *err);
 
-/// Returns once all that was written is on the disk.
-hc_status hc_comm_file_sync(hc_comm_file *file, hc_error *err);
-
-/// Accepts NULL.
-void hc_comm_file_close(hc_comm_file *file);
+/// Returns `status` if that is a failure, and otherwise how closing went. Accepts NULL.
+hc_status hc_comm_file_close(hc_comm_file *file, hc_status status, hc_error *err);

@@ -11,15 +11,16 @@
 
 #include "base/write.h"
 
-static hc_status fail_writing(const char *path, int number, hc_error *err)
+hc_status hc_write_outcome(const char *path, int number, hc_error *err)
 {
+    if (!number) return HC_OK;
     return hc_fail(err, HC_FAILED, "cannot write %s: %s", path, strerror(number));
 }
 
 hc_status hc_path_join(const char *folder, const char *name, hc_path *path, hc_error *err)
 {
     if (snprintf(path->text, sizeof path->text, "%s/%s", folder, name) < PATH_MAX) return HC_OK;
-    return fail_writing(name, ENAMETOOLONG, err);
+    return hc_write_outcome(name, ENAMETOOLONG, err);
 }
 
 hc_status hc_check_file_size(const char *path, int64_t bytes, hc_error *err)
@@ -41,9 +42,9 @@ hc_status hc_draft_create(const char *path, const void *bytes, size_t count, int
     HC_TRY(hc_check_file_size(path, reserved, err));
     // Open MPI names a semaphore after the file, so the name must differ between jobs.
     if (snprintf(draft->text, PATH_MAX, "%s.%d" HC_DRAFT_SUFFIX, path, (int)getpid()) >= PATH_MAX)
-        return fail_writing(path, ENAMETOOLONG, err);
+        return hc_write_outcome(path, ENAMETOOLONG, err);
     const int descriptor = create(draft->text);
-    if (descriptor < 0) return fail_writing(path, errno, err);
+    if (descriptor < 0) return hc_write_outcome(path, errno, err);
 
     int number = hc_write_at(descriptor, bytes, count, 0);
     // Not posix_fallocate(), which writes to every block where space cannot be reserved.
@@ -52,18 +53,18 @@ hc_status hc_draft_create(const char *path, const void *bytes, size_t count, int
     if (close(descriptor) && !number) number = errno;
     if (!number) return HC_OK;
     unlink(draft->text);
-    return fail_writing(path, number, err);
+    return hc_write_outcome(path, number, err);
 }
 
 hc_status hc_draft_write(const hc_path *draft, const char *path, const void *bytes, size_t count,
                          int64_t offset, hc_error *err)
 {
     HC_TRY(hc_check_file_size(path, offset + (int64_t)count, err));
-    const int descriptor = open(draft->text, O_WRONLY | O_CLOEXEC);
-    if (descriptor < 0) return fail_writing(path, errno, err);
+    const int descriptor = open(draft->text, O_WRONLY | O_NOFOLLOW | O_CLOEXEC);
+    if (descriptor < 0) return hc_write_outcome(path, errno, err);
     int number = hc_write_at(descriptor, bytes, count, offset);
     if (close(descriptor) && !number) number = errno;
-    return number ? fail_writing(path, number, err) : HC_OK;
+    return hc_write_outcome(path, number, err);
 }
 
 static int sync_path(const char *path)
@@ -75,13 +76,18 @@ static int sync_path(const char *path)
     return number;
 }
 
+hc_status hc_file_sync(const char *path, hc_error *err)
+{
+    return hc_write_outcome(path, sync_path(path), err);
+}
+
 hc_status hc_draft_publish(const hc_path *draft, const char *path, hc_error *err)
 {
     int number = sync_path(draft->text);
     if (!number && rename(draft->text, path)) number = errno;
     if (number) {
         unlink(draft->text);
-        return fail_writing(path, number, err);
+        return hc_write_outcome(path, number, err);
     }
     // Some file systems cannot sync a folder, and the file is whole either way.
     hc_path folder = *draft;
@@ -95,9 +101,18 @@ hc_status hc_journal_create(hc_journal *journal, const char *folder, const char 
     *journal = (hc_journal){0};
     HC_TRY(hc_path_join(folder, name, &journal->path, err));
     journal->descriptor = create(journal->path.text);
-    if (journal->descriptor < 0) return fail_writing(journal->path.text, errno, err);
+    if (journal->descriptor < 0) return hc_write_outcome(journal->path.text, errno, err);
     journal->footer = footer;
     return HC_OK;
+}
+
+hc_status hc_journal_reopen(hc_journal *journal, const hc_path *path, int64_t length, hc_error *err)
+{
+    *journal = (hc_journal){.path = *path, .length = length};
+    journal->descriptor = open(path->text, O_WRONLY | O_NOFOLLOW | O_CLOEXEC);
+    if (journal->descriptor < 0) return hc_write_outcome(path->text, errno, err);
+    journal->footer = "";
+    return hc_write_outcome(path->text, ftruncate(journal->descriptor, length) ? errno : 0, err);
 }
 
 // The footer goes back into space that the file already has, so this works on a full disk.
@@ -120,7 +135,7 @@ hc_status hc_journal_add(hc_journal *journal, hc_text *entry, hc_error *err)
         status = hc_check_file_size(journal->path.text, journal->length + (int64_t)bytes, err);
     const int number = status ? 0 : hc_write_at(journal->descriptor, text, bytes, journal->length);
     free(text);
-    if (number) status = fail_writing(journal->path.text, number, err);
+    if (number) status = hc_write_outcome(journal->path.text, number, err);
     if (status)
         undo_entry(journal);
     else
@@ -132,5 +147,5 @@ hc_status hc_journal_close(hc_journal *journal, hc_error *err)
 {
     if (!journal->footer) return HC_OK;
     journal->footer = NULL;
-    return close(journal->descriptor) ? fail_writing(journal->path.text, errno, err) : HC_OK;
+    return close(journal->descriptor) ? hc_write_outcome(journal->path.text, errno, err) : HC_OK;
 }

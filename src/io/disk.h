@@ -14,6 +14,12 @@ typedef struct {
 /// Fails if `folder`/`name` is longer than the system allows.
 hc_status hc_path_join(const char *folder, const char *name, hc_path *path, hc_error *err);
 
+/// Words the failure whose errno is `number`; HC_OK if that is 0.
+hc_status hc_write_outcome(const char *path, int number, hc_error *err);
+
+/// Returns once all that this node has written to the file is on the disk.
+hc_status hc_file_sync(const char *path, hc_error *err);
+
 /// Ends the name of a file that is still being written: NAME.PID.partial.
 #define HC_DRAFT_SUFFIX ".partial"
 
@@ -41,6 +47,10 @@ typedef struct {
 /// Fails if the file exists. `footer` must outlive the journal.
 hc_status hc_journal_create(hc_journal *journal, const char *folder, const char *name,
                             const char *footer, hc_error *err);
+
+/// Cuts a file without a footer to `length` bytes, and goes on from there.
+hc_status hc_journal_reopen(hc_journal *journal, const hc_path *path, int64_t length,
+                            hc_error *err);
 
 /// Adds `entry`, and empties it. On failure the file is as it was, or gone if it had no entries.
 hc_status hc_journal_add(hc_journal *journal, hc_text *entry, hc_error *err);

@@ -29,3 +29,12 @@ void hc_h5_close_to(hc_h5 *h5, int mark);
 
 /// File access properties, kept in `h5`.
 hid_t hc_h5_file_access(hc_h5 *h5);
+
+/// Whether `group` itself holds an object so named, and not a link that may lead to another file.
+bool hc_h5_holds(hid_t group, const char *name);
+
+/// Such a dataset, kept in `h5`, if its values lie in one stretch of this file; else it has failed.
+hid_t hc_h5_open_stretch(hc_h5 *h5, hid_t group, const char *name);
+
+/// Reads an attribute that is a single number.
+void hc_h5_read_attribute(hc_h5 *h5, hid_t object, const char *name, hid_t type, void *value);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/box.h"
+#include "halocline/error.h"
 
 /// The values of `boxes` lie one box after another in memory, x fastest, with no ghosts or padding.
 typedef struct {
@@ -13,6 +14,9 @@ typedef struct {
     int components; ///< side by side in each cell, and a last axis in files; 0 if it is no tuple
     const char *mesh_items; ///< for messages: "cells" or "sides" on a mesh, and NULL on a grid
 } hc_piece;
+
+/// Takes an array a part at a time. All ranks are called equally often, some with no boxes.
+typedef hc_status hc_visitor(const hc_piece *part, const void *values, void *user, hc_error *err);
 
 static inline int hc_values_per_cell(const hc_piece *piece)
 {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "lang/inherit.h"
 #include "lang/lower.h"
 
 // Ends the start or the step: it leaves each top-level variable as last assigned.
@@ -42,7 +43,7 @@ static void lower_step(hc_lowering *l)
     hc_keep_step_monitors(l);
 }
 
-static const char *bare_name(hc_arena *arena, const char *path)
+const char *hc_model_name(hc_arena *arena, const char *path)
 {
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path,
                *dot = strrchr(name, '.');
@@ -56,6 +57,7 @@ static void begin(hc_lowering *l, const hc_parsed_model *parsed, const hc_mesh_o
     hc_model *model = l->model = HC_NEW(l->arena, hc_model, 1);
     *model = (hc_model){parsed->name, parsed->source, .mesh = mesh, .precision = HC_F64};
     l->syntax = parsed->syntax;
+    model->library = parsed->syntax.library;
     l->epoch = 1;
     l->graph = &model->graph;
     l->routine = &model->start;
@@ -81,6 +83,7 @@ static void lower_routines(hc_lowering *l, const hc_parsed_model *parsed,
     (mesh ? hc_lower_mesh : hc_lower_grid)(l);
     lower_start(l);
     hc_lower_rules(l);
+    if (l->survey && l->options->resume) hc_inherit(l);
     if (l->step) lower_step(l);
 }
 
@@ -126,6 +129,7 @@ static void resolve(hc_lowering *l)
     hc_resolve_walls(model, &l->variables, roots.items, roots.count);
     drop_idle_updates(&model->start.updates);
     drop_idle_updates(&model->step.updates);
+    if (model->is_resumed) hc_drop_idle_loops(model);
 }
 
 static void check_first_dt(hc_lowering *l)
@@ -144,14 +148,18 @@ static void check_first_dt(hc_lowering *l)
     }
 }
 
-hc_parsed_model hc_model_parse(hc_arena *arena, const hc_options *options)
+const hc_source *hc_model_source(hc_arena *arena, const hc_options *options)
 {
     if (!options->model && !options->model_text) hc_raise(arena, HC_INVALID, "no model is named");
     const char *path = hc_arena_format(arena, "%s", options->model ? options->model : "model");
-    const hc_source *source = options->model_text
-                                  ? hc_source_from_text(arena, path, options->model_text)
-                                  : hc_source_open_model(arena, path);
-    hc_parsed_model parsed = {bare_name(arena, path), source, hc_parse(arena, source)};
+    return options->model_text ? hc_source_from_text(arena, path, options->model_text)
+                               : hc_source_open_model(arena, path);
+}
+
+hc_parsed_model hc_model_parse(hc_arena *arena, const hc_options *options)
+{
+    const hc_source *source = hc_model_source(arena, options);
+    hc_parsed_model parsed = {hc_model_name(arena, options->model ? options->model : source->path), source, hc_parse(arena, source)};
 
     static const hc_mesh_outline unread = {"the mesh", HC_AXES};
     hc_lowering l = {arena, .options = options};

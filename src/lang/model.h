@@ -35,6 +35,7 @@ typedef struct {
     const char *name; ///< as in "r" or "r.x"
     bool is_monitor;
     bool changes;   ///< the step assigns it
+    bool given;     ///< its value comes from outside
     hc_edge stored; ///< the HC_OP_SCALAR of it
 } hc_scalar;
 
@@ -103,6 +104,7 @@ typedef struct {
     const char *name;
     const hc_source *source;
     hc_graph graph;
+    hc_stmts library; ///< the functions that `use` brought
 
     const hc_mesh_outline *mesh; ///< NULL for a grid
     int dim;
@@ -129,6 +131,7 @@ typedef struct {
     /// Updates the fields and scalars that it assigns, and the registers of its monitors.
     hc_routine step;
     bool has_step;
+    bool is_resumed; ///< and so is observed before it steps
 
     // The rest are values of the stored state, between steps.
     hc_edges outputs;        ///< each field as it reads, then the components of what `output` adds
@@ -148,10 +151,17 @@ typedef struct {
     const hc_mesh_request *mesh; ///< NULL for a grid
 } hc_parsed_model;
 
+/// The text of the model that `options` name. Raises.
+const hc_source *hc_model_source(hc_arena *arena, const hc_options *options);
+
+/// The last part of a path, without its extension.
+const char *hc_model_name(hc_arena *arena, const char *path);
+
 /// Reads the model that `options` name. Raises.
 hc_parsed_model hc_model_parse(hc_arena *arena, const hc_options *options);
 
-/// Compiles it with their size, precision, settings and loads. Borrows `mesh`. Raises.
+/// Compiles it with their size, precision, settings and loads. Borrows `mesh`. With `resume`,
+/// the top-level statements leave out what a snapshot will give. Raises.
 hc_model *hc_model_lower(hc_arena *arena, const hc_options *options, const hc_parsed_model *parsed,
                          const hc_mesh_outline *mesh);
 

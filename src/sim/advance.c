@@ -74,7 +74,7 @@ static int64_t steps_to_next_stop(const hc_sim *sim, int64_t remaining)
     return remaining;
 }
 
-static bool a_stop_holds(const hc_sim *sim)
+bool hc_sim_stop_holds(const hc_sim *sim)
 {
     const hc_plan *plan = sim->setup->plan;
     for (int k = 0; k < plan->model->stops.count; k++)
@@ -92,6 +92,7 @@ static hc_status take_steps(hc_sim *sim, int64_t remaining, double until, hc_err
     const bool any_may_be_last = plan->dt_varies && isfinite(until);
     int singly = 0; // steps left of a pass that was taken back
     while (remaining > 0 && !sim->state.stopped && !reaches(sim, 0, until)) {
+        HC_TRY(hc_sim_beat(sim, &remaining, err));
         const int64_t until_look = singly ? 1 : steps_to_next_stop(sim, remaining);
         const int steps = (int)hc_lesser(until_look, plan->fuse);
         const bool observed = steps == until_look || any_may_be_last;
@@ -107,7 +108,7 @@ static hc_status take_steps(hc_sim *sim, int64_t remaining, double until, hc_err
         if (steps < until_look && remaining) continue;
         if (!plan->whole_steps)
             HC_TRY(hc_sim_do(sim, &sim->look, (hc_task){HC_TASK_LOOK}, NULL, err));
-        sim->state.stopped = a_stop_holds(sim);
+        sim->state.stopped = hc_sim_stop_holds(sim);
         // Only here, so that a blow-up is found at the same step however the steps were grouped.
         if (!remaining || sim->state.stopped) HC_TRY(hc_sim_record(sim, err));
     }

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "sim/walk.h"
+
 // Twice the least global index of a cell that is not finite, plus 1 if it is NaN.
 static int64_t find_first_bad(const hc_piece *piece, const void *values)
 {
@@ -30,14 +32,16 @@ static int64_t cell_of_side(const hc_mesh *mesh, int64_t side)
 hc_status hc_find_blow_up(hc_storage *storage, int array, hc_blow_up *found, hc_error *err)
 {
     const bool of_sides = hc_pool_holds_sides(&storage->pool, array);
-    const hc_piece piece = hc_piece_of(storage->setup, &(hc_group){.at_faces = of_sides});
-    const hc_box grid = hc_whole_grid(storage->setup);
-    void *values = malloc((size_t)(hc_piece_cells(&piece) + 1) * piece.element_bytes);
-    hc_status status =
-        hc_comm_agree(storage->setup->comm, values ? HC_OK : hc_fail_memory(err), err);
-    if (!status) status = hc_storage_download(storage, array, &grid, values, err);
-    int64_t first = status || !values ? INT64_MAX : find_first_bad(&piece, values);
-    free(values);
+    hc_walk walk;
+    hc_walk_begin(&walk, storage->setup, &(hc_group){.at_faces = of_sides}, false);
+    const hc_piece piece = walk.whole;
+    HC_TRY(hc_walk_allocate(&walk, err));
+    hc_status status = HC_OK;
+    int64_t first = INT64_MAX;
+    while (!status && hc_walk_next(&walk))
+        if (!(status = hc_storage_download(storage, array, &walk.window, walk.all, err)))
+            first = hc_lesser(first, find_first_bad(&walk.part, walk.all));
+    free(walk.all);
     if (status) return status;
     if (of_sides && first < INT64_MAX)
         first = 2 * cell_of_side(&storage->setup->mesh->whole, first / 2) + first % 2;

@@ -4,6 +4,7 @@
 #include "comm/comm.h"
 #include "domain/partition.h"
 #include "halocline/sim.h"
+#include "io/checkpoint.h"
 #include "io/mesh_layout.h"
 #include "io/piece.h"
 
@@ -23,9 +24,35 @@ hc_comm *hc_sim_get_comm(hc_sim *sim);
 /// corners. Does nothing on a grid. Collective.
 hc_status hc_sim_draw_cells(hc_sim *sim, hc_error *err);
 
-/// This rank's piece of array `index` in hc_sim_info, on the host, with its components side by side
-/// and one canonical NaN. Collective. The simulation owns `*values`, until the next call.
-hc_status hc_sim_fetch(hc_sim *sim, int index, const void **values, hc_error *err);
+/// Shows `visitor` this rank's piece of array `index` in hc_sim_info, on the host, with its
+/// components side by side and one canonical NaN. Parts come in the order of memory, and a mesh is
+/// one part. Collective, and so may the visitor be; its failure on any rank is that of all.
+hc_status hc_sim_visit(hc_sim *sim, int index, hc_visitor *visitor, void *user, hc_error *err);
+
+/// Describes the simulation as it stands, until it changes or `arena` is freed. Without
+/// `has_arrays`, the files that it loaded count among its inputs. Collective.
+hc_status hc_sim_checkpoint(hc_sim *sim, bool has_arrays, hc_arena *arena,
+                            hc_checkpoint *checkpoint, hc_error *err);
+
+/// What a simulation found when it was asked to resume.
+typedef struct {
+    const char *folder;   ///< NULL if it was to be the latest, and there is none
+    const char *snapshot; ///< the latest whole one, or NULL
+    int64_t latest_step;  ///< of any snapshot, or -1. Those after `snapshot` are damaged
+    bool has_checkpoint;  ///< from the snapshot, or else from the record of the run's start
+    hc_checkpoint checkpoint;
+    const char *changes; ///< a line for each setting that differs from the checkpoint's
+} hc_resumption;
+
+/// NULL if it was not asked to.
+const hc_resumption *hc_sim_get_resumption(const hc_sim *sim);
+
+/// Called on all ranks together, between passes. It must not call the simulation, and must leave
+/// the same on all. Setting `*ends` makes the next pass the last of the advance.
+typedef hc_status hc_pulse_listener(void *user, bool *ends, hc_error *err);
+
+/// Has `listener` called about ten times a second while steps are taken. NULL ends that.
+void hc_sim_take_pulse(hc_sim *sim, hc_pulse_listener *listener, void *user);
 
 /// Some of an array's components. Those of all arrays are numbered in turn.
 typedef struct {

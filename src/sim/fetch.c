@@ -7,6 +7,7 @@
 #include "comm/alone.h"
 #include "sim/blow_up.h"
 #include "sim/private.h"
+#include "sim/walk.h"
 
 static int64_t own_cells(const hc_sim *sim, int component, const hc_box *window)
 {
@@ -36,25 +37,26 @@ static void copy_canonically(const void *from, void *to, int64_t stride, int64_t
             ((double *)to)[k * stride] = isnan(doubles[k]) ? (double)NAN : doubles[k];
 }
 
-static hc_status read_window(hc_sim *sim, int component, const hc_box *window, void *values,
-                             hc_error *err)
+static hc_status compute_output(hc_sim *sim, int component, hc_error *err)
 {
-    const int array = sim->setup->plan->arrays.output;
-    HC_TRY(hc_sim_refresh(sim, err));
-    HC_TRY(hc_sim_do(sim, &sim->outputs[component], (hc_task){HC_TASK_OUTPUT, .index = component},
-                     NULL, err));
-    const hc_status status = hc_storage_download(&sim->storage, array, window, values, err);
-    hc_pool_release(&sim->storage.pool, array);
+    const fenv_t callers = hc_enter_default_arithmetic();
+    hc_status status = hc_sim_refresh(sim, err);
     if (!status)
-        copy_canonically(values, values, 1, own_cells(sim, component, window), sim->info.precision);
-    return status;
+        status = hc_sim_do(sim, &sim->outputs[component],
+                           (hc_task){HC_TASK_OUTPUT, .index = component}, NULL, err);
+    return hc_leave_arithmetic(&callers, status);
 }
 
 hc_status hc_sim_read_window(hc_sim *sim, int component, const hc_box *window, void *values,
                              hc_error *err)
 {
-    const fenv_t callers = hc_enter_default_arithmetic();
-    return hc_leave_arithmetic(&callers, read_window(sim, component, window, values, err));
+    const int array = sim->setup->plan->arrays.output;
+    HC_TRY(compute_output(sim, component, err));
+    const hc_status status = hc_storage_download(&sim->storage, array, window, values, err);
+    hc_pool_release(&sim->storage.pool, array);
+    if (!status)
+        copy_canonically(values, values, 1, own_cells(sim, component, window), sim->info.precision);
+    return status;
 }
 
 hc_status hc_sim_write_window(hc_sim *sim, int component, const hc_box *window, const void *values,
@@ -63,30 +65,50 @@ hc_status hc_sim_write_window(hc_sim *sim, int component, const hc_box *window, 
     if (sim->broken.status) return hc_sim_refresh(sim, err);
     HC_TRY(hc_storage_unshare(&sim->storage, component, err));
     sim->constants_changed |= !sim->setup->model->fields.items[component].changes;
+    sim->setup->model->fields.items[component].given = true;
     sim->state.stopped = false;
     return hc_storage_upload(&sim->storage, component, window, values, err);
 }
 
-hc_status hc_sim_fetch(hc_sim *sim, int index, const void **values, hc_error *err)
+// A component is computed for the first part. Later ones find it in its field, or if it is the only
+// one, still in the plan's output array.
+static hc_status fill_part(hc_sim *sim, const hc_group *group, const hc_walk *walk, bool is_first, hc_error *err)
 {
-    const hc_group *group = &sim->setup->model->output_groups.items[index];
-    const hc_box grid = hc_whole_grid(sim->setup);
-    HC_TRY(hc_storage_need_host(&sim->storage, err));
-    char *all = sim->storage.host;
-    *values = all;
-    if (group->count == 1) return hc_sim_read_window(sim, group->first, &grid, all, err);
-
-    const int64_t cells = own_cells(sim, group->first, &grid);
-    const size_t size = sim->info.precision;
-    void *one = malloc((size_t)(cells + 1) * size);
-    hc_status status = hc_comm_agree(sim->setup->comm, one ? HC_OK : hc_fail_memory(err), err);
-    for (int c = 0; c < group->count && !status && one; c++) {
-        status = hc_sim_read_window(sim, group->first + c, &grid, one, err);
-        if (!status)
-            copy_canonically(one, all + c * size, group->count, cells, sim->info.precision);
+    const int output = sim->setup->plan->arrays.output;
+    const hc_precision precision = sim->info.precision;
+    for (int c = 0; c < group->count; c++) {
+        const int component = group->first + c;
+        const int held_in = is_first ? -1 : hc_array_holding(sim->setup->model, component);
+        if (is_first) HC_TRY(compute_output(sim, component, err));
+        HC_TRY(hc_storage_download(&sim->storage, held_in < 0 ? output : held_in,
+                                   &walk->window, walk->one, err));
+        copy_canonically(walk->one, walk->all + (size_t)c * precision, group->count,
+                         hc_piece_cells(&walk->part), precision);
+        if (c + 1 < group->count) hc_pool_release(&sim->storage.pool, output);
     }
-    free(one);
+    return HC_OK;
+}
+
+hc_status hc_sim_visit_group(hc_sim *sim, const hc_group *group, hc_visitor *visitor, void *user,
+                             hc_error *err)
+{
+    const hc_setup *setup = sim->setup;
+    hc_walk walk;
+    hc_walk_begin(&walk, setup, group, !hc_comes_in_slabs(setup, group));
+    HC_TRY(hc_walk_allocate(&walk, err));
+    hc_status status = HC_OK;
+    for (bool is_first = true; !status && hc_walk_next(&walk); is_first = false) {
+        status = fill_part(sim, group, &walk, is_first, err);
+        if (!status) status = hc_comm_agree(setup->comm, visitor(&walk.part, walk.all, user, err), err);
+    }
+    hc_pool_release(&sim->storage.pool, setup->plan->arrays.output);
+    free(walk.all);
     return status;
+}
+
+hc_status hc_sim_visit(hc_sim *sim, int index, hc_visitor *visitor, void *user, hc_error *err)
+{
+    return hc_sim_visit_group(sim, &sim->setup->model->output_groups.items[index], visitor, user, err);
 }
 
 hc_status hc_sim_draw_cells(hc_sim *sim, hc_error *err)
@@ -115,8 +137,7 @@ hc_status hc_sim_report_blow_up(hc_sim *sim, int field, hc_error *err)
 {
     const int array = sim->setup->plan->arrays.output;
     hc_blow_up found;
-    HC_TRY(
-        hc_sim_do(sim, &sim->outputs[field], (hc_task){HC_TASK_OUTPUT, .index = field}, NULL, err));
+    HC_TRY(compute_output(sim, field, err));
     const hc_status status = hc_find_blow_up(&sim->storage, array, &found, err);
     hc_pool_release(&sim->storage.pool, array);
     if (status) return status;

@@ -6,6 +6,7 @@
 #include "halocline/probes.h"
 #include "sim/contents.h"
 #include "sim/job.h"
+#include "sim/past.h"
 
 /// Step counts stay exact as doubles.
 #define HC_MAX_STEPS INT64_C(9000000000000000)
@@ -23,11 +24,20 @@ typedef struct {
     hc_job job;
 } hc_question;
 
+typedef struct {
+    hc_pulse_listener *listener;
+    void *user;
+    int64_t passes, period; ///< since the last pause, and from one to the next
+    double since;
+} hc_pulse;
+
 struct hc_sim {
     hc_setup *setup;
     hc_storage storage;
     hc_registers *registers;
     hc_moment now;
+    hc_past past;
+    hc_pulse pulse;
 
     hc_sim_info info;
     hc_sim_contents contents;
@@ -89,6 +99,16 @@ int64_t hc_sim_step_reaching(const hc_sim *sim, double time);
 
 /// Takes the monitors from the registers that an observation has filled, and checks the fields.
 hc_status hc_sim_record(hc_sim *sim, hc_error *err);
+
+/// hc_sim_visit() for any run of the outputs' components.
+hc_status hc_sim_visit_group(hc_sim *sim, const hc_group *group, hc_visitor *visitor, void *user,
+                             hc_error *err);
+
+/// Whether the registers that an observation has filled say that the run is to stop.
+bool hc_sim_stop_holds(const hc_sim *sim);
+
+/// Comes before each pass, and may leave fewer steps `remaining`. Collective.
+hc_status hc_sim_beat(hc_sim *sim, int64_t *remaining, hc_error *err);
 
 /// Fails, naming the first cell of `field` that is not finite. Collective.
 hc_status hc_sim_report_blow_up(hc_sim *sim, int field, hc_error *err);

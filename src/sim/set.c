@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "sim/private.h"
+#include "sim/walk.h"
 
 static bool have_same_state(const hc_model *a, const hc_model *b)
 {
@@ -30,6 +31,18 @@ static bool are_same_meshes(const hc_mesh_request *a, const hc_mesh_request *b)
     return same;
 }
 
+typedef struct {
+    hc_sim *sim;
+    int field;
+} heir;
+
+static hc_status hand_over(const hc_piece *part, const void *values, void *user, hc_error *err)
+{
+    const heir *to = user;
+    const hc_box window = hc_window_of(to->sim->setup, part);
+    return hc_storage_upload(&to->sim->storage, to->field, &window, values, err);
+}
+
 static hc_status carry_over(hc_sim *from, hc_sim *to, const char *name, hc_error *err)
 {
     const hc_model *model = from->setup->model;
@@ -41,20 +54,21 @@ static hc_status carry_over(hc_sim *from, hc_sim *to, const char *name, hc_error
                        "'%s' cannot be set to that now: the %s or the fields would change, or "
                        "the model's file has",
                        name, mesh ? "mesh" : "grid");
-    const hc_box grid = hc_whole_grid(from->setup);
-    HC_TRY(hc_storage_need_host(&from->storage, err));
     for (int f = 0; f < model->fields.count; f++) {
-        HC_TRY(hc_sim_read_window(from, f, &grid, from->storage.host, err));
         hc_pool_take(&to->storage.pool, f, model->fields.items[f].at_faces);
         HC_TRY(hc_storage_catch_up(&to->storage, err));
-        HC_TRY(hc_storage_upload(&to->storage, f, &grid, from->storage.host, err));
+        HC_TRY(hc_sim_visit_group(from, &(hc_group){NULL, f, 1, .at_faces = model->fields.items[f].at_faces}, hand_over, &(heir){to, f}, err));
+        to->setup->model->fields.items[f].given = model->fields.items[f].given || model->fields.items[f].changes;
     }
+    for (int k = 0; k < model->scalars.count; k++)
+        to->setup->model->scalars.items[k].given = model->scalars.items[k].given || model->scalars.items[k].changes;
     memcpy(to->registers->values, from->registers->values, model->scalars.count * sizeof(double));
     memcpy(to->monitors, from->monitors, model->monitors.count * sizeof(double));
     memcpy(to->monitor_known, from->monitor_known, model->monitors.count * sizeof(bool));
     to->now = from->now;
     to->now.registers = to->registers->values;
 
+    to->state.first_step = from->state.first_step;
     to->state.seconds = from->state.seconds;
     to->state.start_seconds = from->state.start_seconds;
     to->state.breakdown = from->state.breakdown;
@@ -106,6 +120,8 @@ static hc_status compile_again(hc_sim *sim, const char *name, double value, hc_e
         const hc_sim old = *sim;
         *sim = *other;
         *other = old;
+        sim->past = old.past;
+        other->past = (hc_past){0};
     }
     hc_sim_destroy(other);
     return status;
@@ -150,6 +166,7 @@ static hc_status set(hc_sim *sim, const char *name, double value, hc_error *err)
             return hc_fail(err, HC_INVALID, "'dt' must be positive, not %s",
                            hc_format_number(value).text);
         sim->registers->values[k] = value;
+        model->scalars.items[k].given = true;
         return k == HC_DT ? hc_sim_adopt_dt(sim, err) : HC_OK;
     }
     HC_CATCH(&sim->setup->arena, err);

@@ -64,6 +64,7 @@ static void keep_options(hc_setup *setup, const hc_options *options)
     setup->options.model_text = kept(arena, options->model_text);
     setup->options.transport = kept(arena, options->transport);
     setup->options.mesh = kept(arena, options->mesh);
+    setup->options.resume = kept(arena, options->resume);
     setup->options.settings = settings;
     setup->options.loads = loads;
     setup->options.communicator = hc_comm_handle(setup->comm);
@@ -124,7 +125,7 @@ static hc_status compile_and_split(hc_setup *setup, const hc_parsed_model *parse
 
 static hc_status check_loads(const hc_setup *setup, hc_error *err)
 {
-    for (int k = 0; k < setup->options.load_count; k++) {
+    for (int k = 0; k < setup->options.load_count && !setup->model->is_resumed; k++) {
         const hc_load *load = &setup->options.loads[k];
         const hc_groups *groups = &setup->model->output_groups;
         const hc_piece piece =

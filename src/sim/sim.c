@@ -177,7 +177,7 @@ hc_status hc_sim_build(const hc_options *options, hc_sim **built, hc_error *err)
 hc_status hc_sim_create(const hc_options *options, hc_sim **sim, hc_error *err)
 {
     const fenv_t callers = hc_enter_default_arithmetic();
-    hc_status status = hc_sim_build(options, sim, err);
+    hc_status status = (options->resume ? hc_sim_build_resumed : hc_sim_build)(options, sim, err);
     if (!status) status = hc_sim_start(*sim, err);
     if (status) {
         hc_sim_destroy(*sim);
@@ -201,6 +201,7 @@ void hc_sim_destroy(hc_sim *sim)
         for (int k = 0; k < sim->questions.count; k++)
             hc_job_free(&sim->questions.items[k].job, setup);
     }
+    hc_arena_free(&sim->past.arena);
     hc_storage_free(&sim->storage);
     hc_setup_destroy(sim->setup);
     free(sim);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "io/array.h"
 #include "sim/private.h"
+#include "sim/walk.h"
 
 // Picks one component out of values that lie side by side, and flushes f32 subnormals.
 static void take_component(const hc_piece *piece, const void *all, int component, void *one)
@@ -17,28 +18,51 @@ static void take_component(const hc_piece *piece, const void *all, int component
             ((double *)one)[k] = ((const double *)all)[k * stride + component];
 }
 
+static hc_status load_part(hc_storage *storage, const hc_load *load, const hc_group *group,
+                           const hc_walk *walk, hc_error *err)
+{
+    const hc_status status = hc_array_read(load->path, load->dataset, load->field, &walk->part, walk->all, err);
+    HC_TRY(hc_comm_agree(storage->setup->comm, status, err));
+    for (int c = 0; c < group->count; c++) {
+        if (!storage->setup->model->fields.items[group->first + c].given) continue;
+        take_component(&walk->part, walk->all, c, walk->one);
+        HC_TRY(hc_storage_upload(storage, group->first + c, &walk->window, walk->one, err));
+    }
+    return HC_OK;
+}
+
+// Those of the field's components that are given.
 static hc_status load_field(hc_sim *sim, const hc_load *load, hc_error *err)
 {
-    hc_storage *storage = &sim->storage;
-    const hc_groups *groups = &sim->setup->model->output_groups;
-    const hc_group *group = &groups->items[hc_find_group(groups, load->field)];
-    const hc_piece piece = hc_piece_of(sim->setup, group);
-    const hc_box grid = hc_whole_grid(sim->setup);
-    HC_TRY(hc_storage_need_host(storage, err));
-    void *one = group->count > 1
-                    ? malloc((size_t)(hc_piece_cells(&piece) + 1) * piece.element_bytes)
-                    : storage->host;
-    hc_status status =
-        one ? hc_array_read(load->path, load->dataset, load->field, &piece, storage->host, err)
-            : hc_fail_memory(err);
-    status = hc_comm_agree(sim->setup->comm, status, err);
-    for (int c = 0; c < group->count && !status && one; c++) {
-        take_component(&piece, storage->host, c, one);
-        hc_pool_take(&storage->pool, group->first + c, group->at_faces);
-        status = hc_storage_upload(storage, group->first + c, &grid, one, err);
+    const hc_model *model = sim->setup->model;
+    const hc_group *group = &model->output_groups.items[hc_find_group(&model->output_groups, load->field)];
+    bool is_given = false;
+    for (int f = group->first; f < group->first + group->count; f++) {
+        is_given |= model->fields.items[f].given;
+        if (model->fields.items[f].given) hc_pool_take(&sim->storage.pool, f, group->at_faces);
     }
-    if (one != storage->host) free(one);
+    if (!is_given) return HC_OK;
+
+    hc_walk walk;
+    hc_walk_begin(&walk, sim->setup, group, false);
+    HC_TRY(hc_walk_allocate(&walk, err));
+    hc_status status = HC_OK;
+    while (!status && hc_walk_next(&walk))
+        status = load_part(&sim->storage, load, group, &walk, err);
+    free(walk.all);
     return status;
+}
+
+static hc_status load_fields(hc_sim *sim, hc_error *err)
+{
+    const hc_options *options = &sim->setup->options;
+    if (options->resume) {
+        for (int g = 0; g < sim->info.field_count; g++)
+            HC_TRY(load_field(sim, &(hc_load){sim->info.arrays[g].name, options->resume}, err));
+        return HC_OK;
+    }
+    for (int k = 0; k < options->load_count; k++) HC_TRY(load_field(sim, &options->loads[k], err));
+    return hc_comm_agree(sim->setup->comm, hc_past_note_loads(&sim->past, options, err), err);
 }
 
 static hc_status run_once(hc_sim *sim, hc_task_kind kind, hc_error *err)
@@ -52,14 +76,14 @@ static hc_status run_once(hc_sim *sim, hc_task_kind kind, hc_error *err)
 
 hc_status hc_sim_start(hc_sim *sim, hc_error *err)
 {
-    const hc_options *options = &sim->setup->options;
-    for (int k = 0; k < options->load_count; k++) HC_TRY(load_field(sim, &options->loads[k], err));
+    HC_TRY(load_fields(sim, err));
     sim->registers->values[HC_DT] = sim->setup->model->dt;
     if (sim->setup->mesh) HC_TRY(hc_sim_refresh_tables(sim, err)); // its loops read them
     HC_TRY(hc_storage_settle(&sim->storage, err));
     const double began = hc_sim_clock(sim);
     HC_TRY(run_once(sim, HC_TASK_START, err));
     sim->state.start_seconds = hc_sim_clock(sim) - began;
+    if (sim->setup->model->is_resumed) HC_TRY(hc_sim_restore(sim, err));
     HC_TRY(hc_sim_adopt_dt(sim, err));
     hc_sim_publish(sim);
     if (sim->info.steps > HC_MAX_STEPS)
@@ -67,5 +91,9 @@ hc_status hc_sim_start(hc_sim *sim, hc_error *err)
                        hc_format_number(sim->info.until).text);
     HC_TRY(hc_sim_refresh(sim, err));
     HC_TRY(run_once(sim, HC_TASK_FIRST_LOOK, err));
+    if (sim->now.step) {
+        HC_TRY(run_once(sim, HC_TASK_LOOK, err));
+        sim->state.stopped = hc_sim_stop_holds(sim);
+    }
     return hc_sim_record(sim, err);
 }

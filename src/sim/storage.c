@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "plan/shape.h"
+#include "sim/walk.h"
 
 static size_t element_bytes(const hc_setup *setup) { return setup->model->precision; }
 
@@ -60,15 +61,14 @@ static hc_line_layout layout_of_line(const hc_plan *plan, int line)
     return hc_line_layout_of(plan, hc_node_of(plan->graph, plan->lines.items[line])->axes);
 }
 
-// Those of this rank's piece of the widest array, or of the longest component of a tuple.
-static int64_t host_elements(const hc_setup *setup, bool of_component)
+// The most that the host holds of an array on its way, with one more component of a tuple.
+static int64_t host_elements(const hc_setup *setup)
 {
     const hc_groups *groups = &setup->model->output_groups;
     int64_t most = 0;
     for (const hc_group *group = groups->items; group < groups->items + groups->count; group++) {
-        const hc_piece piece = hc_piece_of(setup, group);
-        most = hc_greater(most, hc_piece_cells(&piece) *
-                                    (of_component ? group->count > 1 : group->count));
+        hc_walk walk;
+        most = hc_greater(most, hc_walk_begin(&walk, setup, group, !hc_comes_in_slabs(setup, group)));
     }
     return most;
 }
@@ -77,8 +77,7 @@ hc_footprint hc_storage_footprint(const hc_setup *setup)
 {
     const hc_plan *plan = setup->plan;
     const double size = setup->model->precision;
-    hc_footprint bytes = {
-        .host = size * (double)(host_elements(setup, false) + host_elements(setup, true))};
+    hc_footprint bytes = {.host = size * (double)host_elements(setup)};
     for (int card = 0; card < setup->cards; card++) {
         double on_card = setup->mesh ? hc_mesh_fixed_bytes(setup, card) : 0;
         for (int kind = 0; kind < 2; kind++)
@@ -158,7 +157,6 @@ void hc_storage_free(hc_storage *storage)
 {
     const hc_setup *setup = storage->setup;
     if (!setup) return;
-    free(storage->host);
     hc_stopwatch_free(&storage->stopwatch, setup->device);
     for (int k = 0; k < storage->exchanges.count; k++)
         hc_exchange_destroy(storage->exchanges.items[k].exchange);
@@ -253,14 +251,6 @@ void *const *hc_storage_origins(hc_storage *storage, const int *arrays, int coun
             storage->origins[b * count + k] = setup->mesh ? hc_storage_origin(storage, b, arrays[k])
                                                           : block_origin(storage, b, arrays[k]);
     return storage->origins;
-}
-
-hc_status hc_storage_need_host(hc_storage *storage, hc_error *err)
-{
-    if (!storage->host)
-        storage->host = malloc((size_t)(host_elements(storage->setup, false) + 1) *
-                               element_bytes(storage->setup));
-    return hc_comm_agree(storage->setup->comm, storage->host ? HC_OK : hc_fail_memory(err), err);
 }
 
 static void transfer_boxes(hc_storage *storage, int array, const hc_box *window, const char *from,

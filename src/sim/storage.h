@@ -23,7 +23,6 @@ typedef struct {
     hc_network *network;
     HC_LIST(hc_known_exchange) exchanges;
     void **origins; ///< work space for exchanges
-    void *host;     ///< room for this rank's piece of the widest array, once it is needed
     hc_stopwatch stopwatch;
     bool edges_came_first; ///< the edge queues alone have written the cells that neighbours need
 } hc_storage;
@@ -60,9 +59,6 @@ hc_status hc_storage_find_exchange(hc_storage *storage, const hc_reach *reach, i
 
 /// The origins for an exchange of those arrays, until the next call.
 void *const *hc_storage_origins(hc_storage *storage, const int *arrays, int count);
-
-/// Makes sure of `storage->host`. Collective.
-hc_status hc_storage_need_host(hc_storage *storage, hc_error *err);
 
 /// Copies the part of `window` in each block in turn from the host, or to it. Collective.
 hc_status hc_storage_upload(hc_storage *storage, int array, const hc_box *window, const void *host,

@@ -1,0 +1,34 @@
+// Finding the snapshots that runs have left, and telling the whole from the damaged.
+#pragma once
+
+#include "base/arena.h"
+#include "comm/comm.h"
+#include "io/disk.h"
+
+/// Where runs go that are given no folder.
+#define HC_RUNS_FOLDER "runs"
+
+/// A snapshot without arrays, from which a run that has no other can start again.
+#define HC_START_NAME "run.start"
+
+/// As in "step-000001000.vtkhdf".
+hc_short_text hc_snapshot_name(int64_t step);
+
+/// What follows such a name at the start of `name`, and its `*step`; or NULL.
+const char *hc_after_snapshot_name(const char *name, int64_t *step);
+
+/// As in "runs/heat-001".
+hc_path hc_numbered_run(const char *model, int64_t number);
+
+typedef HC_LIST(int64_t) hc_numbers;
+
+/// The numbers of the model's runs, rising. Not collective, nor is the next.
+hc_status hc_list_runs(const char *model, hc_arena *arena, hc_numbers *numbers, hc_error *err);
+
+/// The steps of the snapshots in `folder`, rising; none if it does not exist.
+hc_status hc_list_snapshots(const char *folder, hc_arena *arena, hc_numbers *steps, hc_error *err);
+
+/// Whether the file is a snapshot of `step`, with every byte as it was written. Fails if it cannot
+/// be read, or has a newer format than ours. Collective.
+hc_status hc_snapshot_verify(hc_comm *comm, const char *path, int64_t step, bool *is_whole,
+                             hc_error *err);

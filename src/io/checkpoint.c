@@ -1,0 +1,215 @@
+#include "io/checkpoint.h"
+
+#include <stddef.h>
+#include <string.h>
+
+#include "io/h5_draft.h"
+
+enum { GROUP_BYTES = 4096 };
+
+// The facts lie in the checkpoint's group itself, and each other list in a group within it.
+// clang-format off
+#define SECTION(name) {#name, offsetof(hc_checkpoint, name)}
+// clang-format on
+static const struct {
+    const char *name;
+    size_t offset;
+} sections[] = {SECTION(libraries), SECTION(params),   SECTION(scalars),
+                SECTION(monitors),  SECTION(kept),     SECTION(options),
+                SECTION(settings),  SECTION(loads),    SECTION(inputs)};
+enum { SECTIONS = sizeof sections / sizeof *sections };
+
+static hc_values *section_of(const hc_checkpoint *checkpoint, int section)
+{
+    return (hc_values *)((const char *)checkpoint + sections[section].offset);
+}
+
+// Where a value so named is, or belongs.
+static int position_of(const hc_values *values, const char *name)
+{
+    int position = 0;
+    while (position < values->count && strcmp(values->items[position].name, name) < 0) position++;
+    return position;
+}
+
+const hc_named_value *hc_values_find(const hc_values *values, const char *name)
+{
+    const int position = position_of(values, name);
+    const bool found = position < values->count && !strcmp(values->items[position].name, name);
+    return found ? &values->items[position] : NULL;
+}
+
+double hc_values_number(const hc_values *values, const char *name)
+{
+    const hc_named_value *value = hc_values_find(values, name);
+    return value ? value->number : 0;
+}
+
+const char *hc_values_text(const hc_values *values, const char *name)
+{
+    const hc_named_value *value = hc_values_find(values, name);
+    return value && value->text ? value->text : "";
+}
+
+void hc_values_put(hc_arena *arena, hc_values *values, hc_named_value value)
+{
+    const int position = position_of(values, value.name);
+    if (!hc_values_find(values, value.name)) {
+        const int later = HC_PUSH(arena, *values, value) - position;
+        memmove(values->items + position + 1, values->items + position, later * sizeof value);
+    }
+    values->items[position] = value;
+}
+
+void hc_values_put_number(hc_arena *arena, hc_values *values, const char *name, double number)
+{
+    hc_values_put(arena, values, (hc_named_value){name, number});
+}
+
+void hc_values_put_text(hc_arena *arena, hc_values *values, const char *name, const char *text)
+{
+    hc_values_put(arena, values, (hc_named_value){name, .text = text});
+}
+
+// Writing
+
+static int64_t values_bytes(const hc_values *values)
+{
+    int64_t bytes = GROUP_BYTES;
+    for (int v = 0; v < values->count; v++) {
+        const hc_named_value *value = &values->items[v];
+        bytes += hc_h5_dataset_bytes(value->name, value->text ? (int64_t)strlen(value->text) : 0);
+    }
+    return bytes;
+}
+
+int64_t hc_checkpoint_bytes(const hc_checkpoint *checkpoint)
+{
+    int64_t bytes = values_bytes(&checkpoint->facts);
+    for (int s = 0; s < SECTIONS; s++) bytes += values_bytes(section_of(checkpoint, s));
+    return bytes;
+}
+
+// As datasets, since an attribute holds only 64 KiB.
+static void add_values(hc_h5 *h5, hid_t group, const hc_values *values)
+{
+    const int mark = h5->open_count;
+    for (int v = 0; v < values->count; v++) {
+        const hc_named_value *value = &values->items[v];
+        const hid_t type =
+            value->text ? hc_h5_text_type(h5, value->text, H5T_CSET_UTF8) : H5T_NATIVE_DOUBLE;
+        hc_h5_add_dataset(h5, group, value->name, type, 0, NULL,
+                          value->text ? (const void *)value->text : &value->number);
+        hc_h5_close_to(h5, mark);
+    }
+}
+
+void hc_checkpoint_add(hc_h5 *h5, hid_t file, const hc_checkpoint *checkpoint)
+{
+    hc_h5_add_attribute(h5, file, "format_version", H5T_NATIVE_INT, 0, &(int){HC_SNAPSHOT_VERSION});
+    hc_h5_add_attribute(h5, file, "step", H5T_NATIVE_INT64, 0, &checkpoint->step);
+    hc_h5_add_attribute(h5, file, "time", H5T_NATIVE_DOUBLE, 0, &checkpoint->time);
+    hc_h5_add_attribute(h5, file, "dt", H5T_NATIVE_DOUBLE, 0, &checkpoint->dt);
+    const hid_t group = hc_h5_add_group(h5, file, HC_CHECKPOINT_GROUP);
+    add_values(h5, group, &checkpoint->facts);
+    const int mark = h5->open_count;
+    for (int s = 0; s < SECTIONS; s++) {
+        add_values(h5, hc_h5_add_group(h5, group, sections[s].name), section_of(checkpoint, s));
+        hc_h5_close_to(h5, mark);
+    }
+}
+
+// Reading
+
+static hid_t open_file(hc_h5 *h5, const char *path)
+{
+    return hc_h5_keep(h5, H5Fopen(path, H5F_ACC_RDONLY, hc_h5_file_access(h5)));
+}
+
+static hid_t open_group(hc_h5 *h5, hid_t parent, const char *name)
+{
+    if (!hc_h5_holds(parent, name)) return H5I_INVALID_HID;
+    return hc_h5_keep(h5, H5Gopen2(parent, name, H5P_DEFAULT));
+}
+
+static bool is_single(hc_h5 *h5, hid_t dataset)
+{
+    return H5Sget_simple_extent_npoints(hc_h5_keep(h5, H5Dget_space(dataset))) == 1;
+}
+
+static void read_value(hc_h5 *h5, hid_t group, const char *name, hc_arena *arena, hc_values *values)
+{
+    const hid_t dataset = hc_h5_open_stretch(h5, group, name);
+    if (!is_single(h5, dataset)) return;
+    const hid_t type = hc_h5_keep(h5, H5Dget_type(dataset));
+    hc_named_value value = {name};
+    if (H5Tget_class(type) == H5T_FLOAT) {
+        H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, &value.number);
+    } else if (H5Tget_class(type) == H5T_STRING && !H5Tis_variable_str(type)) {
+        char *text = HC_NEW(arena, char, H5Tget_size(type) + 1);
+        H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, text);
+        value.text = text;
+    } else {
+        return;
+    }
+    hc_values_put(arena, values, value);
+}
+
+static void read_values(hc_h5 *h5, hid_t group, hc_arena *arena, hc_values *values)
+{
+    H5G_info_t about = {0};
+    H5Gget_info(group, &about);
+    const int mark = h5->open_count;
+    for (hsize_t k = 0; k < about.nlinks && !h5->failed; k++) {
+        char name[NAME_MAX + 1] = "";
+        H5Lget_name_by_idx(group, ".", H5_INDEX_NAME, H5_ITER_NATIVE, k, name, sizeof name,
+                           H5P_DEFAULT);
+        if (strchr(name, '/') || !hc_h5_holds(group, name)) continue;
+        if (H5Iget_type(hc_h5_keep(h5, H5Oopen(group, name, H5P_DEFAULT))) == H5I_DATASET)
+            read_value(h5, group, hc_arena_format(arena, "%s", name), arena, values);
+        hc_h5_close_to(h5, mark);
+    }
+}
+
+static hc_status read_all(hc_h5 *h5, const char *path, hc_arena *arena, hc_checkpoint *checkpoint,
+                          hc_error *err)
+{
+    HC_CATCH(arena, err);
+    const hid_t file = open_file(h5, path), group = open_group(h5, file, HC_CHECKPOINT_GROUP);
+    hc_h5_read_attribute(h5, file, "step", H5T_NATIVE_INT64, &checkpoint->step);
+    hc_h5_read_attribute(h5, file, "time", H5T_NATIVE_DOUBLE, &checkpoint->time);
+    hc_h5_read_attribute(h5, file, "dt", H5T_NATIVE_DOUBLE, &checkpoint->dt);
+    read_values(h5, group, arena, &checkpoint->facts);
+    for (int s = 0; s < SECTIONS; s++)
+        read_values(h5, open_group(h5, group, sections[s].name), arena, section_of(checkpoint, s));
+    return h5->failed ? hc_fail(err, HC_INVALID, "cannot read %s: %s", path, h5->reason) : HC_OK;
+}
+
+hc_status hc_checkpoint_read(const char *path, hc_arena *arena, hc_checkpoint *checkpoint,
+                             hc_error *err)
+{
+    *checkpoint = (hc_checkpoint){0};
+    hc_h5 h5;
+    hc_h5_begin(&h5);
+    const hc_status status = read_all(&h5, path, arena, checkpoint, err);
+    hc_h5_end(&h5);
+    return status;
+}
+
+bool hc_checkpoint_read_label(const char *path, hc_snapshot_label *label)
+{
+    *label = (hc_snapshot_label){0};
+    hc_h5 h5;
+    hc_h5_begin(&h5);
+    const hid_t file = open_file(&h5, path);
+    hc_h5_read_attribute(&h5, file, "format_version", H5T_NATIVE_INT64, &label->version);
+    hc_h5_read_attribute(&h5, file, "step", H5T_NATIVE_INT64, &label->step);
+    hc_h5_read_attribute(&h5, file, "time", H5T_NATIVE_DOUBLE, &label->time);
+    const hid_t seal =
+        hc_h5_open_stretch(&h5, open_group(&h5, file, HC_CHECKPOINT_GROUP), HC_SEAL_NAME);
+    const bool is_whole = is_single(&h5, seal) && H5Dread(seal, H5T_NATIVE_UINT64, H5S_ALL, H5S_ALL,
+                                                          H5P_DEFAULT, &label->seal) >= 0;
+    label->seal_offset = (int64_t)H5Dget_offset(seal);
+    hc_h5_end(&h5);
+    return is_whole && !h5.failed && label->seal_offset > 0;
+}

@@ -1,0 +1,61 @@
+// What a snapshot holds besides arrays, so that a run can go on from it: named numbers and texts.
+// docs/files.md lists them. Not collective.
+#pragma once
+
+#include "base/arena.h"
+#include "halocline/sim.h"
+#include "io/h5.h"
+
+#define HC_CHECKPOINT_GROUP "checkpoint"
+#define HC_SEAL_NAME "checksum"
+
+/// Readers pass over names that they do not know, so only a change of meaning needs a new one.
+enum { HC_SNAPSHOT_VERSION = 1 };
+
+/// In the order of their names.
+typedef HC_LIST(hc_named_value) hc_values;
+
+/// NULL if there is none so named.
+const hc_named_value *hc_values_find(const hc_values *values, const char *name);
+
+/// 0 and "" stand for what is missing, or of the other kind.
+double hc_values_number(const hc_values *values, const char *name);
+const char *hc_values_text(const hc_values *values, const char *name);
+
+/// These replace any value of the same name, borrow their strings, and raise.
+void hc_values_put(hc_arena *arena, hc_values *values, hc_named_value value);
+void hc_values_put_number(hc_arena *arena, hc_values *values, const char *name, double number);
+void hc_values_put_text(hc_arena *arena, hc_values *values, const char *name, const char *text);
+
+typedef struct {
+    int64_t step;
+    double time, dt;
+    hc_values facts;     ///< the model, its size, the clock
+    hc_values libraries; ///< the text of each file that the model uses
+    hc_values params, scalars;
+    hc_values monitors; ///< those that the step takes
+    hc_values kept;     ///< 1 for each field and scalar that the parameters no longer decide
+    hc_values options, settings, loads; ///< as the run was given them
+    hc_values inputs;                   ///< the path of each file that it read, by its checksum
+} hc_checkpoint;
+
+/// No less than it adds to a file.
+int64_t hc_checkpoint_bytes(const hc_checkpoint *checkpoint);
+
+void hc_checkpoint_add(hc_h5 *h5, hid_t file, const hc_checkpoint *checkpoint);
+
+/// Reads that of a snapshot into `arena`. It follows no link to another file.
+hc_status hc_checkpoint_read(const char *path, hc_arena *arena, hc_checkpoint *checkpoint,
+                             hc_error *err);
+
+/// What can be learnt of a snapshot at a glance.
+typedef struct {
+    int64_t version; ///< 0 if not even that can
+    int64_t step;
+    double time;
+    uint64_t seal; ///< the checksum of the file, with zeros in place of this
+    int64_t seal_offset;
+} hc_snapshot_label;
+
+/// Returns whether all of it could be read.
+bool hc_checkpoint_read_label(const char *path, hc_snapshot_label *label);

@@ -1,0 +1,50 @@
+// Where a simulation has come from, as its checkpoints tell it.
+#pragma once
+
+#include "base/text.h"
+#include "sim/contents.h"
+#include "sim/setup.h"
+
+/// Starts zeroed.
+typedef struct {
+    hc_arena arena;
+    bool is_resumed;
+    hc_resumption resumption;
+    hc_values loads;          ///< that the first run was given
+    const char *changes;      ///< of settings, by all resumed runs so far; or NULL
+
+    bool is_surveyed; ///< and so the rest is known
+    hc_values inputs;
+    uint64_t mesh_checksum;
+} hc_past;
+
+/// As a name among a checkpoint's inputs.
+hc_short_text hc_input_name(uint64_t checksum);
+
+/// Adds the text of each file that the functions come from. Raises.
+void hc_list_libraries(hc_arena *arena, const hc_stmts *functions, hc_values *libraries);
+
+/// Keeps the loads of a run that starts.
+hc_status hc_past_note_loads(hc_past *past, const hc_options *options, hc_error *err);
+
+/// Builds the simulation that goes on from `options->resume`, with the earlier run's options where
+/// it gives none. `*built` is to be destroyed even after a failure. Collective.
+hc_status hc_sim_build_resumed(const hc_options *options, hc_sim **built, hc_error *err);
+
+/// Gives the clock, and the scalars that are inherited, their values in the snapshot.
+hc_status hc_sim_restore(hc_sim *sim, hc_error *err);
+
+// Each of these fails, saying what differs, unless a run can go on from the checkpoint `then`.
+
+/// With the model that `options` name, whose `*source` it gives. Raises.
+hc_status hc_check_same_model(hc_arena *arena, const hc_checkpoint *then, const hc_options *options,
+                              const hc_source **source, hc_error *err);
+
+/// With the cells and the inputs of `now`.
+hc_status hc_check_same_problem(const hc_checkpoint *then, const hc_checkpoint *now,
+                                bool has_new_settings, hc_error *err);
+
+/// With `value`, which only the checkpoint gives for `option`. If it names a file, that must have
+/// just the contents that the checkpoint knows, so that none can bring in what its author lacks.
+hc_status hc_check_same_file(const hc_checkpoint *then, const hc_source *model, const char *option,
+                             const char *value, hc_error *err);
