@@ -1,178 +1,202 @@
-// Tells a file's format from its content, checks the array's shape, and reads it slab by slab.
+// Tells a file's format, and holds its array to what was asked for.
 #include "io/array.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/text.h"
-#include "io/slab.h"
 #include "io/stored.h"
 
-enum { SLAB_VALUES = 1 << 20 };
+enum { SAMPLE_BYTES = 4096 };
 
-static hc_status open_array(int descriptor, const char *path, const char *dataset, const char *name,
-                            hc_stored **array, hc_error *err)
+hc_shape_text hc_format_shape(int rank, const int64_t *shape)
 {
+    hc_shape_text tuple = {"("};
+    size_t length = 1;
+    for (int d = 0; d < rank; d++)
+        length += (size_t)snprintf(tuple.text + length, sizeof tuple.text - length, "%s%" PRId64,
+                                   d ? ", " : "", shape[d]);
+    snprintf(tuple.text + length, sizeof tuple.text - length, "%s)", rank == 1 ? "," : "");
+    return tuple;
+}
+
+hc_status hc_check_rank(const char *path, int rank, hc_error *err)
+{
+    if (rank <= HC_ARRAY_MAX_RANK) return HC_OK;
+    return hc_fail(err, HC_INVALID, "the array in %s can have at most %d axes", path,
+                   HC_ARRAY_MAX_RANK);
+}
+
+bool hc_has_shape(const hc_array *array, int rank, const int64_t *shape)
+{
+    return array->rank == rank && memcmp(array->shape, shape, (size_t)rank * sizeof *shape) == 0;
+}
+
+hc_status hc_stored_bytes(const hc_stored *stored, void *bytes, int64_t count, int64_t offset,
+                          hc_error *err)
+{
+    for (int64_t done = 0; done < count;) {
+        const ssize_t got =
+            pread(stored->descriptor, (char *)bytes + done, (size_t)(count - done), offset + done);
+        if (got == 0) return hc_fail(err, HC_INVALID, "%s is truncated", stored->path);
+        if (got < 0 && errno != EINTR)
+            return hc_fail(err, HC_FAILED, "cannot read %s: %s", stored->path, strerror(errno));
+        done += hc_greater(got, 0);
+    }
+    return HC_OK;
+}
+
+static hc_status open_file(hc_stored *stored, hc_error *err)
+{
+    const char *path = stored->path;
     struct stat about;
-    char magic[6] = {0};
-    if (fstat(descriptor, &about) == 0 && !S_ISREG(about.st_mode))
-        return hc_fail(err, HC_INVALID, "%s is %s; name a .npy or HDF5 file", path,
+    // Without O_NONBLOCK, a named pipe would keep us waiting before it could be refused.
+    stored->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (stored->descriptor < 0 || fstat(stored->descriptor, &about))
+        return hc_fail(err, HC_INVALID, "cannot read %s: %s", path, strerror(errno));
+    if (!S_ISREG(about.st_mode))
+        return hc_fail(err, HC_INVALID, "%s is %s; name a file that holds an array", path,
                        S_ISDIR(about.st_mode) ? "a folder" : "not a regular file");
-    const ssize_t length = pread(descriptor, magic, sizeof magic, 0);
-    if (length < 0) return hc_fail(err, HC_INVALID, "cannot read %s: %s", path, strerror(errno));
-    if (length == 0) return hc_fail(err, HC_INVALID, "%s is empty", path);
+    stored->file_bytes = about.st_size;
+    return about.st_size ? HC_OK : hc_fail(err, HC_INVALID, "%s is empty", path);
+}
 
-    if (memcmp(magic, "\x93NUMPY", 6) == 0) {
-        if (!dataset) return hc_npy_open(descriptor, path, array, err);
-        return hc_fail(err, HC_INVALID, "%s is a .npy file, which has no datasets; leave out '%s'",
-                       path, dataset);
-    }
-    if (memcmp(magic, "PK\3\4", 4) == 0)
+static bool is_named_as_text(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot &&
+           (!strcasecmp(dot, ".csv") || !strcasecmp(dot, ".tsv") || !strcasecmp(dot, ".txt"));
+}
+
+static bool has_control_bytes(const unsigned char *bytes, int64_t count)
+{
+    for (int64_t b = 0; b < count; b++)
+        if (bytes[b] < ' ' && (bytes[b] < '\t' || bytes[b] > '\r')) return true;
+    return false;
+}
+
+static hc_status open_format(hc_stored *stored, const hc_array_request *request,
+                             const char *default_dataset, hc_error *err)
+{
+    const char *path = stored->path, *dataset = request->dataset;
+    unsigned char sample[SAMPLE_BYTES] = {0};
+    const int64_t sampled = hc_lesser(stored->file_bytes, SAMPLE_BYTES);
+    HC_TRY(hc_stored_bytes(stored, sample, sampled, 0, err));
+
+    const bool is_npy = memcmp(sample, "\x93NUMPY", 6) == 0;
+    if (!is_npy && hc_h5_recognise(path))
+        return hc_h5_open(stored, dataset ? dataset : default_dataset, err);
+    const bool is_raw = !is_npy && request->type && !is_named_as_text(path);
+    if (!is_raw && memcmp(sample, "PK\3\4", 4) == 0)
         return hc_fail(err, HC_INVALID,
-                       "%s is a .npz or other zip archive; save the one array with numpy.save",
+                       "%s is a .npz or other zip archive; save the one array with numpy.save, "
+                       "or a spreadsheet as CSV",
                        path);
-    if (hc_h5_recognise(path)) return hc_h5_open(path, dataset ? dataset : name, array, err);
-    return hc_fail(err, HC_INVALID, "%s is neither a .npy nor an HDF5 file", path);
+    if (dataset)
+        return hc_fail(err, HC_INVALID, "%s is %s, which has no datasets; leave out '%s'", path,
+                       is_npy ? "a .npy file" : "a file other than HDF5", dataset);
+    if (is_npy) return hc_npy_open(stored, err);
+    if (is_raw) return hc_raw_open(stored, request, err);
+    if (is_named_as_text(path) || !has_control_bytes(sample, sampled))
+        return hc_csv_open(stored, request, err);
+    return hc_fail(err, HC_INVALID,
+                   "%s is not .npy, HDF5 or UTF-8 text. If it holds raw numbers, give read() their "
+                   "type and shape; if it is UTF-16, save it as UTF-8",
+                   path);
 }
 
-static void add_shape(hc_text *text, const int64_t *shape, int rank)
+hc_status hc_stored_open(const hc_array_request *request, const char *default_dataset,
+                         hc_stored **stored, hc_error *err)
 {
-    hc_text_add(text, "(");
-    for (int d = 0; d < rank; d++) hc_text_add(text, "%s%" PRId64, d ? ", " : "", shape[d]);
-    hc_text_add(text, "%s)", rank == 1 ? "," : "");
+    const size_t path_bytes = strlen(request->path) + 1;
+    hc_stored *opened = calloc(1, sizeof *opened + path_bytes);
+    if (!opened) return hc_fail_memory(err);
+    memcpy(opened->path, request->path, path_bytes);
+    hc_status status = open_file(opened, err);
+    if (!status) status = open_format(opened, request, default_dataset, err);
+    if (status) hc_array_close(&opened->array);
+    *stored = status ? NULL : opened;
+    return status;
 }
 
-// How to turn the array into one of shape `needed`, for the mistakes that are often made.
-static const char *cure_for(const hc_stored *array, const hc_piece *piece, const int64_t *needed)
+static hc_status check_request(const hc_array_request *request, hc_dtype *type, hc_error *err)
 {
-    const int dim = piece->dim;
-    if (array->rank != dim + (piece->components > 0)) return "";
-    bool reversed = true;
-    for (int d = 0; d < dim; d++) reversed = reversed && array->shape[d] == piece->size[d];
-    if (!piece->components) return reversed ? "; save its transpose" : "";
-    if (reversed && array->shape[dim] == piece->components) return "; reverse its axes of space";
-    if (array->shape[0] == piece->components &&
-        memcmp(array->shape + 1, needed, (size_t)dim * sizeof *needed) == 0)
-        return "; put the components last, as numpy.moveaxis(array, 0, -1) does";
-    return "";
+    HC_TRY(hc_check_rank(request->path, request->rank, err));
+    for (int d = 0; d < request->rank; d++)
+        if (request->shape[d] < 1)
+            return hc_fail(err, HC_INVALID, "%s cannot have shape %s; each size must be at least 1",
+                           request->path, hc_format_shape(request->rank, request->shape).text);
+    return request->type ? hc_dtype_parse(request->type, type, err) : HC_OK;
 }
 
-static hc_status check_shape(const hc_stored *array, const char *path, const hc_piece *piece,
-                             hc_error *err)
+static hc_status check_type(const hc_stored *stored, const hc_dtype *wanted, hc_error *err)
 {
-    static const char *const orders[] = {"nx", "ny, nx", "nz, ny, nx"};
-    const int rank = piece->dim + (piece->components > 0);
-    int64_t needed[HC_AXES + 1];
-    for (int d = 0; d < piece->dim; d++) needed[d] = piece->size[piece->dim - 1 - d];
-    needed[piece->dim] = piece->components;
-    if (array->rank == rank && memcmp(array->shape, needed, (size_t)rank * sizeof *needed) == 0)
-        return HC_OK;
-
-    hc_text text = {0};
-    hc_text_add(&text, "the array in %s has shape ", path);
-    add_shape(&text, array->shape, array->rank);
-    hc_text_add(&text, ", but the %s needs ", piece->mesh_items ? "mesh" : "grid");
-    add_shape(&text, needed, rank);
-    hc_text_add(&text, ", that is (%s%s%s)%s",
-                piece->mesh_items ? piece->mesh_items : orders[piece->dim - 1],
-                piece->components ? ", components" : "", rank == 1 ? "," : "",
-                cure_for(array, piece, needed));
-    char *message;
-    HC_TRY(hc_text_finish(&text, &message, err));
-    hc_error_set(err, HC_INVALID, "%s", message);
-    free(message);
-    return HC_INVALID;
+    const hc_short_text held = hc_dtype_name(&stored->type), given = hc_dtype_name(wanted);
+    if (strcmp(held.text, given.text) == 0) return HC_OK;
+    return hc_fail(err, HC_INVALID, "the array in %s has type %s, but %s was given", stored->path,
+                   held.text, given.text);
 }
 
-static hc_status narrow(const double *wide, int64_t count, float *values, const char *path,
-                        hc_error *err)
+static hc_status check_shape(const hc_array *array, const hc_array_request *request, hc_error *err)
 {
-    for (int64_t c = 0; c < count; c++) {
-        values[c] = (float)wide[c];
-        if (isinf(values[c]) && !isinf(wide[c]))
-            return hc_fail(err, HC_INVALID, "%s holds %s, which is too large for f32; use f64",
-                           path, hc_format_number(wide[c]).text);
-    }
-    return HC_OK;
+    const hc_shape_text held = hc_format_shape(array->rank, array->shape);
+    for (int d = 0; d < array->rank; d++)
+        if (array->shape[d] == 0)
+            return hc_fail(err, HC_INVALID, "the array in %s is empty: its shape is %s",
+                           request->path, held.text);
+    if (!request->rank || hc_has_shape(array, request->rank, request->shape)) return HC_OK;
+    int64_t reversed[HC_ARRAY_MAX_RANK];
+    for (int d = 0; d < request->rank; d++) reversed[d] = request->shape[request->rank - 1 - d];
+    return hc_fail(err, HC_INVALID, "the array in %s has shape %s, but %s was given%s",
+                   request->path, held.text, hc_format_shape(request->rank, request->shape).text,
+                   hc_has_shape(array, request->rank, reversed)
+                       ? ", which is its transpose; swap the sizes and the indices"
+                       : "");
 }
 
-// Puts `wide`, which holds `part`, in its place among `values`, which hold `box`.
-static hc_status place(const hc_piece *part, const double *wide, const hc_box *box, char *values,
-                       const char *path, hc_error *err)
+hc_status hc_array_open(const hc_array_request *request, hc_array **array, hc_error *err)
 {
-    const hc_box *slab = part->boxes;
-    const int64_t count = hc_box_extent(slab, 0) * hc_values_per_cell(part);
-    for (int64_t k = slab->lo[2]; k < slab->hi[2]; k++)
-        for (int64_t j = slab->lo[1]; j < slab->hi[1]; j++, wide += count) {
-            void *row = values + hc_cells_before(box, slab->lo[0], j, k) * hc_bytes_per_cell(part);
-            if (part->element_bytes == sizeof *wide)
-                memcpy(row, wide, (size_t)count * sizeof *wide);
-            else
-                HC_TRY(narrow(wide, count, row, path, err));
-        }
-    return HC_OK;
+    *array = NULL;
+    hc_dtype wanted = {0};
+    hc_stored *stored;
+    HC_TRY(check_request(request, &wanted, err));
+    HC_TRY(hc_stored_open(request, NULL, &stored, err));
+    hc_status status = check_shape(&stored->array, request, err);
+    // Text has no type to disagree with.
+    if (!status && request->type && !stored->table) status = check_type(stored, &wanted, err);
+    if (status)
+        hc_array_close(&stored->array);
+    else
+        *array = &stored->array;
+    return status;
 }
 
-// Takes a box to the order of the file's axes, or back.
-static hc_box as_stored(const hc_stored *array, int dim, const hc_box *box)
-{
-    hc_box turned = *box;
-    for (int axis = 0; array->fortran_order && axis < dim; axis++) {
-        turned.lo[axis] = box->lo[dim - 1 - axis];
-        turned.hi[axis] = box->hi[dim - 1 - axis];
-    }
-    return turned;
-}
-
-// Slabs follow the order of the file, so that reads are long.
-static hc_status read_box(hc_stored *array, const char *path, const hc_piece *piece,
-                          const hc_box *box, double *wide, char *values, hc_error *err)
-{
-    const hc_box stored = as_stored(array, piece->dim, box);
-    hc_slab slab = {.piece = &(hc_piece){.boxes = &stored, .box_count = 1},
-                    .max_cells = SLAB_VALUES / hc_values_per_cell(piece)};
-    while (hc_slab_next(&slab)) {
-        const hc_box cells = as_stored(array, piece->dim, &slab.box);
-        hc_piece part = *piece;
-        part.boxes = &cells;
-        part.box_count = 1;
-        HC_TRY(array->read(array, &part, wide, err));
-        HC_TRY(place(&part, wide, box, values, path, err));
-    }
-    return HC_OK;
-}
-
-static hc_status read_piece(hc_stored *array, const char *path, const hc_piece *piece, char *values,
+hc_status hc_array_read_box(hc_array *array, const int64_t *lo, const int64_t *hi, double *values,
                             hc_error *err)
 {
-    double *wide = malloc(SLAB_VALUES * sizeof *wide);
-    hc_status status = wide ? HC_OK : hc_fail_memory(err);
-    for (int b = 0; !status && b < piece->box_count; b++) {
-        status = read_box(array, path, piece, &piece->boxes[b], wide, values, err);
-        values += hc_box_cells(&piece->boxes[b]) * hc_bytes_per_cell(piece);
-    }
-    free(wide);
-    return status;
+    const hc_stored *stored = (hc_stored *)array;
+    for (int d = 0; d < array->rank; d++)
+        if (hi[d] <= lo[d]) return HC_OK;
+    for (int d = 0; d < array->rank; d++)
+        if (lo[d] < 0 || hi[d] > array->shape[d])
+            return hc_fail(err, HC_INVALID, "%s to %s is outside the array in %s, of shape %s",
+                           hc_format_shape(array->rank, lo).text,
+                           hc_format_shape(array->rank, hi).text, stored->path,
+                           hc_format_shape(array->rank, array->shape).text);
+    return stored->read(stored, lo, hi, values, err);
 }
 
-hc_status hc_array_read(const char *path, const char *dataset, const char *name,
-                        const hc_piece *piece, void *values, hc_error *err)
+void hc_array_close(hc_array *array)
 {
-    // Without O_NONBLOCK, a named pipe would keep us waiting before it could be refused.
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return hc_fail(err, HC_INVALID, "cannot read %s: %s", path, strerror(errno));
-    hc_stored *array = NULL;
-    hc_status status = open_array(descriptor, path, dataset, name, &array, err);
-    if (!status) status = check_shape(array, path, piece, err);
-    if (!status && values) status = read_piece(array, path, piece, values, err);
-    if (array) array->close(array);
-    close(descriptor);
-    return status;
+    if (!array) return;
+    hc_stored *stored = (hc_stored *)array;
+    if (stored->dataset) hc_h5_close(stored);
+    if (stored->descriptor >= 0) close(stored->descriptor);
+    free(stored->table);
+    free(stored);
 }

@@ -1,12 +1,48 @@
-// Reading arrays from .npy and HDF5 files.
+// Reading arrays of real numbers from raw, .npy, HDF5 and CSV files. Nothing here is collective.
 #pragma once
 
 #include "base/error.h"
 #include "io/piece.h"
 
+enum { HC_ARRAY_MAX_RANK = 8 };
+
+/// A raw file needs a type and a shape. Any other must agree with those that are given.
+typedef struct {
+    const char *path;
+    const char *dataset; ///< of an HDF5 file; NULL if the file holds just one
+    const char *type;    ///< as in "f32", "i16", "u8" or "f32be"; NULL if the file says
+    int rank;            ///< of `shape`; 0 if the file says
+    const int64_t *shape;
+} hc_array_request;
+
+/// An open file's array, which has at least one value. Only hc_array_open() makes one.
+typedef struct hc_array {
+    int rank;
+    int64_t shape[HC_ARRAY_MAX_RANK]; ///< in NumPy order, x after y
+} hc_array;
+
+/// `*array` is NULL after a failure. The request need not outlive it.
+/// A CSV file is parsed here and held in memory; of any other, only the header is read.
+hc_status hc_array_open(const hc_array_request *request, hc_array **array, hc_error *err);
+
+/// The box lo <= index < hi, with `rank` entries each in NumPy order, as doubles in C order.
+/// It may be empty, and must lie inside the array.
+hc_status hc_array_read_box(hc_array *array, const int64_t *lo, const int64_t *hi, double *values,
+                            hc_error *err);
+
+/// Accepts NULL.
+void hc_array_close(hc_array *array);
+
 /// Reads this rank's piece of the array in `path` into `values`, converting its numbers.
 /// `dataset` names it in an HDF5 file; if NULL, `name` is tried. The array's shape must be the
-/// piece's, in NumPy order, with any components last.
-/// With `values` NULL, only checks all that. Not collective.
+/// piece's, in NumPy order, with any components last. With `values` NULL, only checks all that.
 hc_status hc_array_read(const char *path, const char *dataset, const char *name,
                         const hc_piece *piece, void *values, hc_error *err);
+
+/// Text by value, for use inside one printf call.
+typedef struct {
+    char text[24 * HC_ARRAY_MAX_RANK];
+} hc_shape_text;
+
+/// As NumPy prints it: "(3, 4)", "(3,)" or "()".
+hc_shape_text hc_format_shape(int rank, const int64_t *shape);

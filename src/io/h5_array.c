@@ -8,17 +8,17 @@
 
 enum { MAX_LISTED = 24, CHUNK_CACHE_SLOTS = 10007, CHUNK_CACHE_BYTES = 64 << 20 };
 
+// A file while its dataset is being opened.
 typedef struct {
-    hc_stored stored;
     hc_h5 h5;
     const char *path, *name;
-    hid_t dataset, space;
+    hid_t file, dataset;
     bool links_outside;
 } h5_array;
 
-static hc_status fail_reading(const h5_array *array, hc_error *err)
+static hc_status fail_reading(const char *path, const hc_h5 *h5, hc_error *err)
 {
-    return hc_fail(err, HC_INVALID, "cannot read %s: %s", array->path, array->h5.reason);
+    return hc_fail(err, HC_INVALID, "cannot read %s: %s", path, h5->reason);
 }
 
 static hc_status fail_outside(const h5_array *array, hc_error *err)
@@ -55,7 +55,8 @@ static herr_t list_dataset(hid_t group, const char *name, const H5L_info_t *link
     return ++list->count > MAX_LISTED;
 }
 
-static hc_status fail_missing(const h5_array *array, hid_t file, hc_error *err)
+// The caller frees `*names`.
+static hc_status list_datasets(hid_t file, char **names, int *count, hc_error *err)
 {
     listing list = {0};
     // A snapshot has every array at the top, and much else below that would only distract.
@@ -64,12 +65,32 @@ static hc_status fail_missing(const h5_array *array, hid_t file, hc_error *err)
         H5Literate(file, H5_INDEX_NAME, H5_ITER_INC, NULL, list_dataset, &list);
     else
         H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, list_dataset, &list);
+    *count = list.count;
+    return hc_text_finish(&list.text, names, err);
+}
+
+static hc_status fail_missing(const h5_array *array, hc_error *err)
+{
     char *names;
-    HC_TRY(hc_text_finish(&list.text, &names, err));
+    int count;
+    HC_TRY(list_datasets(array->file, &names, &count, err));
     hc_error_set(err, HC_INVALID, "%s has no dataset '%s'; it has %s", array->path, array->name,
-                 list.count ? names : "none");
+                 count ? names : "none");
     free(names);
     return HC_INVALID;
+}
+
+// The caller frees `*name`, even after a failure.
+static hc_status find_only_dataset(const h5_array *array, char **name, hc_error *err)
+{
+    int count;
+    HC_TRY(list_datasets(array->file, name, &count, err));
+    if (array->h5.failed) return fail_reading(array->path, &array->h5, err);
+    if (count == 0) return hc_fail(err, HC_INVALID, "%s has no datasets", array->path);
+    if (count == 1) return HC_OK;
+    return hc_fail(err, HC_INVALID,
+                   "%s has several datasets; name one, as in %s:DATASET. It has %s", array->path,
+                   array->path, *name);
 }
 
 static hc_status check_storage(h5_array *array, hc_error *err)
@@ -82,14 +103,20 @@ static hc_status check_storage(h5_array *array, hc_error *err)
                        "dataset '%s' of %s is compressed in a way that this HDF5 library lacks; "
                        "save it with gzip or uncompressed",
                        array->name, array->path);
-    return array->h5.failed ? fail_reading(array, err) : HC_OK;
+    return array->h5.failed ? fail_reading(array->path, &array->h5, err) : HC_OK;
 }
 
-static hc_status check_type(h5_array *array, hc_error *err)
+static hc_status find_type(h5_array *array, hc_dtype *found, hc_error *err)
 {
-    const H5T_class_t class = H5Tget_class(hc_h5_keep(&array->h5, H5Dget_type(array->dataset)));
+    const hid_t type = hc_h5_keep(&array->h5, H5Dget_type(array->dataset));
+    const H5T_class_t class = H5Tget_class(type);
     // h5py stores booleans as an enumeration.
-    if (class == H5T_INTEGER || class == H5T_FLOAT || class == H5T_ENUM) return HC_OK;
+    if (class == H5T_INTEGER || class == H5T_FLOAT || class == H5T_ENUM) {
+        found->kind = class == H5T_FLOAT ? 'f' : H5Tget_sign(type) == H5T_SGN_NONE ? 'u' : 'i';
+        found->bytes = (int)H5Tget_size(type);
+        found->big_endian = H5Tget_order(type) == H5T_ORDER_BE;
+        return HC_OK;
+    }
     return hc_fail(err, HC_INVALID, "dataset '%s' of %s holds %s; save an array of real numbers",
                    array->name, array->path,
                    class == H5T_COMPOUND ? "complex numbers or records"
@@ -97,56 +124,79 @@ static hc_status check_type(h5_array *array, hc_error *err)
                                          : "elements of an unknown type");
 }
 
-static hc_status read_part(hc_stored *stored, const hc_piece *part, double *values, hc_error *err)
+static hc_status find_shape(h5_array *array, hc_array *found, hc_error *err)
 {
-    h5_array *array = (h5_array *)stored;
-    hsize_t start[HC_AXES + 1] = {0}, count[HC_AXES + 1];
-    for (int d = 0; d < part->dim; d++) {
-        start[d] = (hsize_t)part->boxes->lo[part->dim - 1 - d];
-        count[d] = (hsize_t)hc_box_extent(part->boxes, part->dim - 1 - d);
+    const hid_t space = hc_h5_keep(&array->h5, H5Dget_space(array->dataset));
+    hsize_t shape[H5S_MAX_RANK] = {0};
+    int rank = H5Sget_simple_extent_dims(space, shape, NULL);
+    if (H5Sget_simple_extent_type(space) == H5S_NULL) rank = 1; // no value at all, unlike a scalar
+    if (array->h5.failed) return fail_reading(array->path, &array->h5, err);
+    HC_TRY(hc_check_rank(array->path, rank, err));
+    found->rank = rank;
+    for (int d = 0; d < rank; d++) found->shape[d] = (int64_t)shape[d];
+    return HC_OK;
+}
+
+static hc_status read_box(const hc_stored *stored, const int64_t *lo, const int64_t *hi,
+                          double *values, hc_error *err)
+{
+    const int rank = stored->array.rank;
+    hsize_t start[HC_ARRAY_MAX_RANK] = {0}, count[HC_ARRAY_MAX_RANK] = {0};
+    for (int d = 0; d < rank; d++) {
+        start[d] = (hsize_t)lo[d];
+        count[d] = (hsize_t)(hi[d] - lo[d]);
     }
-    count[part->dim] = (hsize_t)part->components;
-    const hid_t memory = H5Screate_simple(stored->rank, count, NULL);
-    H5Sselect_hyperslab(array->space, H5S_SELECT_SET, start, NULL, count, NULL);
-    H5Dread(array->dataset, H5T_NATIVE_DOUBLE, memory, array->space, H5P_DEFAULT, values);
-    H5Sclose(memory);
-    return array->h5.failed ? fail_reading(array, err) : HC_OK;
+    hc_h5 h5;
+    hc_h5_begin(&h5);
+    const hid_t space = hc_h5_keep(&h5, H5Dget_space(stored->dataset));
+    const hid_t memory = hc_h5_keep(&h5, H5Screate_simple(rank, count, NULL));
+    if (rank) H5Sselect_hyperslab(space, H5S_SELECT_SET, start, NULL, count, NULL);
+    H5Dread(stored->dataset, H5T_NATIVE_DOUBLE, memory, space, H5P_DEFAULT, values);
+    hc_h5_end(&h5);
+    return h5.failed ? fail_reading(stored->path, &h5, err) : HC_OK;
 }
 
-static void close_array(hc_stored *stored)
+static hc_status open_dataset(h5_array *array, hc_stored *stored, hc_error *err)
 {
-    hc_h5_end(&((h5_array *)stored)->h5);
-    free(stored);
-}
-
-hc_status hc_h5_open(const char *path, const char *dataset, hc_stored **stored, hc_error *err)
-{
-    h5_array *array = malloc(sizeof *array);
-    if (!array) return hc_fail_memory(err);
-    *array = (h5_array){
-        .stored = {.read = read_part, .close = close_array}, .path = path, .name = dataset};
-    *stored = &array->stored;
     hc_h5 *h5 = &array->h5;
-    hc_h5_begin(h5);
-
-    const hid_t file = hc_h5_keep(h5, H5Fopen(path, H5F_ACC_RDONLY, hc_h5_file_access(h5)));
     const hid_t access = hc_h5_keep(h5, H5Pcreate(H5P_DATASET_ACCESS));
     H5Pset_elink_cb(access, refuse_link, array);
     H5Pset_chunk_cache(access, CHUNK_CACHE_SLOTS, CHUNK_CACHE_BYTES, 1);
-    if (h5->failed) return fail_reading(array, err);
-
-    array->dataset = hc_h5_keep(h5, H5Dopen2(file, dataset, access));
+    array->dataset = hc_h5_keep(h5, H5Dopen2(array->file, array->name, access));
     if (array->links_outside) return fail_outside(array, err);
-    if (h5->failed) return fail_missing(array, file, err);
+    if (h5->failed) return fail_missing(array, err);
     HC_TRY(check_storage(array, err)); // first, as a virtual dataset opens files to find its shape
-    HC_TRY(check_type(array, err));
+    HC_TRY(find_type(array, &stored->type, err));
+    HC_TRY(find_shape(array, &stored->array, err));
+    // The dataset outlives this stretch of calls, and keeps its file open.
+    H5Iinc_ref(array->dataset);
+    stored->dataset = array->dataset;
+    stored->read = read_box;
+    return HC_OK;
+}
 
-    hsize_t shape[H5S_MAX_RANK];
-    _Static_assert(H5S_MAX_RANK <= HC_STORED_MAX_RANK, "every shape must fit");
-    array->space = hc_h5_keep(h5, H5Dget_space(array->dataset));
-    array->stored.rank = H5Sget_simple_extent_dims(array->space, shape, NULL);
-    for (int d = 0; d < array->stored.rank; d++) array->stored.shape[d] = (int64_t)shape[d];
-    return h5->failed ? fail_reading(array, err) : HC_OK;
+hc_status hc_h5_open(hc_stored *stored, const char *dataset, hc_error *err)
+{
+    h5_array array = {.path = stored->path};
+    hc_h5 *h5 = &array.h5;
+    hc_h5_begin(h5);
+    array.file = hc_h5_keep(h5, H5Fopen(array.path, H5F_ACC_RDONLY, hc_h5_file_access(h5)));
+    hc_status status = h5->failed ? fail_reading(array.path, h5, err) : HC_OK;
+    char *only = NULL;
+    if (!status && !dataset) status = find_only_dataset(&array, &only, err);
+    array.name = dataset ? dataset : only;
+    if (!status) status = open_dataset(&array, stored, err);
+    free(only);
+    hc_h5_end(h5);
+    return status;
+}
+
+void hc_h5_close(hc_stored *stored)
+{
+    hc_h5 h5;
+    hc_h5_begin(&h5);
+    hc_h5_keep(&h5, stored->dataset);
+    hc_h5_end(&h5);
 }
 
 bool hc_h5_recognise(const char *path)

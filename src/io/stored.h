@@ -1,26 +1,50 @@
-// An array of real numbers in an open file, whatever the format.
+// What lies behind an hc_array, and what the readers of its formats share.
 #pragma once
 
-#include "base/error.h"
-#include "io/piece.h"
+#include "io/array.h"
+#include "io/dtype.h"
 
-enum { HC_STORED_MAX_RANK = 32 };
-
-/// Each format's own record begins with this.
 typedef struct hc_stored hc_stored;
 struct hc_stored {
-    int rank;
-    int64_t shape[HC_STORED_MAX_RANK]; ///< in NumPy order, x after y
-    bool fortran_order;                ///< the first of those axes varies fastest in the file
-    /// Reads `part`, a piece of one box, of an array that has its shape.
-    hc_status (*read)(hc_stored *array, const hc_piece *part, double *values, hc_error *err);
-    void (*close)(hc_stored *array);
+    hc_array array;
+    hc_dtype type;
+    bool fortran_order; ///< the first axis varies fastest in the file
+    /// As hc_array_read_box(), for a box that is not empty.
+    hc_status (*read)(const hc_stored *stored, const int64_t *lo, const int64_t *hi, double *values,
+                      hc_error *err);
+    int descriptor;
+    int64_t file_bytes;
+    int64_t data_offset; ///< of a .npy file's first element
+    int64_t dataset;     ///< HDF5's identifier, or 0
+    double *table;       ///< all the values of a CSV file, or NULL
+    char path[];
 };
 
-// These set `*stored` as soon as there is something to close, even if they then fail.
-// Their arguments must outlive it.
-hc_status hc_npy_open(int descriptor, const char *path, hc_stored **stored, hc_error *err);
-hc_status hc_h5_open(const char *path, const char *dataset, hc_stored **stored, hc_error *err);
+/// As hc_array_open(), but leaves it to the caller to compare the array with the request.
+/// `default_dataset`, if not NULL, stands in for the request's in an HDF5 file.
+hc_status hc_stored_open(const hc_array_request *request, const char *default_dataset,
+                         hc_stored **stored, hc_error *err);
+
+/// Reads exactly `count` bytes of the file.
+hc_status hc_stored_bytes(const hc_stored *stored, void *bytes, int64_t count, int64_t offset,
+                          hc_error *err);
+
+hc_status hc_check_rank(const char *path, int rank, hc_error *err);
+bool hc_has_shape(const hc_array *array, int rank, const int64_t *shape);
+
+// Each of these fills in the shape, the type and the way to read, for a file that is open.
+hc_status hc_raw_open(hc_stored *stored, const hc_array_request *request, hc_error *err);
+hc_status hc_npy_open(hc_stored *stored, hc_error *err);
+hc_status hc_csv_open(hc_stored *stored, const hc_array_request *request, hc_error *err);
+hc_status hc_h5_open(hc_stored *stored, const char *dataset, hc_error *err);
 
 /// Whether the file at `path` has HDF5's signature.
 bool hc_h5_recognise(const char *path);
+void hc_h5_close(hc_stored *stored);
+
+/// The way to read elements that follow each other with no gaps, in the file or in `table`.
+hc_status hc_dense_read(const hc_stored *stored, const int64_t *lo, const int64_t *hi,
+                        double *values, hc_error *err);
+
+/// The size of all those elements. False if it overflows.
+bool hc_dense_bytes(const hc_stored *stored, int64_t *bytes);

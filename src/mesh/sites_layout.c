@@ -9,8 +9,6 @@ typedef struct {
     bool may_be_prose; ///< so it is ignored if it does not fit the data
 } header;
 
-static bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
-
 /// The axis in a name such as "X", "x (m)", "pos_x", "xcoord" or ParaView's "Points:0", or -1.
 static int axis_named(hc_span name)
 {
@@ -18,8 +16,8 @@ static int axis_named(hc_span name)
         return name.end[-1] >= '0' && name.end[-1] <= '2' ? name.end[-1] - '0' : -1;
     for (const char *at = name.start; at < name.end; at++) {
         const int axis = (*at | 0x20) - 'x';
-        if (axis < 0 || axis >= HC_AXES || (at > name.start && is_letter(at[-1]))) continue;
-        if (at + 1 == name.end || !is_letter(at[1])) return axis;
+        if (axis < 0 || axis >= HC_AXES || (at > name.start && hc_is_letter(at[-1]))) continue;
+        if (at + 1 == name.end || !hc_is_letter(at[1])) return axis;
         if (name.end - at > 3 && (!strncasecmp(at + 1, "coo", 3) || !strncasecmp(at + 1, "pos", 3)))
             return axis;
     }

@@ -3,7 +3,7 @@
 
 #include "base/box.h"
 #include "base/error.h"
-#include "mesh/row.h"
+#include "base/row.h"
 
 typedef struct {
     hc_span data;       ///< from the first point on

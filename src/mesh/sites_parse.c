@@ -13,39 +13,16 @@ typedef struct {
     int64_t line;
 } point_id;
 
-/// The first field of some kind, if `line` is not 0.
-typedef struct {
-    hc_span field;
-    int64_t line;
-} sighting;
-
 typedef struct {
     const char *name;
     hc_sites_layout layout;
     hc_sites *sites;
     point_id *ids;
     int64_t line, point_capacity, id_capacity;
-    sighting comma, point; ///< as decimal marks
-    bool has_plain_comma;  ///< one that cannot be a thousands separator
+    hc_decimal_marks marks;
 } reader;
 
-#define refuse(reading, line, err, format, ...) \
-    hc_fail(err, HC_INVALID, "%s:%" PRId64 ": " format, (reading)->name, line, __VA_ARGS__)
-
-/// The arguments for "%.*s".
-#define QUOTED(field) (int)hc_lesser((field).end - (field).start, 40), (field).start
-
-static void note_decimal_mark(reader *reading, hc_span field)
-{
-    const size_t length = (size_t)(field.end - field.start);
-    if (!reading->point.line && memchr(field.start, '.', length))
-        reading->point = (sighting){field, reading->line};
-    const char *comma = memchr(field.start, ',', length);
-    if (!comma) return;
-    if (!reading->comma.line) reading->comma = (sighting){field, reading->line};
-    const char *digits = field.start + (*field.start == '-');
-    reading->has_plain_comma |= field.end - comma != 4 || comma - digits > 3 || *digits == '0';
-}
+#define refuse(reading, line, err, ...) hc_fail_line(err, (reading)->name, line, __VA_ARGS__)
 
 static hc_status read_coordinate(reader *reading, hc_span field, int axis, double *value,
                                  hc_error *err)
@@ -54,8 +31,8 @@ static hc_status read_coordinate(reader *reading, hc_span field, int axis, doubl
         return refuse(reading, reading->line, err, "%c is missing", "xyz"[axis]);
     if (!hc_field_number(field, value) || !isfinite(*value))
         return refuse(reading, reading->line, err, "%c is '%.*s', which is not a finite number",
-                      "xyz"[axis], QUOTED(field));
-    note_decimal_mark(reading, field);
+                      "xyz"[axis], HC_QUOTED(field));
+    hc_decimal_marks_note(&reading->marks, field, reading->line);
     return HC_OK;
 }
 
@@ -75,7 +52,7 @@ static hc_status read_id(reader *reading, hc_span field, hc_error *err)
     double value;
     if (!hc_field_number(field, &value) || !isfinite(value))
         return refuse(reading, reading->line, err, "the id is '%.*s', which is not a whole number",
-                      QUOTED(field));
+                      HC_QUOTED(field));
     if (value != floor(value))
         return refuse_id(reading, reading->line, hc_format_number(value).text,
                          "is not a whole number", err);
@@ -97,7 +74,7 @@ static hc_status check_shape(const reader *reading, const hc_row *row, hc_error 
         return refuse(reading, reading->line, err,
                       "'%.*s' is not a number; start a comment with '#', and separate all columns "
                       "as on line %" PRId64,
-                      QUOTED(row->fields[0]), layout->first_line);
+                      HC_QUOTED(row->fields[0]), layout->first_line);
     if (fits) return HC_OK;
     return refuse(reading, reading->line, err,
                   "this line has %d column%s, but line %" PRId64 " has %d", row->count,
@@ -123,22 +100,6 @@ static hc_status read_point(reader *reading, const hc_row *row, hc_error *err)
     if (layout->id_column >= 0) HC_TRY(read_id(reading, row->fields[layout->id_column], err));
     sites->count++;
     return HC_OK;
-}
-
-static hc_status check_decimal_marks(const reader *reading, hc_error *err)
-{
-    const sighting *comma = &reading->comma, *point = &reading->point;
-    if (!comma->line) return HC_OK;
-    if (point->line)
-        return refuse(reading, comma->line, err,
-                      "'%.*s' has a comma, but '%.*s' on line %" PRId64
-                      " has a decimal point; use one decimal mark, and no thousands separators",
-                      QUOTED(comma->field), QUOTED(point->field), point->line);
-    if (reading->has_plain_comma || reading->layout.separator == ';') return HC_OK;
-    return refuse(reading, comma->line, err,
-                  "the comma in '%.*s' may mark decimals or thousands; use a decimal point, and "
-                  "no thousands separators",
-                  QUOTED(comma->field));
 }
 
 static int compare_ids(const void *left, const void *right)
@@ -188,19 +149,9 @@ static hc_status read_points(reader *reading, hc_error *err)
         return refuse(reading, layout->count_line, err,
                       "%s alone is neither a point nor the number of points, which is %" PRId64,
                       hc_format_number(layout->stated_count).text, reading->sites->count);
-    HC_TRY(check_decimal_marks(reading, err));
+    HC_TRY(hc_decimal_marks_check(&reading->marks, reading->name, layout->separator, err));
     HC_TRY(check_ids_differ(reading, err));
     return check_x_is_not_an_id(reading, err);
-}
-
-static hc_status check_encoding(const reader *reading, hc_span text, hc_error *err)
-{
-    const char *zero = memchr(text.start, 0, (size_t)(text.end - text.start));
-    if (!zero) return HC_OK;
-    int64_t line = 1;
-    while (hc_take_line(&text).end < zero) line++;
-    return refuse(reading, line, err, "%s",
-                  "this is UTF-16 or binary data, as it has a zero byte; save it as UTF-8 text");
 }
 
 hc_status hc_sites_parse(hc_sites *sites, const char *name, const char *bytes, size_t length,
@@ -208,10 +159,9 @@ hc_status hc_sites_parse(hc_sites *sites, const char *name, const char *bytes, s
 {
     sites->count = 0;
     sites->points = NULL;
-    hc_span text = {bytes, bytes + length};
-    if (!strncmp(bytes, "\xEF\xBB\xBF", 3)) text.start += 3;
+    hc_span text;
+    HC_TRY(hc_table_text(name, bytes, length, &text, err));
     reader reading = {.name = name, .sites = sites};
-    HC_TRY(check_encoding(&reading, text, err));
     HC_TRY(hc_sites_find_layout(name, text, sites->dim, &reading.layout, err));
     const hc_status status = read_points(&reading, err);
     free(reading.ids);

@@ -36,6 +36,8 @@ def typed_arrays():
         else:
             values = NUMBERS.astype(code)
             values[0, :2] = np.iinfo(code).min, np.iinfo(code).max
+            if code[1] == "8":  # ties, and their neighbours, between two doubles
+                values[1] = 2**54 + np.arange(NX)
         arrays[f"little_{code}"] = values.astype("<" + code)
         arrays[f"big_{code}"] = values.astype(">" + code)
     return arrays
@@ -67,6 +69,8 @@ def test_every_layout_gives_the_same_field(halocline, tmp_path, ranks, split):
         file.create_dataset("deep/packed", data=NOISE, chunks=(3, 4), compression="gzip")
         file["alias"] = h5py.SoftLink("/deep/packed")
     files = {name: f"{name}.npy" for name in ("version1", "version2", "version3", "fortran")}
+    np.savetxt(tmp_path / "table.csv", NOISE, delimiter=",", header="noise")
+    files["table"] = "table.csv"
     files["named"] = "really hdf5.npy"
     files["packed"] = "really hdf5.npy:deep/packed"
     files["linked"] = "really hdf5.npy:/alias"
@@ -126,7 +130,8 @@ def test_an_unfit_array_is_refused(halocline, tmp_path, values, reason):
         ("absent.npy", "No such file"),
         ("folder", "is a folder"),
         ("empty.npy", "is empty"),
-        ("table.csv", "neither a .npy nor an HDF5 file"),
+        ("bare.bin", "give read() their type and shape"),
+        ("table.csv:u", "has no datasets"),
         ("archive.npz", "numpy.save"),
         ("objects.npy", "Python objects"),
         ("cut.npy", "is truncated"),
@@ -143,6 +148,7 @@ def test_an_unfit_file_is_refused(halocline, tmp_path, file, reason):
     np.save(tmp_path / "objects", NOISE.astype(object))
     np.savez(tmp_path / "archive", u=NOISE)
     np.savetxt(tmp_path / "table.csv", NOISE)
+    NOISE.tofile(tmp_path / "bare.bin")
     with h5py.File(tmp_path / "good.h5", "w") as good:
         good["deep/v"] = NOISE
         good.create_dataset("packed", data=NUMBERS, compression="lzf")
