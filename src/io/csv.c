@@ -1,6 +1,7 @@
 // Reads a table of numbers in text, and refuses one that could be read in two ways.
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "io/csv_layout.h"
 #include "io/stored.h"
@@ -13,6 +14,7 @@ typedef struct {
     hc_csv_layout layout;
     hc_decimal_marks marks;
     int64_t line, rows, columns;
+    int64_t blank_line; // the latest, or 0
     double *values;
     int64_t count, capacity;
 } reader;
@@ -54,13 +56,24 @@ static hc_status check_extent(const reader *reading, hc_csv_extent row, hc_error
                   may_be_decimal ? "; a single column needs decimal points, not commas" : "");
 }
 
+// A single column's empty cell looks like a blank row, and skipping it would shift all below.
+static hc_status check_blank_row(reader *reading, hc_span line, hc_csv_extent row, hc_error *err)
+{
+    const size_t length = (size_t)(line.end - line.start);
+    const bool may_be_cell =
+        reading->rows || reading->layout.header_line || memchr(line.start, '"', length);
+    if (!row.width && may_be_cell && !memchr(line.start, '#', length))
+        reading->blank_line = reading->line;
+    if (!row.width || !reading->blank_line || reading->columns > 1) return HC_OK;
+    return refuse(reading, reading->blank_line, err, "%s",
+                  "in a single column, an empty line may be a missing value; fill it or delete it");
+}
+
 static hc_status read_row(reader *reading, hc_span line, hc_error *err)
 {
     const hc_csv_layout *layout = &reading->layout;
     const hc_csv_extent row = hc_csv_extent_of(line, layout->separator);
-    // In a single column, pandas tells a missing value from a blank row by a pair of quotes.
-    if (!row.width && layout->row.width == 1 && line.start < line.end && *line.start == '"')
-        return read_value(reading, (hc_span){line.start, line.start}, 0, err);
+    HC_TRY(check_blank_row(reading, line, row, err));
     if (!row.width) return HC_OK;
     hc_fields fields = hc_fields_of(line, layout->separator);
     hc_span field;
@@ -112,9 +125,9 @@ static hc_status check_not_one_column(const reader *reading, hc_error *err)
     const hc_csv_layout *layout = &reading->layout;
     if (layout->separator != ',' || layout->row.width != 2 || reading->marks.point_line)
         return HC_OK;
-    hc_span text = layout->data, doubtful = {0};
+    hc_span text = layout->body, doubtful = {0};
     int64_t doubtful_line = 0;
-    for (int64_t number = layout->first_line; text.start < text.end; number++) {
+    for (int64_t number = layout->header_line + 1; text.start < text.end; number++) {
         const hc_span line = hc_take_line(&text);
         hc_row row;
         hc_row_split(line, ',', &row);
@@ -141,8 +154,8 @@ static hc_status read_table(reader *reading, const char *bytes, size_t length, h
     HC_TRY(hc_table_text(reading->name, bytes, length, &text, err));
     HC_TRY(hc_csv_find_layout(reading->name, text, layout, err));
     reading->columns = layout->row.width - layout->row.gaps;
-    text = layout->data;
-    for (reading->line = layout->first_line; text.start < text.end; reading->line++)
+    text = layout->body;
+    for (reading->line = layout->header_line + 1; text.start < text.end; reading->line++)
         HC_TRY(read_row(reading, hc_take_line(&text), err));
     HC_TRY(hc_decimal_marks_check(&reading->marks, reading->name, layout->separator, err));
     HC_TRY(check_no_index_column(reading, err));

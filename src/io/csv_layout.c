@@ -38,6 +38,8 @@ static bool resembles_number(hc_span field)
     for (const char *at = field.start + 1; at < field.end; at++)
         words += at[-1] == ' ' && hc_is_letter(*at);
     if (words > 1) return false;
+    const bool is_full_width = field.end - field.start > 2 && !memcmp(field.start, "\xEF\xBC", 2);
+    if (is_full_width && field.start[2] >= '\x90' && field.start[2] <= '\x99') return true;
     for (const char *at = field.start; at < field.end && letters < 2; at++) {
         const bool is_fraction = at > field.start && (at[-1] == '.' || at[-1] == ',');
         if (hc_is_digit(*at) && (!letters || is_fraction)) return true;
@@ -85,6 +87,14 @@ static char separator_of(hc_span row)
     return take_census(row, '\t').filled > 1 ? '\t' : ' ';
 }
 
+// Whether a line that is as wide as the data is unsafe to skip, as are "a,b,3" and "about 3".
+static bool holds_number(hc_span line, char separator, int64_t width)
+{
+    if (width > 1) return take_census(line, separator).numbers;
+    const census words = take_census(line, ' ');
+    return words.numbers && words.filled <= 2;
+}
+
 hc_status hc_csv_find_layout(const char *name, hc_span text, hc_csv_layout *layout, hc_error *err)
 {
     const hc_span model = find_model_row(text);
@@ -95,16 +105,15 @@ hc_status hc_csv_find_layout(const char *name, hc_span text, hc_csv_layout *layo
                        name);
     const char separator = separator_of(model);
     const int64_t width = hc_csv_extent_of(model, separator).width;
-    *layout = (hc_csv_layout){.separator = separator};
+    *layout = (hc_csv_layout){.body = text, .separator = separator};
     for (int64_t number = 1;; number++) {
-        layout->data = text;
         layout->first_line = number;
         const hc_span line = hc_take_line(&text);
         layout->row = hc_csv_extent_of(line, separator);
         if (line.start == model.start) return HC_OK;
-        // A line that has the shape of the data, and any number, is not safe to skip.
-        if (layout->row.width == width && take_census(line, separator).numbers) return HC_OK;
+        if (layout->row.width == width && holds_number(line, separator, width)) return HC_OK;
         if (!layout->row.width) continue;
+        layout->body = text;
         layout->header = layout->row;
         layout->header_line = number;
     }

@@ -10,10 +10,10 @@ typedef struct {
 } hc_csv_extent;
 
 typedef struct {
-    hc_span data;       ///< from the first row of numbers on
-    int64_t first_line; ///< of `data`, from 1
+    hc_span body;       ///< all below the header
+    int64_t first_line; ///< of numbers, from 1
     char separator;
-    hc_csv_extent row;    ///< of that row, and so of all
+    hc_csv_extent row;    ///< of that line, and so of all
     hc_csv_extent header; ///< of the last line of words above it
     int64_t header_line;  ///< or 0
 } hc_csv_layout;

@@ -86,7 +86,7 @@ static void assert_box_is_numbered(hc_array *array, format kind, const int64_t *
     const int rank = array->rank;
     int64_t count = 1, index[HC_ARRAY_MAX_RANK] = {0};
     for (int d = 0; d < rank; d++) count *= hi[d] - lo[d];
-    double *values = calloc((size_t)count, sizeof *values);
+    double *values = calloc((size_t)count + 1, sizeof *values);
     hc_error err;
     assert_ok(hc_array_read_box(array, lo, hi, values, &err), err);
     for (int64_t n = 0; n < count; n++) {
@@ -215,7 +215,7 @@ static void datasets_are_listed_and_close_in_any_order(void **state)
     hc_array *rho = open_array((hc_array_request){path.text, "rho"});
     hc_array *vp = open_array((hc_array_request){path.text, "vp"});
     hc_array_close(rho);
-    assert_box_is_numbered(vp, HDF5, (int64_t[]){1}, (int64_t[]){3});
+    assert_box_is_numbered(vp, HDF5, (int64_t[HC_ARRAY_MAX_RANK]){1}, vp->shape);
     hc_array_close(vp);
     hc_array_close(NULL);
     assert_int_equal(H5Fget_obj_count(H5F_OBJ_ALL, H5F_OBJ_ALL), 0);

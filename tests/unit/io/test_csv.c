@@ -48,8 +48,7 @@ static void dialects_give_the_same_table(void **state)
     (void)state;
     static const char *const texts[] = {
         "1.5,2,-3\n4,5,60",
-        "\xEF\xBB\xBF"
-        "1.5,2,-3\r\n4,5,60\r\n",
+        "\uFEFF1.5,2,-3\r\n4,5,60\r\n",
         "1.5, 2, -3\r4, 5, 6e1\r",
         "  1.5   2  -3\n  4\t5  6D1\n",
         "a b\tc\td\n1,5\t2\t-3\t\n4\t5\t60\t\n",
@@ -66,7 +65,7 @@ static void dialects_give_the_same_table(void **state)
 static void the_shape_is_the_tables(void **state)
 {
     (void)state;
-    assert_gives("amplitude\n1\nnan\n-inf\n", "(3,) 1 nan -inf");
+    assert_gives("Table 1 of 2\n\namplitude\n1\n# odd\nnan\n-inf\n\n", "(3,) 1 nan -inf");
     assert_gives("7", "(1,) 7");
     assert_gives("1,2,3\n", "(1, 3) 1 2 3");
     assert_gives("i,j\n10,20\n30,0\n", "(2, 2) 10 20 30 0");
@@ -98,7 +97,10 @@ static void faults_are_named_with_their_line(void **state)
         {"1\t\t3\n4\t5\t\n", ":1: column 2 is empty"},
         {",2,3\n4,5,6\n", ":1: column 1 is empty"},
         {"1,2,3\n,5,6\n", ":2: column 1 is empty"},
-        {"1\n\"\"\n3\n", ":2: column 1 is empty"},
+        {"1\n\"\"\n3\n", ":2: in a single column, an empty line"},
+        {"v\n\n3\n", ":2: in a single column, an empty line"},
+        {"v\nabout 0.5\n3\n", ":2: 'about 0.5'"},
+        {"v\n\uFF15\n3\n", ":2: '\uFF15'"},
         {"1,2\n3,4\nTotal,6\n", ":3: 'Total' in column 1 is not a number"},
         {"x,y\n1.o,2\n3,4\n", ":2: '1.o' in column 1"},
         {"one,two,3\n4,5,6\n", ":1: 'one'"},
