@@ -91,14 +91,15 @@ static void add_pace(line *out, const progress_display *display, const hc_sim *s
 {
     const hc_sim_info *info = hc_sim_get_info(sim);
     const hc_sim_state *state = hc_sim_get_state(sim);
-    if (state->step == 0 || state->seconds <= 0) return;
+    const int64_t steps = state->step - state->first_step;
+    if (steps == 0 || state->seconds <= 0) return;
     const double cells = (double)info->size[0] * (double)info->size[1] * (double)info->size[2];
-    add(out, "  %s", with_prefix(cells * (double)state->step / state->seconds, "cell/s").text);
+    add(out, "  %s", with_prefix(cells * (double)steps / state->seconds, "cell/s").text);
 
     const progress_mark *from = &display->timed_from;
     const double done = fraction_done(sim), seconds = time - from->time;
     if (state->stopped || !(from->done < done && done < 1)) return;
-    if (from->step == 0 && seconds < WARM_UP_SECONDS) return;
+    if (from->steps == 0 && seconds < WARM_UP_SECONDS) return;
     const double left = seconds * (1 - done) / (done - from->done);
     if (left < 1)
         add(out, "  <1 s left");
@@ -142,8 +143,8 @@ static double parts_of(double done) { return floor(done * PARTS + 1e-9); }
 static bool is_due(const progress_display *display, const progress_mark *mark)
 {
     const progress_mark *shown = &display->shown;
-    if (mark->step == shown->step) return false;
-    return shown->step == 0 || parts_of(mark->done) > parts_of(shown->done) ||
+    if (mark->steps == shown->steps) return false;
+    return shown->steps == 0 || parts_of(mark->done) > parts_of(shown->done) ||
            mark->time - shown->time >= (display->terminal ? REDRAW_SECONDS : LOG_SECONDS);
 }
 
@@ -164,14 +165,14 @@ void progress_show(const hc_progress *progress, void *user)
 {
     progress_display *display = user;
     const hc_sim *sim = progress->sim;
+    const hc_sim_state *state = hc_sim_get_state(sim);
     // Kernels are compiled when first needed, and that time says nothing about the time left.
-    const double time =
-        now() - hc_sim_get_state(sim)->compile_seconds - hc_sim_get_state(sim)->mesh_seconds;
-    const progress_mark mark = {time, fraction_done(sim), hc_sim_get_state(sim)->step};
+    const double time = now() - state->compile_seconds - state->mesh_seconds;
+    const progress_mark mark = {time, fraction_done(sim), state->step - state->first_step};
     // Nor do the first steps, which touch fresh memory and may share a core until threads have
     // moved apart. So the pace is that of the last half to three quarters of the steps.
-    if (mark.step >= 2 * display->next_from.step) {
-        display->timed_from = mark.step ? display->next_from : mark;
+    if (mark.steps >= 2 * display->next_from.steps) {
+        display->timed_from = mark.steps ? display->next_from : mark;
         display->next_from = mark;
     }
 
@@ -179,6 +180,7 @@ void progress_show(const hc_progress *progress, void *user)
         const char *kind = getenv("TERM");
         display->terminal = isatty(STDERR_FILENO) && !(kind && strcmp(kind, "dumb") == 0);
         print_opening(hc_sim_get_info(sim));
+        if (progress->notes) fputs(progress->notes, stderr);
         if (display->terminal) draw_bar(display, sim, time);
         return;
     }

@@ -1,5 +1,7 @@
 #include "results.h"
 
+#include <inttypes.h>
+
 #include "units.h"
 
 #define LABEL "  %-10s "
@@ -12,6 +14,7 @@ void print_files(FILE *out, const hc_run_result *result)
         fprintf(out, LABEL "%s (%s)\n", "series", result->series,
                 counted(result->snapshot_count, "snapshot").text);
     if (result->monitors) fprintf(out, LABEL "%s\n", "monitors", result->monitors);
+    if (result->probes) fprintf(out, LABEL "%s\n", "probes", result->probes);
 }
 
 static void print_monitor(FILE *out, const hc_quantity *monitor, const double *values)
@@ -36,13 +39,14 @@ void print_report(FILE *out, const hc_sim *sim, const hc_run_result *result)
     const hc_sim_info *info = hc_sim_get_info(sim);
     const hc_sim_state *state = hc_sim_get_state(sim);
     fprintf(out, "%s after %s, at t = %.6g\n",
-            state->stopped ? "Met the stop condition" : "Finished",
+            result->interrupted ? "Interrupted" : state->stopped ? "Met the stop condition" : "Finished",
             counted(state->step, "step").text, state->time);
+    if (result->resumed_from) fprintf(out, LABEL "at step %" PRId64 "\n", "resumed", state->first_step);
     for (int m = 0, first = 0; m < info->monitor_count; first += info->monitors[m++].components)
         if (state->monitor_known[first])
             print_monitor(out, &info->monitors[m], state->monitors + first);
 
-    if (state->step > 0)
+    if (state->step > state->first_step)
         fprintf(out, LABEL "%s (cell updates per second), %s effective bandwidth\n", "speed",
                 with_prefix(result->cell_updates_per_second, "cell/s").text,
                 with_prefix(result->bytes_per_second, "B/s").text);
@@ -58,4 +62,5 @@ void print_report(FILE *out, const hc_sim *sim, const hc_run_result *result)
     if (result->folder && !result->picture)
         fprintf(out, LABEL "none, as this build has no cairo\n", "picture");
     print_files(out, result);
+    if (result->interrupted && result->folder) fputs("To go on, run it again with --resume.\n", out);
 }

@@ -2,18 +2,23 @@
 
 #include <stdio.h>
 
+#include "interrupt.h"
 #include "progress.h"
 #include "results.h"
 
 hc_status run_model(const request *req, bool speaks, hc_error *err)
 {
     hc_sim *sim;
-    hc_status status = hc_sim_create(&req->sim, &sim, err);
+    hc_options options = req->sim;
+    if (req->resume) options.resume = req->run.output ? req->run.output : "";
+    hc_status status = hc_sim_create(&options, &sim, err);
     if (status) return status;
 
+    catch_interrupts(); // not sooner, as until now there was nothing to save
     progress_display display = {0};
     hc_run_options run_options = req->run;
     run_options.progress = speaks ? progress_show : NULL;
+    run_options.is_interrupted = is_interrupted;
     run_options.user = &display;
     run_options.loads = req->sim.loads;
     run_options.load_count = req->sim.load_count;

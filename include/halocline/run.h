@@ -32,7 +32,7 @@ hc_status hc_describe_system(char **text, hc_error *err);
 typedef enum hc_run_event {
     HC_RUN_STARTED,  ///< the folder is ready, and no step has been taken
     HC_RUN_REPORTED, ///< the monitors are up to date: every `report` steps, and after the last
-    HC_RUN_SAVED     ///< a snapshot has been written
+    HC_RUN_SAVED     ///< a snapshot has appeared; steps may have been taken since its own
 } hc_run_event;
 
 /// Valid only during the call that is given it.
@@ -41,31 +41,40 @@ typedef struct hc_progress {
     const hc_sim *sim;
     const char *folder;   ///< NULL without output
     const char *snapshot; ///< the path of the latest, or NULL
+    const char *notes;    ///< as in the result
 } hc_progress;
 
-/// All zero: write the last snapshot, the monitors and the picture into a new folder.
+/// All zero: write the last snapshot, the monitors, the probes and the picture into a new folder.
+/// A resumed run keeps the intervals between snapshots that it had, unless one is given.
 typedef struct hc_run_options {
-    const char *output; ///< the folder; NULL means the next free runs/NAME-001
-    bool no_output;     ///< write nothing; `output`, `overwrite` and `every` must then be zero
+    const char *output; ///< the folder; NULL means the one resumed, or the next runs/NAME-001
+    bool no_output;     ///< write nothing; the other options for files must then be zero
     bool overwrite;     ///< replace an earlier run's files in `output`, and leave all others
     int64_t every;      ///< steps between snapshots, from step 0; the last step always has one
     double every_time;  ///< the same in model time: at the first step that reaches each multiple
     bool checksums;     ///< fill in the result's
     void (*progress)(const hc_progress *progress, void *user); ///< called on every rank; or NULL
+    /// Asked on every rank about ten times a second; or NULL. If it holds on any, the run ends
+    /// early but well, with a snapshot.
+    bool (*is_interrupted)(void *user);
     void *user;
     const hc_load *loads; ///< the simulation's; `overwrite` is refused if it would remove one
     int load_count;
     int64_t most_steps; ///< if positive, the run ends at this step unless it has sooner
 } hc_run_options;
 
-/// The same on every rank, apart from the timings. A path is NULL if there is no such file.
+/// The same on every rank, apart from timings and notes. A path is NULL if there is no such file.
 typedef struct hc_run_result {
     char *folder;
     char *snapshot; ///< the last one
     char *series;   ///< the index of all snapshots, for ParaView
     char *monitors;
+    char *probes;
     char *picture; ///< NULL too if the library was built without cairo
-    int64_t snapshot_count;
+    char *resumed_from; ///< the snapshot in the folder that the run went on from
+    char *notes; ///< on rank 0, lines that tell people how it was resumed; or NULL
+    bool interrupted;
+    int64_t snapshot_count; ///< with those of the run that was resumed
     double cell_updates_per_second; ///< over the time spent stepping; 0 if no step was taken
     double bytes_per_second;        ///< effective bandwidth: that rate times `bytes_per_update`
     double output_seconds;          ///< spent writing files

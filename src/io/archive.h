@@ -8,7 +8,7 @@
 /// Where runs go that are given no folder.
 #define HC_RUNS_FOLDER "runs"
 
-/// A snapshot without arrays, from which a run that has no other can start again.
+/// A snapshot without arrays, which records how a run was started or resumed until its next one.
 #define HC_START_NAME "run.start"
 
 /// As in "step-000001000.vtkhdf".

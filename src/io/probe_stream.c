@@ -123,9 +123,8 @@ static hc_status send_batch(hc_probe_stream *stream, hc_error *err)
     return HC_OK;
 }
 
-hc_status hc_probe_stream_add(const hc_probe_rows *rows, void *user, hc_error *err)
+hc_status hc_probe_stream_add(hc_probe_stream *stream, const hc_probe_rows *rows, hc_error *err)
 {
-    hc_probe_stream *stream = user;
     const hc_probe_set *set = &stream->outlook.set;
     batch *filling = &stream->filling;
     for (int64_t done = 0; done < rows->count;) {

@@ -27,8 +27,8 @@ hc_status hc_probe_stream_open(const hc_probe_outlook *outlook, hc_probe_stream 
 /// The steps that were done before the first row.
 int64_t hc_probe_stream_first_step(const hc_probe_stream *stream);
 
-/// An hc_probe_listener, with a stream as its `user`. A thread writes the rows a little later.
-hc_status hc_probe_stream_add(const hc_probe_rows *rows, void *user, hc_error *err);
+/// Takes a copy of the next rows, which a thread writes a little later.
+hc_status hc_probe_stream_add(hc_probe_stream *stream, const hc_probe_rows *rows, hc_error *err);
 
 /// Writes all rows so far, and gives the path of the file, which has yet to be synced.
 hc_status hc_probe_stream_flush(hc_probe_stream *stream, const char **path, hc_error *err);

@@ -12,43 +12,41 @@
 
 #include "io/monitors.h"
 #include "io/picture.h"
+#include "io/probe_stream.h"
 #include "io/series.h"
 
 #define DIGITS "0123456789"
-#define SNAPSHOT_PREFIX "step-"
-#define SNAPSHOT_SUFFIX ".vtkhdf"
 
-enum { STEP_DIGITS = 9 };
-
-hc_short_text hc_snapshot_name(int64_t step)
-{
-    hc_short_text name;
-    snprintf(name.text, sizeof name.text, SNAPSHOT_PREFIX "%0*" PRId64 SNAPSHOT_SUFFIX, STEP_DIGITS,
-             step);
-    return name;
-}
-
-// What follows `prefix` in `text`; NULL if `text` is NULL or starts otherwise.
+// What follows `prefix` in `text`; NULL if it starts otherwise.
 static const char *after(const char *text, const char *prefix)
 {
-    return text && strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
-static const char *after_digits(const char *text, size_t fewest)
+// A killed run may have left one.
+static bool is_draft_suffix(const char *text)
 {
-    return text && strspn(text, DIGITS) >= fewest ? text + strspn(text, DIGITS) : NULL;
+    const size_t digits = *text == '.' ? strspn(text + 1, DIGITS) : 0;
+    return digits && !strcmp(text + 1 + digits, HC_DRAFT_SUFFIX);
 }
 
-// Whether a run writes files so named. One that was killed may have left a draft.
-static bool is_ours(const char *name)
+static hc_files kind_of(const char *name)
 {
-    static const char *const fixed[] = {HC_MONITORS_NAME, HC_SERIES_NAME, HC_XDMF_NAME,
-                                        HC_XDMF_CELLS_NAME, HC_PICTURE_NAME};
-    const char *rest =
-        after(after_digits(after(name, SNAPSHOT_PREFIX), STEP_DIGITS), SNAPSHOT_SUFFIX);
-    for (size_t f = 0; !rest && f < sizeof fixed / sizeof *fixed; f++) rest = after(name, fixed[f]);
-    if (rest && *rest) rest = after(after_digits(after(rest, "."), 1), HC_DRAFT_SUFFIX);
-    return rest && !*rest;
+    static const struct {
+        const char *name;
+        hc_files kind;
+    } fixed[] = {{HC_MONITORS_NAME, HC_ALL_FILES},       {HC_OPEN_PROBES_NAME, HC_ALL_FILES},
+                 {HC_PROBES_NAME, HC_ALL_FILES},         {HC_START_NAME, HC_ALL_FILES},
+                 {HC_SERIES_NAME, HC_DERIVED_FILES},     {HC_XDMF_CELLS_NAME, HC_DERIVED_FILES},
+                 {HC_XDMF_NAME, HC_DERIVED_FILES},       {HC_PICTURE_NAME, HC_DERIVED_FILES}};
+    int64_t step;
+    const char *rest = hc_after_snapshot_name(name, &step);
+    hc_files kind = HC_ALL_FILES;
+    for (size_t f = 0; !rest && f < sizeof fixed / sizeof *fixed; f++) {
+        rest = after(name, fixed[f].name);
+        kind = fixed[f].kind;
+    }
+    return !rest ? HC_FOREIGN_FILES : !*rest ? kind : is_draft_suffix(rest) ? HC_DERIVED_FILES : HC_FOREIGN_FILES;
 }
 
 static hc_status fail_making(const char *path, hc_error *err)
@@ -69,9 +67,9 @@ static hc_status make_parents(hc_path path, hc_error *err)
 // Of several runs that try one name, mkdir() succeeds for exactly one.
 static hc_status make_numbered(hc_folder *folder, const char *name, hc_error *err)
 {
-    HC_TRY(make_parents((hc_path){"runs/"}, err));
+    HC_TRY(make_parents((hc_path){HC_RUNS_FOLDER "/"}, err));
     for (int number = 1; !folder->created; number++) {
-        snprintf(folder->path.text, PATH_MAX, "runs/%s-%03d", name, number);
+        folder->path = hc_numbered_run(name, number);
         folder->created = mkdir(folder->path.text, 0777) == 0;
         if (!folder->created && errno != EEXIST) return fail_making(folder->path.text, err);
     }
@@ -99,17 +97,23 @@ static const char *next_name(DIR *listing)
     return entry ? entry->d_name : NULL;
 }
 
-static hc_status survey(hc_folder *folder, bool overwrite, hc_error *err)
+static hc_status survey(hc_folder *folder, hc_terms terms, hc_error *err)
 {
     const char *path = folder->path.text;
     for (const char *name; (name = next_name(folder->listing));) {
-        if (!overwrite)
+        if (terms == HC_IF_EMPTY)
             return hc_fail(err, HC_INVALID,
-                           "the folder %s is not empty; name another, or give --overwrite to "
-                           "replace the results in it",
+                           "the folder %s is not empty; name another, give --resume to go on with "
+                           "its run, or give --overwrite to replace the results in it",
                            path);
+        if (terms == HC_IF_NO_RESULTS && kind_of(name) == HC_ALL_FILES)
+            return hc_fail(err, HC_INVALID,
+                           "the folder %s holds %s, but no snapshot to resume from; name another, "
+                           "or give --overwrite in place of --resume to replace the results in it",
+                           path, name);
         struct stat about;
-        if (!is_ours(name) || fstatat(dirfd(folder->listing), name, &about, AT_SYMLINK_NOFOLLOW))
+        if (kind_of(name) > (terms == HC_OVERWRITE ? HC_ALL_FILES : HC_DERIVED_FILES) ||
+            fstatat(dirfd(folder->listing), name, &about, AT_SYMLINK_NOFOLLOW))
             continue;
         if (S_ISDIR(about.st_mode))
             return hc_fail(err, HC_INVALID, "cannot overwrite %s/%s, which is a folder", path,
@@ -119,7 +123,7 @@ static hc_status survey(hc_folder *folder, bool overwrite, hc_error *err)
     return HC_OK;
 }
 
-hc_status hc_folder_claim(hc_folder *folder, const char *path, const char *name, bool overwrite,
+hc_status hc_folder_claim(hc_folder *folder, const char *path, const char *name, hc_terms terms,
                           hc_error *err)
 {
     HC_TRY(path ? make_named(folder, path, err) : make_numbered(folder, name, err));
@@ -135,7 +139,7 @@ hc_status hc_folder_claim(hc_folder *folder, const char *path, const char *name,
         return hc_fail(err, HC_INVALID, "another run is writing into %s; name another folder",
                        path);
     }
-    return survey(folder, overwrite, err);
+    return survey(folder, terms, err);
 }
 
 hc_status hc_folder_check_spares(hc_folder *folder, const char *input, hc_error *err)
@@ -144,7 +148,7 @@ hc_status hc_folder_check_spares(hc_folder *folder, const char *input, hc_error 
     if (stat(input, &wanted) || wanted.st_nlink > 1) return HC_OK;
     rewinddir(folder->listing);
     for (const char *name; (name = next_name(folder->listing));)
-        if (is_ours(name) && !fstatat(dirfd(folder->listing), name, &about, AT_SYMLINK_NOFOLLOW) &&
+        if (kind_of(name) <= HC_ALL_FILES && !fstatat(dirfd(folder->listing), name, &about, AT_SYMLINK_NOFOLLOW) &&
             about.st_dev == wanted.st_dev && about.st_ino == wanted.st_ino)
             return hc_fail(err, HC_INVALID,
                            "--overwrite would remove %s, which this run starts from; name another "
@@ -153,29 +157,43 @@ hc_status hc_folder_check_spares(hc_folder *folder, const char *input, hc_error 
     return HC_OK;
 }
 
-hc_status hc_folder_check_room(const hc_folder *folder, int64_t count, int64_t bytes_each,
-                               hc_error *err)
+hc_status hc_folder_check_room(const hc_folder *folder, int64_t count, double bytes,
+                               double probe_bytes, hc_error *err)
 {
     struct statvfs disk;
     if (statvfs(folder->path.text, &disk) || disk.f_blocks == 0) return HC_OK;
     const double room = (double)disk.f_bavail * (double)disk.f_frsize + (double)folder->old_bytes;
-    const double needed = (double)count * (double)bytes_each;
-    if (needed <= room) return HC_OK;
+    if (bytes + probe_bytes <= room) return HC_OK;
     return hc_fail(err, HC_FAILED,
                    "not enough disk space in %s: %" PRId64
-                   " snapshot%s would take %s, and %s is free",
-                   folder->path.text, count, count == 1 ? "" : "s", hc_format_bytes(needed).text,
+                   " snapshot%s%s would take %s, and %s is free",
+                   folder->path.text, count, count == 1 ? "" : "s",
+                   probe_bytes > 0 ? " and the probes" : "", hc_format_bytes(bytes + probe_bytes).text,
                    hc_format_bytes(room).text);
 }
 
-hc_status hc_folder_clear(hc_folder *folder, hc_error *err)
+hc_status hc_folder_clear(hc_folder *folder, hc_files files, hc_error *err)
 {
     rewinddir(folder->listing);
     for (const char *name; (name = next_name(folder->listing));)
-        if (is_ours(name) && unlinkat(dirfd(folder->listing), name, 0))
+        if (kind_of(name) <= files && unlinkat(dirfd(folder->listing), name, 0))
             return hc_fail(err, HC_FAILED, "cannot remove %s/%s: %s", folder->path.text, name,
                            strerror(errno));
     return HC_OK;
+}
+
+hc_status hc_folder_set_aside(const hc_folder *folder, const char *name, const char *suffix,
+                              hc_path *aside, hc_error *err)
+{
+    const int here = dirfd(folder->listing);
+    struct stat about;
+    *aside = (hc_path){""};
+    if (fstatat(here, name, &about, AT_SYMLINK_NOFOLLOW)) return HC_OK;
+    int number = 0;
+    do snprintf(aside->text, PATH_MAX, "%s.%s%.0d", name, suffix, number++);
+    while (!fstatat(here, aside->text, &about, AT_SYMLINK_NOFOLLOW));
+    if (!renameat(here, name, here, aside->text)) return HC_OK;
+    return hc_fail(err, HC_FAILED, "cannot rename %s/%s: %s", folder->path.text, name, strerror(errno));
 }
 
 void hc_folder_release(hc_folder *folder)

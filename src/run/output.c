@@ -1,33 +1,11 @@
-// Describes a simulation to src/io, which knows only boxes and cells. Rank 0 keeps the folder and
-// writes the small files; all ranks write snapshots and reduce the picture.
-#include "run/output.h"
-
+// Opening and closing a run's files. It describes the simulation to src/io, which knows only boxes
+// and cells.
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "io/monitors.h"
-#include "io/picture.h"
-#include "io/series.h"
-#include "io/snapshot.h"
 #include "io/xdmf_cells.h"
-#include "run/folder.h"
-#include "sim/contents.h"
-
-struct hc_output {
-    hc_sim *sim;
-    const hc_sim_info *info;
-    const hc_sim_state *state;
-    hc_comm *comm;
-    bool leads;
-    hc_run_result *result;
-    hc_grid_arrays grid;
-
-    // The rest is used on rank 0 alone.
-    hc_folder folder;
-    hc_journal monitors;
-    hc_series series;
-    hc_history histories[HC_PICTURE_MONITORS];
-};
+#include "run/output_private.h"
 
 hc_grid_arrays hc_output_grid(const hc_sim *sim)
 {
@@ -43,7 +21,7 @@ hc_grid_arrays hc_output_grid(const hc_sim *sim)
     return grid;
 }
 
-static hc_output *create(hc_sim *sim, hc_run_result *result)
+static hc_output *create(hc_sim *sim, const hc_schedule *schedule, hc_run_result *result)
 {
     hc_output *output = calloc(1, sizeof *output);
     if (!output) return NULL;
@@ -52,35 +30,14 @@ static hc_output *create(hc_sim *sim, hc_run_result *result)
     output->state = hc_sim_get_state(sim);
     output->comm = hc_sim_get_comm(sim);
     output->leads = output->info->rank == 0;
+    output->schedule = schedule;
     output->result = result;
+    output->saved_step = output->reported_step = -1;
     output->grid = hc_output_grid(sim);
     return output;
 }
 
-static hc_status fetch(void *sim, int index, const void **values, hc_error *err)
-{
-    return hc_sim_fetch(sim, index, values, err);
-}
-
-static hc_snapshot current_snapshot(const hc_output *output)
-{
-    return (hc_snapshot){.grid = &output->grid,
-                         .model_name = output->info->name,
-                         .model_text = hc_sim_get_contents(output->sim)->model_text,
-                         .params = output->info->params,
-                         .param_count = output->info->param_count,
-                         .scalars = output->info->scalars,
-                         .scalar_count = output->info->scalar_count,
-                         .step = output->state->step,
-                         .time = output->state->time,
-                         .dt = output->state->dt,
-                         .fetch = fetch,
-                         .source = output->sim};
-}
-
-// Agrees on `status`, which says how writing `name` went, and if well enters its path in the
-// result.
-static hc_status enter(hc_output *output, hc_status status, const char *name, char **entry,
+hc_status hc_output_enter(hc_output *output, hc_status status, const char *name, char **entry,
                        hc_error *err)
 {
     HC_TRY(hc_comm_agree(output->comm, status, err));
@@ -92,39 +49,119 @@ static hc_status enter(hc_output *output, hc_status status, const char *name, ch
 
 static hc_status check_names(const hc_output *output, hc_error *err)
 {
+    const hc_probe_set probes = hc_output_probes(output);
     HC_TRY(hc_snapshot_check_names(&output->grid, err));
+    HC_TRY(hc_probes_check_names(&probes, err));
     return hc_monitors_check_names(output->info->monitors, output->info->monitor_count, err);
 }
 
+// What the simulation found in the folder, if the run is to go on there; otherwise NULL.
+static const hc_resumption *earlier_run(const hc_output *output, const hc_run_options *options)
+{
+    const hc_resumption *found = hc_sim_get_resumption(output->sim);
+    if (!found || !found->folder) return NULL;
+    return !options->output || !strcmp(options->output, found->folder) ? found : NULL;
+}
+
+static hc_status check_room(const hc_output *output, int64_t snapshot_bytes, int64_t cells_bytes,
+                            hc_error *err)
+{
+    const hc_schedule *schedule = output->schedule;
+    const hc_probe_set probes = hc_output_probes(output);
+    const bool has_first = output->saved_step == output->state->step &&
+                           (hc_schedule_has_ended(schedule) || hc_schedule_wants_snapshot(schedule, NULL));
+    const int64_t count = hc_schedule_count_snapshots(schedule) - has_first;
+    const int64_t rows = probes.count ? hc_schedule_sure_step(schedule) - output->state->step : 0;
+    return hc_folder_check_room(&output->folder, count,
+                                (double)count * (double)snapshot_bytes + (double)cells_bytes,
+                                (double)rows * (double)hc_probe_row_bytes(&probes), err);
+}
+
 static hc_status claim_folder(hc_output *output, const hc_run_options *options,
-                              int64_t snapshot_count, hc_error *err)
+                              const hc_resumption *found, int64_t snapshot_bytes, hc_error *err)
 {
     const hc_sim_info *info = output->info;
-    const hc_snapshot snapshot = current_snapshot(output);
-    const int64_t bytes = hc_snapshot_bytes(&snapshot);
     const hc_mesh_layout *mesh = output->grid.mesh;
     const int64_t cells_bytes = mesh ? hc_xdmf_cells_bytes(mesh->shapes) : 0;
-    HC_TRY(hc_check_file_size("a snapshot", bytes, err));
+    HC_TRY(hc_check_file_size("a snapshot", snapshot_bytes, err));
     HC_TRY(hc_check_file_size(HC_XDMF_CELLS_NAME, cells_bytes, err));
-    HC_TRY(hc_folder_claim(&output->folder, options->output, info->name, options->overwrite, err));
-    for (int l = 0; l < options->load_count; l++)
+    if (found && options->overwrite)
+        return hc_fail(err, HC_INVALID, "a resumed run cannot overwrite the folder that it is from");
+    const hc_terms terms = !found                 ? (options->overwrite ? HC_OVERWRITE : HC_IF_EMPTY)
+                           : found->has_checkpoint ? HC_GO_ON
+                                                   : HC_IF_NO_RESULTS;
+    HC_TRY(hc_folder_claim(&output->folder, found ? found->folder : options->output, info->name, terms, err));
+    if (found) HC_TRY(hc_output_check_unchanged(output, found, err));
+    for (int l = 0; options->overwrite && l < options->load_count; l++)
         HC_TRY(hc_folder_check_spares(&output->folder, options->loads[l].path, err));
-    const int64_t share = cells_bytes / snapshot_count;
-    return hc_folder_check_room(&output->folder, snapshot_count, bytes + share, err);
+    for (int i = 0; options->overwrite && i < info->input_count; i++)
+        HC_TRY(hc_folder_check_spares(&output->folder, info->inputs[i], err));
+    return check_room(output, snapshot_bytes, cells_bytes, err);
 }
 
-static hc_status start_afresh(hc_output *output, hc_error *err)
+static void note_origin(hc_output *output, const hc_resumption *found)
 {
-    HC_TRY(hc_folder_clear(&output->folder, err));
-    return hc_monitors_create(&output->monitors, output->folder.path.text, output->info->monitors,
-                              output->info->monitor_count, err);
+    if (found->snapshot)
+        hc_text_add(&output->notes, "resuming from %s\n", found->snapshot);
+    else
+        hc_text_add(&output->notes, "%s has no %s, so the run starts from step 0\n",
+                    found->folder ? found->folder : HC_RUNS_FOLDER,
+                    found->has_checkpoint ? "whole snapshot" : "run to resume");
+    hc_text_add(&output->notes, "%s", found->changes);
 }
 
-hc_status hc_output_open(hc_sim *sim, const hc_run_options *options, int64_t snapshot_count,
+// The record serves until the next snapshot, unless the one that the run goes on from says it all.
+static bool needs_record(const hc_output *output, const hc_resumption *found)
+{
+    if (!found || !found->snapshot) return output->state->step == 0;
+    const hc_values *earlier = &found->checkpoint.options;
+    return *found->changes || found->latest_step != output->saved_step ||
+           hc_values_number(earlier, "every") != (double)output->schedule->every ||
+           hc_values_number(earlier, "every_time") != output->schedule->every_time;
+}
+
+static hc_status open_files(hc_output *output, const hc_resumption *found, hc_error *err)
+{
+    const hc_sim_info *info = output->info;
+    if (hc_sim_get_resumption(output->sim)) note_origin(output, hc_sim_get_resumption(output->sim));
+    HC_TRY(found ? hc_output_rewind(output, found, err)
+                 : hc_monitors_create(&output->monitors, output->folder.path.text, info->monitors,
+                                      info->monitor_count, err));
+    HC_TRY(hc_output_open_probes(output, err));
+    return output->notes.length ? hc_text_finish(&output->notes, &output->result->notes, err) : HC_OK;
+}
+
+static hc_status record_probes(const hc_probe_rows *rows, void *user, hc_error *err)
+{
+    const hc_output *output = user;
+    return output->probes ? hc_probe_stream_add(output->probes, rows, err) : HC_OK;
+}
+
+static hc_status begin(hc_output *output, const hc_resumption *found, hc_error *err)
+{
+    hc_run_result *result = output->result;
+    const bool has_snapshot = found && found->snapshot;
+    const hc_status cleared = output->leads ? hc_folder_clear(&output->folder, found ? HC_DERIVED_FILES : HC_ALL_FILES, err) : HC_OK;
+    HC_TRY(hc_comm_agree(output->comm, cleared, err));
+    if (needs_record(output, found)) HC_TRY(hc_output_record_start(output, has_snapshot, err));
+    const hc_status opened = output->leads ? open_files(output, found, err) : HC_OK;
+    HC_TRY(hc_output_enter(output, opened, HC_MONITORS_NAME, &result->monitors, err));
+    if (output->info->probe_count) hc_sim_listen(output->sim, record_probes, output);
+    if (has_snapshot) {
+        const hc_short_text name = hc_snapshot_name(output->saved_step);
+        hc_comm_broadcast(output->comm, 0, &result->snapshot_count, sizeof result->snapshot_count);
+        HC_TRY(hc_output_enter(output, HC_OK, name.text, &result->resumed_from, err));
+        HC_TRY(hc_output_enter(output, HC_OK, name.text, &result->snapshot, err));
+        HC_TRY(hc_output_enter(output, HC_OK, HC_SERIES_NAME, &result->series, err));
+    }
+    return hc_output_enter(output, HC_OK, "", &result->folder, err);
+}
+
+hc_status hc_output_open(hc_sim *sim, const hc_run_options *options, const hc_schedule *schedule,
                          hc_run_result *result, hc_output **opened, hc_error *err)
 {
     hc_comm *comm = hc_sim_get_comm(sim);
-    hc_output *output = create(sim, result);
+    hc_output *output = create(sim, schedule, result);
     hc_status status = hc_comm_agree(comm, output ? HC_OK : hc_fail_memory(err), err);
     *opened = status ? NULL : output;
     if (!*opened) {
@@ -132,127 +169,59 @@ hc_status hc_output_open(hc_sim *sim, const hc_run_options *options, int64_t sna
         return status;
     }
 
+    const hc_resumption *found = earlier_run(output, options);
+    if (found && found->snapshot) output->saved_step = found->checkpoint.step;
+    int64_t snapshot_bytes;
     HC_TRY(hc_comm_agree(comm, check_names(output, err), err));
     HC_TRY(hc_sim_draw_cells(sim, err));
-    if (output->leads) status = claim_folder(output, options, snapshot_count, err);
+    HC_TRY(hc_output_measure(output, &snapshot_bytes, err));
+    if (output->leads) status = claim_folder(output, options, found, snapshot_bytes, err);
     HC_TRY(hc_comm_agree(comm, status, err));
     hc_comm_broadcast(comm, 0, &output->folder.path, sizeof output->folder.path);
     hc_path probe;
     HC_TRY(hc_path_join(output->folder.path.text, hc_snapshot_name(0).text, &probe, err));
     HC_TRY(hc_snapshot_probe(comm, probe.text, err));
-
     // Only now, when nothing more can refuse the run, do earlier results go.
-    if (output->leads) status = start_afresh(output, err);
-    HC_TRY(enter(output, status, HC_MONITORS_NAME, &result->monitors, err));
-    return enter(output, HC_OK, "", &result->folder, err);
-}
-
-static void extend_histories(hc_output *output)
-{
-    const hc_sim_state *state = output->state;
-    const hc_sim_info *info = output->info;
-    for (int m = 0, k = 0; m < info->monitor_count && m < HC_PICTURE_MONITORS; m++)
-        for (int c = 0; c < info->monitors[m].components; c++, k++)
-            if (state->monitor_known[k] && c < HC_PICTURE_COMPONENTS)
-                hc_curve_add(&output->histories[m].curves[c], state->time, state->monitors[k]);
+    return begin(output, found, err);
 }
 
 hc_status hc_output_report(hc_output *output, hc_error *err)
 {
     const hc_sim_info *info = output->info;
     hc_status status = HC_OK;
-    if (output->leads) {
-        extend_histories(output);
+    if (output->leads && output->reported_step != output->state->step) {
+        output->reported_step = output->state->step;
+        hc_output_extend_histories(output->state->time, output->state->monitors, output);
         status = hc_monitors_add(&output->monitors, info->monitors, info->monitor_count,
                                  output->state, err);
     }
     return hc_comm_agree(output->comm, status, err);
 }
 
-hc_status hc_output_snapshot(hc_output *output, hc_error *err)
+static hc_status close_probes(hc_output *output, hc_error *err)
 {
-    const char *folder = output->folder.path.text;
-    const hc_snapshot snapshot = current_snapshot(output);
-    const hc_short_text name = hc_snapshot_name(snapshot.step);
-    hc_path path;
-    HC_TRY(hc_path_join(folder, name.text, &path, err));
-    HC_TRY(hc_snapshot_write(output->comm, path.text, &snapshot, err));
-    output->result->snapshot_count++;
-    HC_TRY(enter(output, HC_OK, name.text, &output->result->snapshot, err));
-
-    hc_status status = HC_OK;
-    if (output->leads)
-        status =
-            hc_series_add(&output->series, folder, name.text, snapshot.time, &output->grid, err);
-    return enter(output, status, HC_SERIES_NAME, &output->result->series, err);
+    if (!hc_comm_any(output->comm, output->probes)) return HC_OK;
+    hc_sim_listen(output->sim, NULL, NULL);
+    const hc_status status = output->probes ? hc_probe_stream_close(output->probes, err) : HC_OK;
+    output->probes = NULL;
+    return hc_output_enter(output, status, HC_PROBES_NAME, &output->result->probes, err);
 }
 
-#ifdef HC_HAVE_CAIRO
-static hc_status draw(const hc_output *output, const hc_slices *slices, const hc_mesh_view *view,
-                      hc_error *err)
+hc_status hc_output_conclude(hc_output *output, hc_error *err)
 {
-    const hc_picture picture = {.title = output->info->name,
-                                .step = output->state->step,
-                                .time = output->state->time,
-                                .grid = &output->grid,
-                                .array = output->info->plotted,
-                                .slices = slices,
-                                .view = view,
-                                .monitor_count = output->info->monitor_count,
-                                .monitors = output->info->monitors,
-                                .histories = output->histories,
-                                .has_time = output->state->time != (double)output->state->step ||
-                                            output->state->dt != 1};
-    hc_path path;
-    HC_TRY(hc_path_join(output->folder.path.text, HC_PICTURE_NAME, &path, err));
-    return hc_picture_write(path.text, &picture, err);
+    HC_TRY(close_probes(output, err));
+    return hc_output_draw(output, err);
 }
-
-static hc_status draw_grid(const hc_output *output, const void *values, hc_error *err)
-{
-    const hc_piece piece = hc_grid_piece(&output->grid, output->info->plotted);
-    hc_slices slices;
-    hc_status status = hc_slices_create(output->comm, &piece, values, &slices, err);
-    if (output->leads && !status) status = draw(output, &slices, NULL, err);
-    hc_slices_free(&slices);
-    return status;
-}
-
-static hc_status draw_mesh(const hc_output *output, const void *values, hc_error *err)
-{
-    if (!output->leads) return HC_OK;
-    hc_mesh_view view;
-    hc_status status =
-        hc_mesh_view_create(&output->grid, output->info->plotted, values, &view, err);
-    if (!status) status = draw(output, NULL, &view, err);
-    hc_mesh_view_free(&view);
-    return status;
-}
-
-hc_status hc_output_picture(hc_output *output, hc_error *err)
-{
-    hc_status status = HC_OK;
-    if (output->grid.array_count > 0) {
-        const void *values;
-        HC_TRY(hc_sim_fetch(output->sim, output->info->plotted, &values, err));
-        status = (output->grid.mesh ? draw_mesh : draw_grid)(output, values, err);
-    } else if (output->leads) {
-        status = draw(output, NULL, NULL, err);
-    }
-    return enter(output, status, HC_PICTURE_NAME, &output->result->picture, err);
-}
-#else
-hc_status hc_output_picture(hc_output *output, hc_error *err)
-{
-    (void)output, (void)err;
-    return HC_OK;
-}
-#endif
 
 hc_status hc_output_close(hc_output *output, hc_status status, hc_error *err)
 {
     if (!output) return status;
     hc_error late = {HC_OK};
+    hc_output_collect(output, true, &late);
+    close_probes(output, &late);
+    // An interrupted run may have only the one snapshot, which may yet be damaged.
+    if (output->leads && (output->has_saved || !status) && !output->result->interrupted)
+        unlinkat(dirfd(output->folder.listing), HC_START_NAME, 0);
     hc_journal_close(&output->monitors, &late);
     hc_series_close(&output->series, &late);
     hc_folder_release(&output->folder);
@@ -260,6 +229,8 @@ hc_status hc_output_close(hc_output *output, hc_status status, hc_error *err)
         *err = late;
         status = late.status;
     }
+    free(output->notes.bytes);
+    free(output->staging);
     free(output);
     return status;
 }

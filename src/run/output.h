@@ -3,6 +3,7 @@
 
 #include "halocline/run.h"
 #include "io/grid.h"
+#include "run/schedule.h"
 
 typedef struct hc_output hc_output;
 
@@ -10,18 +11,27 @@ typedef struct hc_output hc_output;
 hc_grid_arrays hc_output_grid(const hc_sim *sim);
 
 /// Readies the folder, having checked all that can be known before stepping, such as the room for
-/// `snapshot_count` snapshots. Files are entered in `result`, which must outlive `*opened`, as they
-/// appear. The caller closes `*opened` even on failure.
-hc_status hc_output_open(hc_sim *sim, const hc_run_options *options, int64_t snapshot_count,
+/// the snapshots. Files are entered in `result` as they appear. That and `schedule` must outlive
+/// `*opened`, which the caller closes even on failure.
+hc_status hc_output_open(hc_sim *sim, const hc_run_options *options, const hc_schedule *schedule,
                          hc_run_result *result, hc_output **opened, hc_error *err);
 
-/// Records the monitors as they stand.
+/// Records the monitors as they stand, unless the folder has them.
 hc_status hc_output_report(hc_output *output, hc_error *err);
 
+/// Takes a snapshot, unless the folder has one of this step. The one before must have been
+/// collected. It may hold a copy of the arrays, so that the steps to come need not wait for it.
 hc_status hc_output_snapshot(hc_output *output, hc_error *err);
 
-/// Draws the picture, if the library was built with cairo.
-hc_status hc_output_picture(hc_output *output, hc_error *err);
+/// The same, with no copy.
+hc_status hc_output_last_snapshot(hc_output *output, hc_error *err);
 
-/// Returns `status` if that is a failure, and otherwise how closing went. Accepts NULL.
+/// Makes the snapshot that was last taken appear, if it is on the disk or if we are to `wait`.
+hc_status hc_output_collect(hc_output *output, bool wait, hc_error *err);
+
+/// Completes the probes' file, and draws the picture if the library was built with cairo.
+hc_status hc_output_conclude(hc_output *output, hc_error *err);
+
+/// Saves what can be after a failure. Returns `status` if that is one, and otherwise how closing
+/// went. Accepts NULL.
 hc_status hc_output_close(hc_output *output, hc_status status, hc_error *err);

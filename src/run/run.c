@@ -1,11 +1,10 @@
 // The loop of a run: advance to the next report, snapshot or end, whichever comes first.
 #include "halocline/run.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "run/checksum.h"
+#include "io/checksum.h"
 #include "run/output.h"
 #include "sim/contents.h"
 
@@ -15,59 +14,14 @@ typedef struct {
     const hc_sim_state *state;
     const hc_run_options *options;
     hc_run_result *result;
+    hc_schedule schedule;
     hc_output *output; // NULL if nothing is written
-    int64_t last_step; // unless a stop or the time `until` comes first
+    bool is_interrupted;
 } hc_runner;
 
-static hc_status check_request(const hc_runner *run, hc_error *err)
+static bool is_over(const hc_runner *run)
 {
-    const hc_run_options *options = run->options;
-    const hc_sim_contents *contents = hc_sim_get_contents(run->sim);
-    if (options->every < 0) return hc_fail(err, HC_INVALID, "--every must be positive");
-    if (options->no_output && (options->output || options->overwrite || options->every))
-        return hc_fail(err, HC_INVALID, "--no-output cannot go with %s",
-                       options->output  ? "--output"
-                       : options->every ? "--every"
-                                        : "--overwrite");
-    if (run->last_step == INT64_MAX && run->info->until < 0 && !contents->has_stop)
-        return hc_fail(err, HC_INVALID,
-                       "nothing would end this run; give --steps or --until, or put `param steps` "
-                       "or `stop when` in the model");
-    return HC_OK;
-}
-
-static bool is_multiple(int64_t step, int64_t interval)
-{
-    return interval > 0 && step % interval == 0;
-}
-
-static int64_t steps_to_multiple(int64_t step, int64_t interval)
-{
-    return interval > 0 ? interval - step % interval : INT64_MAX;
-}
-
-static bool has_ended(const hc_runner *run)
-{
-    return run->state->stopped || run->state->step >= run->last_step ||
-           (run->info->until >= 0 && hc_sim_has_reached(run->sim, run->info->until));
-}
-
-// A stop may end the run before its last step, and so may a step length that grows.
-static bool may_end_sooner(const hc_runner *run)
-{
-    const hc_sim_state *state = run->state;
-    const double steps_to_until = (run->info->until - state->time) / state->dt;
-    return hc_sim_get_contents(run->sim)->has_stop ||
-           (run->info->until >= 0 &&
-            fabs((double)(run->last_step - state->step) - steps_to_until) > 1);
-}
-
-// How many snapshots there will be at least.
-static int64_t count_snapshots(const hc_runner *run)
-{
-    const int64_t every = run->options->every, first = run->state->step;
-    if (!every || has_ended(run) || may_end_sooner(run)) return 1;
-    return (run->last_step - 1) / every - first / every + is_multiple(first, every) + 1;
+    return run->is_interrupted || hc_schedule_has_ended(&run->schedule);
 }
 
 static bool knows_a_monitor(const hc_runner *run)
@@ -80,7 +34,8 @@ static bool knows_a_monitor(const hc_runner *run)
 
 static void announce(const hc_runner *run, hc_run_event event)
 {
-    const hc_progress progress = {event, run->sim, run->result->folder, run->result->snapshot};
+    const hc_run_result *result = run->result;
+    const hc_progress progress = {event, run->sim, result->folder, result->snapshot, result->notes};
     if (run->options->progress) run->options->progress(&progress, run->options->user);
 }
 
@@ -94,44 +49,60 @@ static hc_status write_output(const hc_runner *run, hc_status (*write)(hc_output
     return status;
 }
 
-static hc_status save_if_due(const hc_runner *run, hc_error *err)
+static hc_status collect(const hc_runner *run, bool wait, hc_error *err)
 {
-    const bool due = has_ended(run) || is_multiple(run->state->step, run->options->every);
-    if (!due || !run->output) return HC_OK;
-    HC_TRY(write_output(run, hc_output_snapshot, err));
-    announce(run, HC_RUN_SAVED);
-    return HC_OK;
+    if (!run->output) return HC_OK;
+    const int64_t count = run->result->snapshot_count;
+    const double start = hc_clock();
+    const hc_status status = hc_output_collect(run->output, wait, err);
+    run->result->output_seconds += hc_clock() - start;
+    if (!status && run->result->snapshot_count > count) announce(run, HC_RUN_SAVED);
+    return status;
 }
 
-static hc_status advance(const hc_runner *run, int64_t steps, hc_error *err)
+static hc_status save_if_due(const hc_runner *run, const hc_leg *leg, hc_error *err)
 {
-    if (run->info->until < 0) return hc_sim_advance(run->sim, steps, err);
-    return hc_sim_advance_until(run->sim, steps, run->info->until, err);
+    if (!is_over(run) && !hc_schedule_wants_snapshot(&run->schedule, leg)) return HC_OK;
+    HC_TRY(collect(run, true, err));
+    return write_output(run, is_over(run) ? hc_output_last_snapshot : hc_output_snapshot, err);
 }
 
-static hc_status advance_to_end(const hc_runner *run, hc_error *err)
+// A signal may reach only some of the ranks.
+static hc_status on_pulse(void *user, bool *ends, hc_error *err)
+{
+    hc_runner *run = user;
+    const hc_run_options *options = run->options;
+    if (options->is_interrupted)
+        run->is_interrupted |= hc_comm_any(hc_sim_get_comm(run->sim), options->is_interrupted(options->user));
+    *ends = run->is_interrupted;
+    return collect(run, false, err);
+}
+
+static hc_status advance_to_end(hc_runner *run, hc_error *err)
 {
     announce(run, HC_RUN_STARTED);
-    if (knows_a_monitor(run)) HC_TRY(write_output(run, hc_output_report, err));
-    HC_TRY(save_if_due(run, err));
-    while (!has_ended(run)) {
-        const int64_t step = run->state->step;
-        const int64_t to_event = hc_lesser(steps_to_multiple(step, run->info->report),
-                                           steps_to_multiple(step, run->options->every));
-        HC_TRY(advance(run, hc_lesser(to_event, run->last_step - step), err));
-        if (has_ended(run) || is_multiple(run->state->step, run->info->report)) {
+    const bool is_resumed = run->result->resumed_from && run->state->step > 0;
+    if (is_resumed ? is_over(run) : knows_a_monitor(run))
+        HC_TRY(write_output(run, hc_output_report, err));
+    HC_TRY(save_if_due(run, NULL, err));
+    while (!is_over(run)) {
+        const hc_leg leg = hc_schedule_next(&run->schedule);
+        HC_TRY(hc_sim_advance_until(run->sim, leg.steps, leg.time, err));
+        if (is_over(run) || hc_schedule_wants_report(&run->schedule)) {
             HC_TRY(write_output(run, hc_output_report, err));
             announce(run, HC_RUN_REPORTED);
         }
-        HC_TRY(save_if_due(run, err));
+        HC_TRY(save_if_due(run, &leg, err));
     }
-    return write_output(run, hc_output_picture, err);
+    run->result->interrupted = !hc_schedule_has_ended(&run->schedule);
+    HC_TRY(collect(run, true, err));
+    return write_output(run, hc_output_conclude, err);
 }
 
 static void measure_rates(const hc_runner *run)
 {
     const int64_t *size = run->info->size;
-    const double updates = (double)(size[0] * size[1] * size[2]) * (double)run->state->step;
+    const double updates = (double)(size[0] * size[1] * size[2]) * (double)(run->state->step - run->state->first_step);
     const double rate = run->state->seconds > 0 ? updates / run->state->seconds : 0;
     run->result->cell_updates_per_second = rate;
     run->result->bytes_per_second = rate * (double)run->info->bytes_per_update;
@@ -146,23 +117,34 @@ static hc_breakdown mean_breakdown(const hc_runner *run)
     return (hc_breakdown){sums[0] / ranks, sums[1] / ranks, sums[2] / ranks, sums[3] / ranks};
 }
 
+typedef struct {
+    uint64_t *sum;
+    int threads;
+} adder;
+
+static hc_status add_to_checksum(const hc_piece *part, const void *values, void *user, hc_error *err)
+{
+    (void)err;
+    const adder *to = user;
+    *to->sum += hc_checksum(part, values, to->threads);
+    return HC_OK;
+}
+
 static hc_status take_checksums(const hc_runner *run, hc_error *err)
 {
     hc_comm *comm = hc_sim_get_comm(run->sim);
-    const hc_grid_arrays grid = hc_output_grid(run->sim);
-    uint64_t *sums = calloc((size_t)run->info->field_count + 1, sizeof *sums);
+    const size_t count = (size_t)run->info->field_count;
+    uint64_t *sums = calloc(count + 1, sizeof *sums);
     hc_status status = hc_comm_agree(comm, sums ? HC_OK : hc_fail_memory(err), err);
-    for (int f = 0; sums && !status && f < run->info->field_count; f++) {
-        const void *values;
-        if ((status = hc_sim_fetch(run->sim, f, &values, err))) break;
-        const hc_piece piece = hc_grid_piece(&grid, f);
-        sums[f] = hc_checksum(comm, &piece, values, run->info->threads);
-    }
-    if (status)
+    for (int f = 0; sums && !status && f < run->info->field_count; f++)
+        status = hc_sim_visit(run->sim, f, add_to_checksum, &(adder){&sums[f], run->info->threads}, err);
+    if (status) {
         free(sums);
-    else
-        run->result->checksums = sums;
-    return status;
+        return status;
+    }
+    hc_comm_reduce_i64(comm, HC_COMM_SUM, (int64_t *)sums, count);
+    run->result->checksums = sums;
+    return HC_OK;
 }
 
 hc_status hc_run(hc_sim *sim, const hc_run_options *options, hc_run_result *result, hc_error *err)
@@ -174,16 +156,14 @@ hc_status hc_run(hc_sim *sim, const hc_run_options *options, hc_run_result *resu
                      .state = hc_sim_get_state(sim),
                      .options = options ? options : &defaults,
                      .result = result};
-    if (hc_sim_get_contents(sim)->has_step)
-        run.last_step = run.info->steps < 0 ? INT64_MAX : run.info->steps;
-    if (run.options->most_steps > 0)
-        run.last_step = hc_lesser(run.last_step, run.options->most_steps);
-    HC_TRY(check_request(&run, err));
+    HC_TRY(hc_schedule_make(sim, run.options, &run.schedule, err));
 
     hc_status status = HC_OK;
     if (!run.options->no_output)
-        status = hc_output_open(sim, run.options, count_snapshots(&run), result, &run.output, err);
+        status = hc_output_open(sim, run.options, &run.schedule, result, &run.output, err);
+    if (run.output || run.options->is_interrupted) hc_sim_take_pulse(sim, on_pulse, &run);
     if (!status) status = advance_to_end(&run, err);
+    hc_sim_take_pulse(sim, NULL, NULL);
     status = hc_output_close(run.output, status, err);
     measure_rates(&run);
     if (!status) result->breakdown = mean_breakdown(&run);
@@ -198,7 +178,10 @@ void hc_run_result_free(hc_run_result *result)
     free(result->snapshot);
     free(result->series);
     free(result->monitors);
+    free(result->probes);
     free(result->picture);
+    free(result->resumed_from);
+    free(result->notes);
     free(result->checksums);
     *result = (hc_run_result){0};
 }

@@ -9,8 +9,7 @@
 #include "io/piece.h"
 
 typedef struct {
-    const char *model_text;
-    bool has_step, has_stop;
+    bool has_step, has_stop, changes_dt;
     hc_partition partition; ///< among the ranks, whatever their cards
     hc_piece piece;         ///< this rank's cells, with no components
     /// NULL on a grid. On a mesh `piece` is a row of all cells, in one box that rank 0 holds.

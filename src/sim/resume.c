@@ -11,7 +11,7 @@ typedef struct {
     hc_comm *comm;
     const hc_options *given;
     hc_past past;
-    hc_path folder, path; // the latter is empty if there is nothing to go on from
+    hc_path folder, path; // the latter is that of the checkpoint, or empty
     hc_options options;
     const hc_source *model;
     bool has_new_settings; // apart from those of the run's length and reports
@@ -48,7 +48,7 @@ static hc_status try_file(resumer *r, const char *name, int64_t step, hc_error *
     return HC_OK;
 }
 
-static hc_status find_snapshot(resumer *r, hc_error *err)
+static hc_status find_snapshot(resumer *r, int64_t *whole, hc_error *err)
 {
     hc_resumption *found = &r->past.resumption;
     hc_numbers steps = {0};
@@ -61,31 +61,33 @@ static hc_status find_snapshot(resumer *r, hc_error *err)
         if (step < 0) break;
         found->latest_step = hc_greater(found->latest_step, step);
         HC_TRY(try_file(r, hc_snapshot_name(step).text, step, err));
+        if (*r->path.text) *whole = step;
     }
     return HC_OK;
 }
 
-static hc_status find_start(resumer *r, hc_error *err)
+// The record of a start at that step has the options that were given last.
+static hc_status find_record(resumer *r, int64_t step, hc_error *err)
 {
     hc_path path;
     HC_TRY(hc_path_join(r->folder.text, HC_START_NAME, &path, err));
     if (hc_comm_any(r->comm, leads(r) && !access(path.text, F_OK)))
-        HC_TRY(try_file(r, HC_START_NAME, 0, err));
+        HC_TRY(try_file(r, HC_START_NAME, step, err));
     const int64_t damaged = r->past.resumption.latest_step;
     if (*r->path.text || damaged < 0) return HC_OK;
     return hc_fail(err, HC_INVALID,
-                   "cannot resume in %s: %s is damaged, and there is no whole snapshot before it; "
+                   "cannot resume the run in %s: %s is damaged, and there is no whole snapshot before it; "
                    "give --overwrite in place of --resume to start again",
                    r->folder.text, hc_snapshot_name(damaged).text);
 }
 
-static hc_status keep_paths(resumer *r, bool has_arrays, hc_error *err)
+static hc_status take_in(resumer *r, const hc_path *snapshot, hc_error *err)
 {
     hc_arena *arena = &r->past.arena;
     HC_CATCH(arena, err);
     hc_resumption *found = &r->past.resumption;
     found->folder = hc_arena_format(arena, "%s", r->folder.text);
-    if (has_arrays) found->snapshot = hc_arena_format(arena, "%s", r->path.text);
+    if (*snapshot->text) found->snapshot = hc_arena_format(arena, "%s", snapshot->text);
     return *r->path.text ? hc_checkpoint_read(r->path.text, arena, &r->past.resumption.checkpoint, err) : HC_OK;
 }
 
@@ -94,10 +96,11 @@ static hc_status find(resumer *r, hc_error *err)
     HC_TRY(hc_comm_agree(r->comm, leads(r) ? name_folder(r, err) : HC_OK, err));
     hc_comm_broadcast(r->comm, 0, &r->folder, sizeof r->folder);
     if (!*r->folder.text) return HC_OK;
-    HC_TRY(find_snapshot(r, err));
-    const bool has_arrays = *r->path.text;
-    if (!has_arrays) HC_TRY(find_start(r, err));
-    return hc_comm_agree(r->comm, keep_paths(r, has_arrays, err), err);
+    int64_t step = 0;
+    HC_TRY(find_snapshot(r, &step, err));
+    const hc_path snapshot = r->path;
+    HC_TRY(find_record(r, step, err));
+    return hc_comm_agree(r->comm, take_in(r, &snapshot, err), err);
 }
 
 // Joining the options
@@ -261,7 +264,7 @@ static hc_status join(resumer *r, hc_error *err)
 static hc_status refuse(const resumer *r, hc_error *err)
 {
     const hc_error cause = *err;
-    return hc_fail(err, cause.status, "cannot resume from %s: %s", r->path.text, cause.message);
+    return hc_fail(err, cause.status, "cannot resume the run in %s: %s", r->folder.text, cause.message);
 }
 
 static hc_status compare(const resumer *r, hc_sim *sim, hc_error *err)

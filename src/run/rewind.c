@@ -1,0 +1,103 @@
+// Taking a folder back to the snapshot that a run goes on from. A kill at any point here leaves it
+// fit to be resumed again. What cannot be carried on is renamed, never removed.
+#include <inttypes.h>
+#include <math.h>
+
+#include "run/output_private.h"
+
+static hc_status set_aside(hc_output *output, const char *name, const char *suffix,
+                           const char *reason, hc_error *err)
+{
+    hc_path aside;
+    HC_TRY(hc_folder_set_aside(&output->folder, name, suffix, &aside, err));
+    if (*aside.text) hc_text_add(&output->notes, "%s %s, and is now %s\n", name, reason, aside.text);
+    return HC_OK;
+}
+
+hc_status hc_output_check_unchanged(const hc_output *output, const hc_resumption *found,
+                                    hc_error *err)
+{
+    hc_arena arena = {0};
+    hc_numbers steps;
+    hc_status status = hc_list_snapshots(output->folder.path.text, &arena, &steps, err);
+    if (!status && (steps.count ? steps.items[steps.count - 1] : -1) != found->latest_step)
+        status = hc_fail(err, HC_INVALID,
+                         "another run wrote into %s while this one was starting; try again",
+                         output->folder.path.text);
+    hc_arena_free(&arena);
+    return status;
+}
+
+static hc_status index_snapshot(hc_output *output, int64_t step, hc_error *err)
+{
+    const char *folder = output->folder.path.text;
+    const hc_short_text name = hc_snapshot_name(step);
+    if (step > output->saved_step) return set_aside(output, name.text, "damaged", "is damaged", err);
+    hc_path path;
+    hc_snapshot_label label;
+    HC_TRY(hc_path_join(folder, name.text, &path, err));
+    if (!hc_checkpoint_read_label(path.text, &label)) {
+        hc_text_add(&output->notes, "%s cannot be read, and is left out of the series\n", name.text);
+        return HC_OK;
+    }
+    output->result->snapshot_count++;
+    return hc_series_add(&output->series, folder, name.text, label.time, &output->grid, err);
+}
+
+static hc_status index_snapshots(hc_output *output, hc_error *err)
+{
+    hc_arena arena = {0};
+    hc_numbers steps;
+    hc_status status = hc_list_snapshots(output->folder.path.text, &arena, &steps, err);
+    for (int k = 0; !status && k < steps.count; k++)
+        status = index_snapshot(output, steps.items[k], err);
+    hc_arena_free(&arena);
+    return status;
+}
+
+// A row at the snapshot's own step stays only if a run that went on would have had it.
+static hc_status reopen_monitors(hc_output *output, const hc_resumption *found, hc_error *err)
+{
+    const hc_sim_info *info = output->info;
+    const int64_t step = output->state->step;
+    const double report = hc_values_number(&found->checkpoint.facts, "report");
+    const bool was_due = step > 0 && fmod((double)step, report) == 0;
+    hc_monitor_rows rows = {step - !was_due, hc_output_extend_histories, output};
+    hc_path path;
+    HC_TRY(hc_path_join(output->folder.path.text, HC_MONITORS_NAME, &path, err));
+    HC_TRY(hc_monitors_read(path.text, info->monitors, info->monitor_count, &rows, err));
+    output->reported_step = rows.step;
+    if ((double)hc_greater(rows.step, 0) + report <= (double)step)
+        hc_text_add(&output->notes, HC_MONITORS_NAME " lacks rows up to step %" PRId64 "\n", step);
+    if (rows.length) return hc_journal_reopen(&output->monitors, &path, rows.length, err);
+
+    HC_TRY(set_aside(output, HC_MONITORS_NAME, "old", "has other columns", err));
+    return hc_monitors_create(&output->monitors, output->folder.path.text, info->monitors,
+                              info->monitor_count, err);
+}
+
+hc_status hc_output_rewind(hc_output *output, const hc_resumption *found, hc_error *err)
+{
+    HC_TRY(index_snapshots(output, err));
+    return reopen_monitors(output, found, err);
+}
+
+hc_status hc_output_open_probes(hc_output *output, hc_error *err)
+{
+    const hc_sim_info *info = output->info;
+    const hc_probe_outlook outlook = {hc_output_probes(output),
+                                      output->folder.path.text,
+                                      output->state->step,
+                                      hc_schedule_sure_step(output->schedule),
+                                      hc_schedule_has_ended(output->schedule) ? output->state->step : output->schedule->last_step};
+    if (info->probe_count) HC_TRY(hc_probe_stream_open(&outlook, &output->probes, err));
+    if (!output->probes) {
+        const char *reason = "has other points, or lacks steps";
+        HC_TRY(set_aside(output, HC_OPEN_PROBES_NAME, "old", reason, err));
+        HC_TRY(set_aside(output, HC_PROBES_NAME, "old", reason, err));
+        if (info->probe_count) HC_TRY(hc_probe_stream_open(&outlook, &output->probes, err));
+    }
+    if (output->probes && outlook.step && hc_probe_stream_first_step(output->probes) == outlook.step)
+        hc_text_add(&output->notes, HC_PROBES_NAME " begins at step %" PRId64 "\n", outlook.step);
+    return HC_OK;
+}
