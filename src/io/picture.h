@@ -28,6 +28,7 @@ typedef struct {
     const hc_quantity *monitors;
     const hc_history *histories; ///< of the monitors that are drawn
     bool has_time;               ///< false if time only counts the steps
+    const char *probes_path;     ///< a finished probes.h5, or NULL
 } hc_picture;
 
 #ifdef HC_HAVE_CAIRO
