@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "bench_rows.h"
+#include "inspect.h"
 #include "models.h"
 #include "request.h"
 #include "run.h"
@@ -32,7 +33,7 @@ static hc_status describe(const request *req, bool speaks, hc_error *err)
 
 static bool needs_engine(const request *req)
 {
-    return !req->help && !req->version && req->command != MODELS;
+    return !req->help && !req->version && req->command != MODELS && req->command != PLOT && req->command != DIFF;
 }
 
 static hc_status perform(const request *req, bool speaks, hc_error *err)
@@ -46,6 +47,10 @@ static hc_status perform(const request *req, bool speaks, hc_error *err)
         print_help(req->command);
     else if (req->version)
         printf("halocline %s\n", hc_version());
+    else if (req->command == PLOT)
+        return plot_results(req, err);
+    else if (req->command == DIFF)
+        return diff_results(req, err);
     else if (!req->sim.model)
         print_models();
     else if (model_text(req->sim.model))

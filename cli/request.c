@@ -142,7 +142,7 @@ static hc_status apply_option(request *req, option_id option, const char *text, 
         status = read_count(value, option == OPT_STEPS ? 0 : 1, MOST_STEPS, numbers, err);
         return status ? status : add_option_as_setting(req, value, err);
     case OPT_UNTIL:
-        status = check_time(value, err);
+        status = read_amount(value, "time", &(double){0}, err);
         return status ? status : add_option_as_setting(req, value, err);
     case OPT_SET: return add_setting(req, text, err);
     case OPT_PRECISION:
@@ -163,12 +163,12 @@ static hc_status apply_option(request *req, option_id option, const char *text, 
         return strcmp(text, "auto") == 0 ? HC_OK : read_parts(value, &req->sim.fuse, err);
     case OPT_TRANSPORT: return read_transport(value, &req->sim.transport, err);
     case OPT_NO_OVERLAP: req->sim.no_overlap = true; break;
+    case OPT_SWEEP: return req->sweep.count ? HC_OK : hc_sweep_parse(text, &req->sweep, err);
     case OPT_OUTPUT: req->run.output = text; break;
     case OPT_NO_OUTPUT: req->run.no_output = true; break;
     case OPT_EVERY: return read_count(value, 1, MOST_STEPS, &req->run.every, err);
     case OPT_EVERY_TIME:
-        status = check_time(value, err);
-        req->run.every_time = strtod(text, NULL);
+        status = read_amount(value, "time", &req->run.every_time, err);
         if (!status && req->run.every_time <= 0)
             return wrong_usage(err, "--every-time needs a time above 0, not '%s'", text);
         break;
@@ -179,6 +179,18 @@ static hc_status apply_option(request *req, option_id option, const char *text, 
     case OPT_WEAK: req->bench.weak = true; break;
     case OPT_REPEATS: return read_parts(value, &req->bench.repeats, err);
     case OPT_CSV: req->csv = true; break;
+    case OPT_PLOT_FIELD: req->plot.field = text; break;
+    case OPT_PROBE: req->plot.probe = text; break;
+    case OPT_SLICE: return read_slice(value, &req->plot, err);
+    case OPT_RANGE: return read_range(value, &req->plot, err);
+    case OPT_FRAMES: req->plot.frames = true; break;
+    case OPT_PLOT_OUTPUT: req->plot.output = text; break;
+    case OPT_PLOT_OVERWRITE: req->plot.overwrite = true; break;
+    case OPT_DIFF_FIELD: req->fields[req->diff.field_count++] = text; break;
+    case OPT_ATOL: return read_amount(value, "tolerance", &req->diff.absolute, err);
+    case OPT_RTOL: return read_amount(value, "tolerance", &req->diff.relative, err);
+    case OPT_ANY_STEP: req->diff.any_step = true; break;
+    case OPT_DIFF_JSON: req->json = true; break;
     case OPT_HELP: req->help = true; break;
     case OPT_VERSION: req->version = true; break;
     case OPTION_COUNT: break;
@@ -204,19 +216,23 @@ static hc_status unknown_option(const parser *p, const char *word)
 
 // The option that `word` spells in full, or OPTION_COUNT. getopt_long() takes abbreviations too,
 // but a script that used one would break when an option was added.
-static option_id find_option(const char *word)
+static option_id find_option(command_id command, const char *word)
 {
     if (strcmp(word, "-h") == 0) return OPT_HELP;
     if (word[1] != '-') return OPTION_COUNT;
     const size_t length = strcspn(word + 2, "=");
-    for (option_id o = 0; o < OPTION_COUNT; o++)
-        if (strncmp(word + 2, options[o].name, length) == 0 && !options[o].name[length]) return o;
-    return OPTION_COUNT;
+    option_id found = OPTION_COUNT;
+    for (option_id o = 0; o < OPTION_COUNT; o++) {
+        if (strncmp(word + 2, options[o].name, length) != 0 || options[o].name[length]) continue;
+        if (command_takes(command, o)) return o;
+        found = o;
+    }
+    return found;
 }
 
 static hc_status take_option(parser *p, const char *word, const char *value)
 {
-    const option_id option = find_option(word);
+    const option_id option = find_option(p->req->command, word);
     if (option == OPTION_COUNT) return unknown_option(p, word);
     const option_spec *spec = &options[option];
     const command_id command = p->req->command;
@@ -233,7 +249,8 @@ static hc_status take_option(parser *p, const char *word, const char *value)
         return wrong_usage(p->err, "--%s needs a value: %s", spec->name, spec->value);
 
     const char *earlier = p->given[option];
-    if (earlier && strcmp(earlier, value) != 0 && option != OPT_SET && option != OPT_LOAD)
+    const bool repeats = option == OPT_SET || option == OPT_LOAD || option == OPT_DIFF_FIELD;
+    if (earlier && strcmp(earlier, value) != 0 && !repeats)
         return wrong_usage(p->err, "--%s is given twice, as '%s' and as '%s'", spec->name, earlier,
                            value);
     p->given[option] = value;
@@ -262,14 +279,26 @@ static hc_status take_command(request *req, const char *word, hc_error *err)
     return wrong_usage(err, "unknown command '%s'; see 'halocline --help'", word);
 }
 
+// Where the command's next argument goes. It is taken, or NULL, if there are to be no more.
+static const char **next_argument(request *req)
+{
+    switch (req->command) {
+    case INFO: return NULL;
+    case PLOT: return &req->plot.path;
+    case DIFF: return &req->diff.paths[req->diff.paths[0] != NULL];
+    default: return &req->sim.model;
+    }
+}
+
 static hc_status take_argument(request *req, const char *word, hc_error *err)
 {
     if (req->command == NO_COMMAND) return take_command(req, word, err);
     const command_spec *spec = &commands[req->command];
-    if (req->sim.model || req->command == INFO)
+    const char **argument = next_argument(req);
+    if (!argument || *argument)
         return wrong_usage(err, "unexpected argument '%s'; the usage is 'halocline %s%s'", word,
                            spec->name, spec->arguments);
-    req->sim.model = word;
+    *argument = word;
     return HC_OK;
 }
 
@@ -294,6 +323,11 @@ static hc_status take_words(parser *p, int argc, char **argv)
     return status;
 }
 
+static bool is_given(const request *req, const char *param)
+{
+    return setting(req, param) || (req->sweep.count && strcmp(req->sweep.name, param) == 0);
+}
+
 static hc_status check_whole(const parser *p)
 {
     const request *req = p->req;
@@ -306,7 +340,13 @@ static hc_status check_whole(const parser *p)
                            "'halocline %s' needs a model: a .halo file, or a name from "
                            "'halocline models'",
                            commands[req->command].name);
-    if (setting(req, "steps") && setting(req, "until"))
+    if (req->command == PLOT && !req->plot.path)
+        return wrong_usage(p->err, "'halocline plot' needs a run's folder, a snapshot or probes");
+    if (req->command == DIFF && !req->diff.paths[1])
+        return wrong_usage(p->err, "'halocline diff' needs two runs' folders, snapshots or probes");
+    if (req->sweep.count && setting(req, req->sweep.name))
+        return wrong_usage(p->err, "%s is both set and swept; choose one", req->sweep.name);
+    if (is_given(req, "steps") && is_given(req, "until"))
         return wrong_usage(p->err, "--steps and --until both give the run's length; choose one");
 
     static const option_id writing[] = {OPT_OUTPUT, OPT_EVERY, OPT_EVERY_TIME, OPT_RESUME,
@@ -320,6 +360,8 @@ static hc_status check_whole(const parser *p)
                            "--resume keeps a run's files and --overwrite removes them; choose one");
     if (req->run.overwrite && !req->run.output)
         return wrong_usage(p->err, "--overwrite needs --output, to name the folder");
+    if (req->plot.overwrite && !req->plot.output)
+        return wrong_usage(p->err, "--overwrite needs --output, to name what it replaces");
     return HC_OK;
 }
 
@@ -328,7 +370,8 @@ hc_status request_parse(int argc, char **argv, request *req, hc_error *err)
     *req = (request){0};
     req->sim.settings = req->settings = calloc((size_t)argc, sizeof *req->settings);
     req->sim.loads = req->loads = calloc((size_t)argc, sizeof *req->loads);
-    if (!req->settings || !req->loads) return out_of_memory(err);
+    req->diff.fields = req->fields = calloc((size_t)argc, sizeof *req->fields);
+    if (!req->settings || !req->loads || !req->fields) return out_of_memory(err);
 
     parser p = {.req = req, .err = err};
     const hc_status status = take_words(&p, argc, argv);
@@ -341,4 +384,6 @@ void request_free(request *req)
     for (int l = 0; l < req->sim.load_count; l++) free((char *)req->loads[l].field);
     free(req->settings);
     free(req->loads);
+    free(req->fields);
+    hc_sweep_free(&req->sweep);
 }

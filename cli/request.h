@@ -3,14 +3,18 @@
 
 #include "halocline/halocline.h"
 
-typedef enum { NO_COMMAND, RUN, CHECK, BENCH, INFO, MODELS, COMMAND_COUNT } command_id;
+typedef enum { NO_COMMAND, RUN, CHECK, BENCH, PLOT, DIFF, INFO, MODELS, COMMAND_COUNT } command_id;
 
 typedef struct {
     command_id command;
     bool help, version, emit, json, csv, resume;
     hc_options sim; ///< `model` is also the name given to `models`
     hc_run_options run;
+    hc_sweep sweep; ///< its `count` is 0 if there is none
     hc_bench_options bench;
+    hc_plot_options plot;
+    hc_diff_options diff;
+    const char **fields;  ///< those of `diff`
     hc_setting *settings; ///< those of `sim`; each `name` owns the text of its entry
     hc_load *loads;       ///< likewise, with `field`
 } request;

@@ -49,6 +49,32 @@ const command_spec commands[COMMAND_COUNT] = {
             .examples = "  mpirun -n 4 halocline bench jacobi --size 8192x8192\n"
                         "  mpirun -n 8 halocline bench heat3d --size 256x256x256 --weak --csv\n",
         },
+    [PLOT] =
+        {
+            .name = "plot",
+            .arguments = " PATH [options]",
+            .summary = "draw a run, a snapshot, probes or a sweep",
+            .details =
+                "Draws PATH as a PNG picture, and prints where that is. PATH is a snapshot, a\n"
+                "probes.h5, a sweep's folder, or a run's folder: its last snapshot, with its\n"
+                "probes and monitors.\n",
+            .examples = "  halocline plot runs/mhd-001 --field u.x --slice z=0.5\n"
+                        "  halocline plot runs/maxwell-001 --range -0.01:0.01 --output ez.png\n"
+                        "  ffmpeg -i \"$(halocline plot runs/maxwell-001 --frames)\" ez.mp4\n",
+        },
+    [DIFF] =
+        {
+            .name = "diff",
+            .arguments = " A B [options]",
+            .summary = "compare the fields or the probes of two runs",
+            .details =
+                "Prints the largest and the rms difference in each field. A and B are snapshots,\n"
+                "runs' folders (their last snapshots), or two probes.h5. A field passes if\n"
+                "largest <= atol + rtol * scale, where scale is its largest magnitude.\n"
+                "Exit status: 0 all pass, 1 they differ, 2 wrong usage or input.\n",
+            .examples = "  halocline diff runs/mhd-001 runs/mhd-002\n"
+                        "  halocline diff f32/probes.h5 f64/probes.h5 --rtol 1e-4 --json\n",
+        },
     [INFO] =
         {
             .name = "info",
@@ -90,6 +116,7 @@ const option_spec options[OPTION_COUNT] = {
                        "auto, mpi, gpu-mpi, nccl, ipc or nvshmem"},
     [OPT_NO_OVERLAP] = {SPEED_GROUP, "no-overlap", NULL,
                         "exchange ghosts before computing, not meanwhile"},
+    [OPT_SWEEP] = {SWEEP_GROUP, "sweep", "NAME=FIRST:STEP:LAST", "a run for each value of a parameter"},
     [OPT_OUTPUT] = {OUTPUT_GROUP, "output", "DIR",
                     "where to write (default: a new runs/MODEL-001)"},
     [OPT_NO_OUTPUT] = {OUTPUT_GROUP, "no-output", NULL, "write no files"},
@@ -102,6 +129,18 @@ const option_spec options[OPTION_COUNT] = {
     [OPT_WEAK] = {BENCH_GROUP, "weak", NULL, "weak scaling: the size is that of each block"},
     [OPT_REPEATS] = {BENCH_GROUP, "repeats", "N", "take the best of N runs (default: 3)"},
     [OPT_CSV] = {BENCH_GROUP, "csv", NULL, "print CSV instead of a table"},
+    [OPT_PLOT_FIELD] = {PLOT_GROUP, "field", "NAME", "the field, or a component: u.x or f(4)"},
+    [OPT_PROBE] = {PLOT_GROUP, "probe", "NAME", "draw only this probe, or component"},
+    [OPT_SLICE] = {PLOT_GROUP, "slice", "AXIS[=AT]", "one plane: z (the middle), z=0.25 or k=12"},
+    [OPT_RANGE] = {PLOT_GROUP, "range", "LOW:HIGH", "the values at the ends of the colour bar"},
+    [OPT_FRAMES] = {PLOT_GROUP, "frames", NULL, "a picture for each snapshot, on one range"},
+    [OPT_PLOT_OUTPUT] = {PLOT_GROUP, "output", "FILE.png|DIR", "default: a new plot-001.png or frames-001"},
+    [OPT_PLOT_OVERWRITE] = {PLOT_GROUP, "overwrite", NULL, "replace that file, or the frames in DIR"},
+    [OPT_DIFF_FIELD] = {DIFF_GROUP, "field", "NAME", "only this field or probe; may be repeated"},
+    [OPT_ATOL] = {DIFF_GROUP, "atol", "X", "absolute tolerance (default: 0)"},
+    [OPT_RTOL] = {DIFF_GROUP, "rtol", "X", "tolerance relative to the scale (default: 0)"},
+    [OPT_ANY_STEP] = {DIFF_GROUP, "any-step", NULL, "allow A and B to be at different steps"},
+    [OPT_DIFF_JSON] = {DIFF_GROUP, "json", NULL, "print the comparison as one JSON object"},
     [OPT_HELP] = {GENERAL_GROUP, "help", NULL, "show this help"},
     [OPT_VERSION] = {GENERAL_GROUP, "version", NULL, "show the version"},
 };
@@ -117,9 +156,12 @@ static const struct {
     [MODEL_GROUP] = {"The problem", 1 << RUN | 1 << CHECK | 1 << BENCH},
     [SPEED_GROUP] = {"Speed (none of these changes a bit of the results)",
                      1 << RUN | 1 << CHECK | 1 << BENCH},
+    [SWEEP_GROUP] = {"Several runs", 1 << RUN},
     [OUTPUT_GROUP] = {"Output", 1 << RUN},
     [CHECK_GROUP] = {"Output", 1 << CHECK},
     [BENCH_GROUP] = {"The benchmark", 1 << BENCH},
+    [PLOT_GROUP] = {"The picture", 1 << PLOT},
+    [DIFF_GROUP] = {"The comparison", 1 << DIFF},
     [GENERAL_GROUP] = {"General", ~0U},
 };
 

@@ -13,12 +13,16 @@ typedef struct {
 typedef enum {
     MODEL_GROUP,
     SPEED_GROUP,
+    SWEEP_GROUP,
     OUTPUT_GROUP,
     CHECK_GROUP,
     BENCH_GROUP,
+    PLOT_GROUP,
+    DIFF_GROUP,
     GENERAL_GROUP
 } option_group;
 
+/// Options of different commands may share a name, if both or neither take a value.
 typedef enum {
     OPT_SIZE,
     OPT_MESH,
@@ -34,6 +38,7 @@ typedef enum {
     OPT_FUSE,
     OPT_TRANSPORT,
     OPT_NO_OVERLAP,
+    OPT_SWEEP,
     OPT_OUTPUT,
     OPT_NO_OUTPUT,
     OPT_EVERY,
@@ -45,6 +50,18 @@ typedef enum {
     OPT_WEAK,
     OPT_REPEATS,
     OPT_CSV,
+    OPT_PLOT_FIELD,
+    OPT_PROBE,
+    OPT_SLICE,
+    OPT_RANGE,
+    OPT_FRAMES,
+    OPT_PLOT_OUTPUT,
+    OPT_PLOT_OVERWRITE,
+    OPT_DIFF_FIELD,
+    OPT_ATOL,
+    OPT_RTOL,
+    OPT_ANY_STEP,
+    OPT_DIFF_JSON,
     OPT_HELP,
     OPT_VERSION,
     OPTION_COUNT

@@ -70,11 +70,41 @@ hc_status read_shape(option_value value, int64_t most, int64_t shape[3], hc_erro
         value.option, value.text);
 }
 
-hc_status check_time(option_value value, hc_error *err)
+hc_status read_amount(option_value value, const char *noun, double *amount, hc_error *err)
 {
-    const double time = decimal(value.text, strlen(value.text));
-    if (isfinite(time) && time >= 0) return HC_OK;
-    return wrong_usage(err, "--%s needs a time of at least 0, not '%s'", value.option, value.text);
+    *amount = decimal(value.text, strlen(value.text));
+    if (isfinite(*amount) && *amount >= 0) return HC_OK;
+    return wrong_usage(err, "--%s needs a %s of at least 0, not '%s'", value.option, noun,
+                       value.text);
+}
+
+hc_status read_range(option_value value, hc_plot_options *plot, hc_error *err)
+{
+    const size_t length = strcspn(value.text, ":");
+    const char *high = value.text + length + (value.text[length] == ':');
+    plot->has_range = true;
+    plot->range[0] = decimal(value.text, length);
+    plot->range[1] = decimal(high, strlen(high));
+    if (isfinite(plot->range[0]) && isfinite(plot->range[1])) return HC_OK;
+    return wrong_usage(err, "--%s needs LOW:HIGH, as in -0.5:0.5, not '%s'", value.option,
+                       value.text);
+}
+
+hc_status read_slice(option_value value, hc_plot_options *plot, hc_error *err)
+{
+    static const char letters[] = "xyzijk";
+    const char *text = value.text;
+    const int letter = (int)strcspn(letters, (char[]){*text, '\0'});
+    if (letters[letter]) {
+        plot->slice_axis = letter % 3;
+        plot->slice = !text[1] ? HC_SLICE_IN_MIDDLE : letter < 3 ? HC_SLICE_AT_COORDINATE : HC_SLICE_AT_INDEX;
+        const double at = plot->slice_at = text[1] == '=' ? decimal(text + 2, strlen(text + 2)) : NAN;
+        if (!text[1] || (isfinite(at) && (letter < 3 || is_whole_from(at, 0)))) return HC_OK;
+    }
+    return wrong_usage(err,
+                       "--%s needs an axis, a coordinate or an index, as in z, z=0.25 or k=12, "
+                       "not '%s'",
+                       value.option, text);
 }
 
 static bool same_letter(char a, char b)

@@ -23,8 +23,14 @@ hc_status read_count(option_value value, int64_t least, int64_t most, int64_t *c
 /// One to three counts from 1 to `most`, joined by x, X or a comma. The rest are left alone.
 hc_status read_shape(option_value value, int64_t most, int64_t shape[3], hc_error *err);
 
-/// Only checks that the value is a finite number, not below 0.
-hc_status check_time(option_value value, hc_error *err);
+/// A finite number, not below 0. `noun` says what it is, as in "time".
+hc_status read_amount(option_value value, const char *noun, double *amount, hc_error *err);
+
+/// LOW:HIGH, into the plot's range.
+hc_status read_range(option_value value, hc_plot_options *plot, hc_error *err);
+
+/// As in z, z=0.25 or k=12, into the plot's slice.
+hc_status read_slice(option_value value, hc_plot_options *plot, hc_error *err);
 
 /// The index of the value in `choices`, which ends with NULL.
 hc_status read_choice(option_value value, const char *const *choices, int *index, hc_error *err);

@@ -120,26 +120,46 @@ static double mean_over_sides(const hc_piece *piece, const void *values, const i
     return mean;
 }
 
+void hc_mesh_view_show(hc_mesh_view *view, const hc_grid_arrays *grid, int index, const void *values)
+{
+    const hc_mesh_layout *mesh = grid->mesh;
+    const hc_piece piece = hc_grid_piece(grid, index);
+    for (int64_t cell = 0; cell < mesh->cell_count; cell++)
+        view->shown[cell] = grid->arrays[index].at_faces
+                                ? mean_over_sides(&piece, values, &mesh->first_side[cell])
+                                : hc_shown_value(&piece, values, cell);
+}
+
 hc_status hc_mesh_view_create(const hc_grid_arrays *grid, int index, const void *values,
                               hc_mesh_view *view, hc_error *err)
 {
     const hc_mesh_layout *mesh = grid->mesh;
     const size_t cells = (size_t)mesh->cell_count;
     *view = (hc_mesh_view){.shapes = mesh->shapes,
+.normals = mesh->dim == HC_AXES ? 1 << 0 | 1 << 1 | 1 << 2 : 1 << 2,
                            .shown = malloc(cells * sizeof *view->shown),
                            .cuts = mesh->dim == HC_AXES ? malloc(cells) : NULL};
     if (!view->shown || (mesh->dim == HC_AXES && !view->cuts)) return hc_fail_memory(err);
 
-    const hc_piece piece = hc_grid_piece(grid, index);
-    for (int64_t cell = 0; cell < mesh->cell_count; cell++)
-        view->shown[cell] = grid->arrays[index].at_faces
-                                ? mean_over_sides(&piece, values, &mesh->first_side[cell])
-                                : hc_shown_value(&piece, values, cell);
+    hc_mesh_view_show(view, grid, index, values);
 
     uint8_t *point_notes = calloc((size_t)mesh->shapes->point_count, 1);
     if (!point_notes) return hc_fail_memory(err);
     find_bounds(view, point_notes);
     if (view->cuts) choose_cuts(view, point_notes);
+    free(point_notes);
+    return HC_OK;
+}
+
+hc_status hc_mesh_view_cut(hc_mesh_view *view, int axis, double position, hc_error *err)
+{
+    uint8_t *point_notes = malloc((size_t)view->shapes->point_count);
+    if (!point_notes) return hc_fail_memory(err);
+    const double lift = hair * (view->hi[axis] - view->lo[axis]);
+    view->normals = 1U << axis;
+    view->position[axis] = position;
+    view->level[axis] = fmin(position + lift, view->hi[axis] - lift);
+    find_cuts(view, point_notes);
     free(point_notes);
     return HC_OK;
 }

@@ -10,6 +10,10 @@
 enum { HC_MAX_TICKS = 12 };
 
 typedef struct {
+    double lo, hi;
+} hc_range;
+
+typedef struct {
     double value;
     hc_short_text label;
 } hc_tick;

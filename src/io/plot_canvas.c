@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { TICK_LENGTH = 8 };
+enum { TICK_LENGTH = 8, NAME_GAP = 42, DIGIT_WIDTH = 13 };
 
 const hc_font hc_tick_font = {22, HC_SOFT_INK, false};
 const hc_font hc_label_font = {25, HC_INK, false};
@@ -146,6 +146,20 @@ void hc_draw_x_axis(cairo_t *cairo, hc_rect frame, const hc_axis *axis, const ch
     hc_draw_ticks(cairo, axis, frame, HC_BELOW);
     hc_draw_text(cairo, hc_label_font, frame.x + frame.width / 2, frame.y + frame.height + 66, 0.5,
                  frame.width + HC_ROOM_LEFT, name, axis->suffix);
+}
+
+void hc_draw_y_axis(cairo_t *cairo, hc_rect frame, const hc_axis *axis, const char *name)
+{
+    hc_draw_ticks(cairo, axis, frame, HC_LEFT);
+    double digits = 0;
+    for (int t = 0; t < axis->tick_count; t++)
+        digits = fmax(digits, (double)strlen(axis->ticks[t].label.text));
+    cairo_save(cairo);
+    cairo_translate(cairo, frame.x - fmin(NAME_GAP + DIGIT_WIDTH * digits, HC_ROOM_LEFT - 4),
+                    frame.y + frame.height / 2);
+    if (*axis->suffix || strlen(name) > 1) cairo_rotate(cairo, -M_PI / 2);
+    hc_draw_text(cairo, hc_label_font, 0, 0, 0.5, frame.height + HC_ROOM_BELOW, name, axis->suffix);
+    cairo_restore(cairo);
 }
 
 void hc_draw_grid(cairo_t *cairo, const hc_axis *axis, hc_rect frame, hc_side side)

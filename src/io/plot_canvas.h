@@ -53,6 +53,9 @@ void hc_draw_ticks(cairo_t *cairo, const hc_axis *axis, hc_rect frame, hc_side s
 /// Ticks and the axis's name, below `frame`.
 void hc_draw_x_axis(cairo_t *cairo, hc_rect frame, const hc_axis *axis, const char *name);
 
+/// Likewise at its left.
+void hc_draw_y_axis(cairo_t *cairo, hc_rect frame, const hc_axis *axis, const char *name);
+
 /// A faint line across `frame` at each tick.
 void hc_draw_grid(cairo_t *cairo, const hc_axis *axis, hc_rect frame, hc_side side);
 

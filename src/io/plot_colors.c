@@ -45,19 +45,26 @@ static int ascending(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-// Finite pixels, sorted. They are picked by the golden ratio, which no pattern keeps step with.
+// By the golden ratio, which no pattern keeps step with.
+int hc_pick_samples(const double *values, int64_t count, int most, double *samples)
+{
+    int picked = 0;
+    for (int s = 0; s < most && s < count; s++) {
+        const int64_t scattered = (int64_t)(fmod(s * 0.6180339887498949, 1) * (double)count);
+        const double value = values[count <= most ? s : scattered];
+        if (isfinite(value)) samples[picked++] = value;
+    }
+    return picked;
+}
+
+// Finite pixels, sorted.
 static int sample(const hc_slices *slices, double samples[SAMPLES])
 {
-    const int share = SAMPLES / slices->count;
     int count = 0;
     for (int p = 0; p < slices->count; p++) {
         const hc_thumbnail *plane = &slices->planes[p];
-        const int64_t pixels = plane->pixels[0] * plane->pixels[1];
-        for (int s = 0; s < share && s < pixels; s++) {
-            const int64_t scattered = (int64_t)(fmod(s * 0.6180339887498949, 1) * (double)pixels);
-            const double value = plane->mean[pixels <= share ? s : scattered];
-            if (isfinite(value)) samples[count++] = value;
-        }
+        count += hc_pick_samples(plane->mean, plane->pixels[0] * plane->pixels[1],
+                                 SAMPLES / slices->count, samples + count);
     }
     qsort(samples, (size_t)count, sizeof *samples, ascending);
     return count;
@@ -86,39 +93,74 @@ static double rounded_if_near(double end, double half_width)
     return fabs(rounded - end) < 0.02 * half_width ? rounded : end;
 }
 
-static void choose_range(hc_color_scale *scale, const hc_slices *slices, const double *samples,
-                         int count)
+static hc_range extremes(const hc_slices *slices)
 {
-    double lo, hi, min = INFINITY, max = -INFINITY;
+    hc_range all = {INFINITY, -INFINITY};
     for (int p = 0; p < slices->count; p++) {
-        min = fmin(min, slices->planes[p].min);
-        max = fmax(max, slices->planes[p].max);
+        all.lo = fmin(all.lo, slices->planes[p].min);
+        all.hi = fmax(all.hi, slices->planes[p].max);
     }
-    bulk_range(samples, count, &lo, &hi);
-    const double bulk = hi / 2 - lo / 2, whole = max / 2 - min / 2;
-    // Clipping hides values, so it must buy a good deal of contrast.
-    if (bulk > 0.6 * whole || bulk <= 1e-9 * whole || whole == 0) {
-        lo = min;
-        hi = max;
-    }
-    const double reach = fmax(-lo, hi);
-    // A slight undershoot does not make a positive quantity a signed one.
-    scale->diverging = fmin(-lo, hi) > 0.05 * reach;
-    const double half_width = scale->diverging ? reach : hi / 2 - lo / 2;
-    scale->lo = rounded_if_near(scale->diverging ? -reach : lo, half_width);
-    scale->hi = rounded_if_near(scale->diverging ? reach : hi, half_width);
-    scale->clips_lo = min < scale->lo - 0.02 * half_width;
-    scale->clips_hi = max > scale->hi + 0.02 * half_width;
+    return all;
 }
 
-hc_color_scale hc_color_scale_for(const hc_slices *slices)
+// A slight undershoot does not make a positive quantity a signed one.
+static bool is_signed(hc_range range)
 {
-    hc_color_scale scale = {0};
-    double samples[SAMPLES];
-    const int count = sample(slices, samples);
-    if (count) choose_range(&scale, slices, samples, count);
+    return fmin(-range.lo, range.hi) > 0.05 * fmax(-range.lo, range.hi);
+}
+
+static hc_range symmetric(double reach)
+{
+    return (hc_range){rounded_if_near(-reach, reach), rounded_if_near(reach, reach)};
+}
+
+static hc_range choose_range(hc_range all, const double *samples, int count)
+{
+    hc_range range;
+    bulk_range(samples, count, &range.lo, &range.hi);
+    const double bulk = range.hi / 2 - range.lo / 2, whole = all.hi / 2 - all.lo / 2;
+    // Clipping hides values, so it must buy a good deal of contrast.
+    if (bulk > 0.6 * whole || bulk <= 1e-9 * whole || whole == 0) range = all;
+    if (is_signed(range)) return symmetric(fmax(-range.lo, range.hi));
+    const double half_width = range.hi / 2 - range.lo / 2;
+    return (hc_range){rounded_if_near(range.lo, half_width), rounded_if_near(range.hi, half_width)};
+}
+
+hc_color_scale hc_color_scale_over(const hc_slices *slices, hc_range range)
+{
+    const hc_range all = extremes(slices);
+    const double slack = 0.02 * (range.hi / 2 - range.lo / 2);
+    hc_color_scale scale = {.lo = range.lo,
+                            .hi = range.hi,
+                            .diverging = range.hi > 0 && range.lo == -range.hi,
+                            .clips_lo = all.lo < range.lo - slack,
+                            .clips_hi = all.hi > range.hi + slack};
     for (int s = 0; s < HC_SHADES; s++)
         scale.shades[s] =
             (scale.diverging ? diverging_shade : sequential_shade)(s / (HC_SHADES - 1.0));
     return scale;
+}
+
+hc_color_scale hc_color_scale_for(const hc_slices *slices)
+{
+    double samples[SAMPLES];
+    const int count = sample(slices, samples);
+    return hc_color_scale_over(slices, count ? choose_range(extremes(slices), samples, count)
+                                             : (hc_range){0, 0});
+}
+
+// The direct wave is far stronger than its echoes, and takes up less of the record. So the colours
+// saturate on the strongest fifth of all that is not silence.
+hc_color_scale hc_color_scale_for_echoes(const hc_slices *slices)
+{
+    const hc_range all = extremes(slices);
+    if (!is_signed(all)) return hc_color_scale_for(slices);
+    const double peak = fmax(-all.lo, all.hi);
+    double samples[SAMPLES];
+    const int count = sample(slices, samples);
+    int heard = 0;
+    for (int s = 0; s < count; s++)
+        if (fabs(samples[s]) > 1e-3 * peak) samples[heard++] = fabs(samples[s]);
+    qsort(samples, (size_t)heard, sizeof *samples, ascending);
+    return hc_color_scale_over(slices, symmetric(heard ? samples[heard * 4 / 5] : peak));
 }

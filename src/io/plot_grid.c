@@ -6,12 +6,13 @@
 
 hc_atlas hc_grid_atlas(const hc_grid_arrays *grid, const hc_slices *slices)
 {
-    hc_atlas atlas = {.count = slices->count};
+    hc_atlas atlas = {.count = slices->count, .is_cut = grid->piece.size[slices->planes->normal] > 1};
     for (int axis = 0; axis < HC_AXES; axis++) {
         const double size = (double)grid->piece.size[axis];
         atlas.origin[axis] = grid->origin[axis];
         atlas.extent[axis] = size * grid->spacing[axis];
-        atlas.log_extent[axis] = size > 1 ? log(size) + log(grid->spacing[axis]) : -INFINITY;
+        const bool is_drawn = slices->count > 1 || axis != slices->planes->normal;
+        atlas.log_extent[axis] = is_drawn ? log(size) + log(grid->spacing[axis]) : -INFINITY;
     }
     for (int p = 0; p < slices->count; p++) {
         const hc_thumbnail *plane = &slices->planes[p];
@@ -49,7 +50,7 @@ static void paint_image(cairo_t *cairo, hc_rect frame, bool turned, cairo_surfac
 bool hc_draw_grid_maps(cairo_t *cairo, const hc_map_layout *layout, const hc_grid_arrays *grid,
                        const hc_slices *slices, const char *name)
 {
-    const hc_map_key key = hc_map_key_for(layout, slices);
+    const hc_map_key key = hc_atlas_key(layout, slices);
     for (int p = 0; p < slices->count; p++) {
         const hc_thumbnail *plane = &slices->planes[p];
         cairo_surface_t *image = hc_shade_map(plane, &key);

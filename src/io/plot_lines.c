@@ -7,6 +7,12 @@
 enum { X_TICK_PITCH = 115, Y_TICK_PITCH = 70, MOST_MARKED_POINTS = 40, LONE_VALUE_HEIGHT = 160 };
 enum { LEGEND_PITCH = 52 };
 
+// A point may lie far outside a range that was given, and cairo's coordinates would wrap.
+static double height_of(const hc_axis *axis, hc_rect frame, double value)
+{
+    return fmax(-1e5, fmin(hc_axis_position(axis, frame, HC_LEFT, value), 1e5));
+}
+
 static void draw_line(cairo_t *cairo, hc_rect frame, const hc_line *line, const hc_point *points,
                       const hc_axis *x, const hc_axis *y)
 {
@@ -14,13 +20,13 @@ static void draw_line(cairo_t *cairo, hc_rect frame, const hc_line *line, const 
     hc_set_color(cairo, line->color);
     for (int p = 0; p < line->point_count; p++)
         cairo_line_to(cairo, hc_axis_position(x, frame, HC_BELOW, points[p].x),
-                      hc_axis_position(y, frame, HC_LEFT, points[p].y));
+                      height_of(y, frame, points[p].y));
     cairo_set_line_join(cairo, CAIRO_LINE_JOIN_ROUND);
     cairo_set_line_width(cairo, 3.5);
     cairo_stroke(cairo);
     for (int p = 0; marked && p < line->point_count; p++) {
         cairo_arc(cairo, hc_axis_position(x, frame, HC_BELOW, points[p].x),
-                  hc_axis_position(y, frame, HC_LEFT, points[p].y), 5.5, 0, 2 * M_PI);
+                  height_of(y, frame, points[p].y), 5.5, 0, 2 * M_PI);
         cairo_fill(cairo);
     }
 }
@@ -80,17 +86,24 @@ void hc_draw_line_plot(cairo_t *cairo, hc_rect frame, const hc_line_plot *plot)
     for (int l = 0; l < plot->line_count; l++) point_count += plot->lines[l].point_count;
     const hc_axis x =
         hc_axis_linear(plot->x_from, plot->x_to, hc_ticks_along(frame.width, X_TICK_PITCH));
-    const hc_axis y = hc_axis_fit(plot->points, point_count, plot->is_history,
-                                  (int)fmax(4, hc_ticks_along(frame.height, Y_TICK_PITCH)));
+    const int y_ticks = (int)fmax(4, hc_ticks_along(frame.height, Y_TICK_PITCH));
+    const hc_axis y = plot->y_range ? hc_axis_linear(plot->y_range->lo, plot->y_range->hi, y_ticks)
+                                    : hc_axis_fit(plot->points, point_count, plot->is_history, y_ticks);
     hc_draw_grid(cairo, &x, frame, HC_BELOW);
     hc_draw_grid(cairo, &y, frame, HC_LEFT);
     hc_add_rect(cairo, frame);
     hc_stroke_outline(cairo);
     hc_draw_ticks(cairo, &y, frame, HC_LEFT);
     if (plot->x_name) hc_draw_x_axis(cairo, frame, &x, plot->x_name);
+    cairo_save(cairo);
+    if (plot->y_range) {
+        hc_add_rect(cairo, frame);
+        cairo_clip(cairo);
+    }
     const hc_point *points = plot->points;
     for (int l = 0; l < plot->line_count; points += plot->lines[l++].point_count)
         draw_line(cairo, frame, &plot->lines[l], points, &x, &y);
+    cairo_restore(cairo);
 
     const double taken =
         (*plot->lines->label.text ? draw_legend : draw_last_value)(cairo, frame, plot);

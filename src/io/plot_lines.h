@@ -15,6 +15,7 @@ typedef struct {
     const char *name;
     const char *x_name; ///< NULL if the x axis is labelled by a plot below
     double x_from, x_to;
+    const hc_range *y_range; ///< NULL to suit the points
     const hc_line *lines;
     int line_count;
     const hc_point *points; ///< those of each line in turn

@@ -8,10 +8,9 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { BAR_GAP = 28, BAR_WIDTH = 28, BAR_MIN_HEIGHT = 200, BAR_TIP = 22, BAR_ROOM = 160 };
-enum { GAP = 24, FOLD_GAP = 44, NAME_GAP = 42, DIGIT_WIDTH = 13 };
+enum { BAR_GAP = 28, BAR_WIDTH = 28, BAR_MIN_HEIGHT = 200, BAR_TIP = 22 };
+enum { GAP = 24, FOLD_GAP = 44 };
 enum { TICK_PITCH = 100, BAR_TICK_PITCH = 70, NOT_FINITE = 0x9a9a9a };
 
 typedef enum { ROW, FOLDED, FOLDED_AROUND_BAR } arrangement;
@@ -56,15 +55,20 @@ static hc_rect arrange(hc_map_layout *layout, const double *lengths, double scal
     return all;
 }
 
+hc_rect hc_bar_beside(hc_rect all)
+{
+    const double height = fmax(all.height, BAR_MIN_HEIGHT);
+    return (hc_rect){all.x + all.width + BAR_GAP, all.y + round((all.height - height) / 2),
+                     BAR_WIDTH, height};
+}
+
 // Right of `all` the maps, or in the corner that folding leaves free.
 static hc_rect place_bar(const hc_map_layout *layout, hc_rect all, arrangement kind)
 {
     const hc_rect *frames = layout->frames;
     if (kind == FOLDED_AROUND_BAR)
         return (hc_rect){frames[2].x, frames[1].y + BAR_TIP, BAR_WIDTH, frames[1].height - BAR_TIP};
-    const double height = fmax(all.height, BAR_MIN_HEIGHT);
-    return (hc_rect){all.x + all.width + BAR_GAP, all.y + round((all.height - height) / 2),
-                     BAR_WIDTH, height};
+    return hc_bar_beside(all);
 }
 
 static hc_map_layout lay_out(hc_rect area, const hc_atlas *atlas, arrangement kind)
@@ -72,7 +76,7 @@ static hc_map_layout lay_out(hc_rect area, const hc_atlas *atlas, arrangement ki
     double lengths[HC_AXES];
     hc_map_layout layout = {
         .atlas = *atlas, .is_folded = kind != ROW, .is_to_scale = drawn_lengths(atlas, lengths)};
-    const double right = kind == FOLDED_AROUND_BAR ? 2 * GAP : BAR_ROOM;
+    const double right = kind == FOLDED_AROUND_BAR ? 2 * GAP : HC_BAR_ROOM;
     const hc_rect room = hc_frame_within(area, right, HC_ROOM_BELOW);
     // The whole grows linearly with the scale, so two trials give the scale that fills the room.
     const hc_rect gaps = arrange(&layout, lengths, 0, 0, 0);
@@ -99,11 +103,17 @@ hc_map_layout hc_lay_out_maps(hc_rect area, const hc_atlas *atlas)
     return folded.scale > row.scale ? folded : row;
 }
 
-hc_map_key hc_map_key_for(const hc_map_layout *layout, const hc_slices *slices)
+hc_map_key hc_map_key_for(hc_rect bar, hc_color_scale scale)
 {
-    const hc_color_scale scale = hc_color_scale_for(slices);
-    const int ticks = (int)fmax(5, hc_ticks_along(layout->bar.height, BAR_TICK_PITCH));
+    const int ticks = (int)fmax(5, hc_ticks_along(bar.height, BAR_TICK_PITCH));
     return (hc_map_key){scale, hc_axis_linear(scale.lo, scale.hi, ticks)};
+}
+
+hc_map_key hc_atlas_key(const hc_map_layout *layout, const hc_slices *slices)
+{
+    const hc_range *range = layout->atlas.range;
+    return hc_map_key_for(layout->bar,
+                          range ? hc_color_scale_over(slices, *range) : hc_color_scale_for(slices));
 }
 
 cairo_surface_t *hc_shade_map(const hc_thumbnail *thumbnail, const hc_map_key *key)
@@ -159,20 +169,6 @@ static hc_axis space_axis(const hc_atlas *atlas, int axis, double pixels)
                           hc_ticks_along(pixels, TICK_PITCH));
 }
 
-static void draw_upward_axis(cairo_t *cairo, hc_rect frame, const hc_axis *axis, const char *name)
-{
-    hc_draw_ticks(cairo, axis, frame, HC_LEFT);
-    double digits = 0;
-    for (int t = 0; t < axis->tick_count; t++)
-        digits = fmax(digits, (double)strlen(axis->ticks[t].label.text));
-    cairo_save(cairo);
-    cairo_translate(cairo, frame.x - fmin(NAME_GAP + DIGIT_WIDTH * digits, HC_ROOM_LEFT - 4),
-                    frame.y + frame.height / 2);
-    if (*axis->suffix) cairo_rotate(cairo, -M_PI / 2);
-    hc_draw_text(cairo, hc_label_font, 0, 0, 0.5, frame.height + HC_ROOM_BELOW, name, axis->suffix);
-    cairo_restore(cairo);
-}
-
 static void draw_axes(cairo_t *cairo, const hc_map_layout *layout, int p)
 {
     const int *axes = layout->atlas.maps[p].axes;
@@ -184,7 +180,7 @@ static void draw_axes(cairo_t *cairo, const hc_map_layout *layout, int p)
     hc_stroke_outline(cairo);
     if (!layout->is_folded || p != 0)
         hc_draw_x_axis(cairo, frame, &across, hc_axis_names[axes[turned]]);
-    if (!turned) draw_upward_axis(cairo, frame, &up, hc_axis_names[axes[1]]);
+    if (!turned) hc_draw_y_axis(cairo, frame, &up, hc_axis_names[axes[1]]);
 }
 
 // The first heading says what the colours stand for, and each says where its map lies.
@@ -194,7 +190,7 @@ static void draw_caption(cairo_t *cairo, const hc_map_layout *layout, int p, con
     const hc_map *map = &layout->atlas.maps[p];
     hc_text formula = {0};
     hc_text_add(&formula, "%s", p ? "" : unit);
-    if (layout->atlas.count > 1)
+    if (layout->atlas.is_cut)
         hc_text_add(&formula, "%s%s = %s", p ? "" : " at ", hc_axis_names[map->normal],
                     hc_formula_of(map->level).text);
     if (p == 0 && !layout->is_to_scale) hc_text_add(&formula, "  (not to scale)");

@@ -18,6 +18,8 @@ typedef struct {
     int count;
     double origin[HC_AXES], extent[HC_AXES];
     double log_extent[HC_AXES]; ///< cannot overflow; -INFINITY for an axis that no map has
+    bool is_cut;                ///< the maps are planes of something thicker
+    const hc_range *range;      ///< of the colours, or NULL to suit the values
 } hc_atlas;
 
 typedef struct {
@@ -45,7 +47,9 @@ typedef struct {
     hc_axis values;
 } hc_map_key;
 
-hc_map_key hc_map_key_for(const hc_map_layout *layout, const hc_slices *slices);
+hc_map_key hc_map_key_for(hc_rect bar, hc_color_scale scale);
+
+hc_map_key hc_atlas_key(const hc_map_layout *layout, const hc_slices *slices);
 
 /// An image of the thumbnail, which the caller destroys; or NULL if memory ran out.
 cairo_surface_t *hc_shade_map(const hc_thumbnail *thumbnail, const hc_map_key *key);
@@ -53,6 +57,12 @@ cairo_surface_t *hc_shade_map(const hc_thumbnail *thumbnail, const hc_map_key *k
 /// Draws the frame, axes and heading of map `p`, which shows `name`.
 void hc_label_map(cairo_t *cairo, const hc_map_layout *layout, int p, const hc_map_key *key,
                   const char *name);
+
+/// The room that a colour bar and its labels take at the right of its maps.
+enum { HC_BAR_ROOM = 160 };
+
+/// Where the bar goes, for `all` the maps.
+hc_rect hc_bar_beside(hc_rect all);
 
 /// An end of the bar is pointed if some cells lie beyond it.
 void hc_draw_color_bar(cairo_t *cairo, hc_rect bar, const hc_map_key *key);

@@ -21,14 +21,15 @@ typedef struct {
 
 hc_atlas hc_mesh_atlas(const hc_mesh_view *view)
 {
-    hc_atlas atlas = {.count = view->cuts ? HC_AXES : 1,
-                      .maps = {{{0, 1}, 2, view->position[2]},
-                               {{0, 2}, 1, view->position[1]},
-                               {{1, 2}, 0, view->position[0]}}};
+    hc_atlas atlas = {.is_cut = view->cuts != NULL};
+    for (int normal = HC_AXES - 1; normal >= 0; normal--)
+        if (view->normals >> normal & 1)
+            atlas.maps[atlas.count++] =
+                (hc_map){{normal == 0, normal == 2 ? 1 : 2}, normal, view->position[normal]};
     for (int axis = 0; axis < HC_AXES; axis++) {
         atlas.origin[axis] = view->lo[axis];
         atlas.extent[axis] = view->hi[axis] - view->lo[axis];
-        atlas.log_extent[axis] = axis < view->shapes->dim ? log(atlas.extent[axis]) : -INFINITY;
+        atlas.log_extent[axis] = view->normals != 1U << axis ? log(atlas.extent[axis]) : -INFINITY;
     }
     return atlas;
 }
@@ -133,7 +134,7 @@ static void paint(cairo_t *cairo, hc_rect frame, cairo_surface_t *image, const s
 static bool draw_maps(cairo_t *cairo, const hc_map_layout *layout, const hc_slices *slices,
                       const stencils *stencil, const char *name)
 {
-    const hc_map_key key = hc_map_key_for(layout, slices);
+    const hc_map_key key = hc_atlas_key(layout, slices);
     for (int p = 0; p < slices->count; p++) {
         cairo_surface_t *image = hc_shade_map(&slices->planes[p], &key);
         if (!image) return false;

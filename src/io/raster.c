@@ -104,10 +104,11 @@ static void cut_element(scanner *scan, int normal, int64_t cell)
     }
 }
 
-// The first of `count` samples that is not before `x`, which is above -1.
+// The first of `count` samples that is not before `x`.
 static int64_t first_sample(double x, int64_t count)
 {
-    const int64_t whole = (int64_t)x;
+    if (!(x > 0)) return 0;
+    const int64_t whole = x < (double)count ? (int64_t)x : count;
     return hc_lesser(whole + ((double)whole < x), count);
 }
 
@@ -175,13 +176,20 @@ static void scan_cells(scanner *scan)
     }
 }
 
-// An outline has at most a segment for each edge, and a cell has under three edges to a corner.
+// An outline has at most a segment for each corner of each face.
 static int64_t most_segments(const hc_shapes *shapes)
 {
-    int64_t corners = 1;
-    for (int64_t cell = 0; cell < shapes->cell_count; cell++)
-        corners = hc_greater(corners, shapes->first_corner[cell + 1] - shapes->first_corner[cell]);
-    return 3 * corners;
+    int64_t most = HC_MAX_ELEMENT_FACES * HC_MAX_FACE_CORNERS;
+    for (int64_t cell = 0; cell < shapes->cell_count; cell++) {
+        int64_t corners = shapes->first_corner[cell + 1] - shapes->first_corner[cell];
+        if (shapes->kinds[cell] == HC_POLYHEDRON)
+            for (int64_t f = shapes->first_face[cell]; f < shapes->first_face[cell + 1]; f++) {
+                const int64_t *span = &shapes->first_face_corner[shapes->faces[f]];
+                corners += span[1] - span[0];
+            }
+        most = hc_greater(most, corners);
+    }
+    return most;
 }
 
 hc_status hc_raster_fill(hc_raster *raster, const hc_mesh_view *view, hc_error *err)

@@ -58,7 +58,7 @@ static void add_row(hc_thumbnail *thumbnail, const hc_piece *piece, const hc_box
     }
 }
 
-static void add_piece(hc_thumbnail *thumbnail, const hc_piece *piece, const char *values)
+void hc_thumbnail_add(hc_thumbnail *thumbnail, const hc_piece *piece, const void *values)
 {
     const int up = thumbnail->axes[1], normal = thumbnail->normal;
     for (int b = 0; b < piece->box_count; b++) {
@@ -66,69 +66,79 @@ static void add_piece(hc_thumbnail *thumbnail, const hc_piece *piece, const char
         if (box->lo[normal] <= thumbnail->level && thumbnail->level < box->hi[normal])
             for (int64_t j = box->lo[up]; j < box->hi[up]; j++)
                 add_row(thumbnail, piece, box, values, j);
-        values += hc_box_cells(box) * hc_bytes_per_cell(piece);
+        values = (const char *)values + hc_box_cells(box) * hc_bytes_per_cell(piece);
     }
 }
 
-static hc_thumbnail middle_plane(const hc_piece *piece, int across, int up)
+static hc_status add_plane(hc_slices *slices, const int64_t *size, const hc_cut *cut, int across,
+                           int up, hc_error *err)
 {
     const int normal = 0 + 1 + 2 - across - up;
-    hc_thumbnail thumbnail = {.axes = {across, up},
-                              .normal = normal,
-                              .level = piece->size[normal] / 2,
-                              .min = INFINITY,
-                              .max = -INFINITY};
+    hc_thumbnail *thumbnail = &slices->planes[slices->count++];
+    *thumbnail = (hc_thumbnail){.axes = {across, up},
+                                .normal = normal,
+                                .level = cut ? cut->level : size[normal] / 2,
+                                .min = INFINITY,
+                                .max = -INFINITY};
     for (int side = 0; side < 2; side++) {
-        const int64_t size = piece->size[thumbnail.axes[side]];
-        thumbnail.cells[side] = hc_ceil_div(size, HC_THUMBNAIL_SIDE);
-        thumbnail.pixels[side] = hc_ceil_div(size, thumbnail.cells[side]);
+        const int64_t cells = size[thumbnail->axes[side]];
+        thumbnail->cells[side] = hc_ceil_div(cells, HC_THUMBNAIL_SIDE);
+        thumbnail->pixels[side] = hc_ceil_div(cells, thumbnail->cells[side]);
     }
-    return thumbnail;
-}
 
-static hc_status fill(hc_comm *comm, const hc_piece *piece, const void *values,
-                      hc_thumbnail *thumbnail, hc_error *err)
-{
     const size_t columns = (size_t)thumbnail->pixels[0];
     const size_t pixels = columns * (size_t)thumbnail->pixels[1];
     thumbnail->mean = calloc(pixels + 2 * columns, sizeof(double));
-    if (!thumbnail->mean) return hc_comm_agree(comm, hc_fail_memory(err), err);
-    HC_TRY(hc_comm_agree(comm, HC_OK, err));
+    if (!thumbnail->mean) return hc_fail_memory(err);
     thumbnail->lowest = thumbnail->mean + pixels;
     thumbnail->highest = thumbnail->lowest + columns;
     for (size_t c = 0; c < columns; c++) {
         thumbnail->lowest[c] = INFINITY;
         thumbnail->highest[c] = -INFINITY;
     }
+    return HC_OK;
+}
 
-    add_piece(thumbnail, piece, values);
-    hc_comm_reduce_f64(comm, HC_COMM_SUM, thumbnail->mean, pixels);
-    hc_comm_reduce_f64(comm, HC_COMM_MIN, thumbnail->lowest, columns);
-    hc_comm_reduce_f64(comm, HC_COMM_MAX, thumbnail->highest, columns);
-    for (size_t c = 0; c < columns; c++) {
+hc_status hc_slices_begin(const int64_t size[HC_AXES], const hc_cut *cut, hc_slices *slices,
+                          hc_error *err)
+{
+    *slices = (hc_slices){0};
+    const int cut_axis = cut ? cut->axis : -1;
+    int last_long = cut_axis == 0;
+    for (int across = 0; across < HC_AXES; across++) {
+        if (size[across] == 1 || across == cut_axis) continue;
+        last_long = across;
+        for (int up = across + 1; up < HC_AXES; up++)
+            if (size[up] > 1 && up != cut_axis)
+                HC_TRY(add_plane(slices, size, cut, across, up, err));
+    }
+    slices->is_line = slices->count == 0;
+    if (!slices->is_line) return HC_OK;
+    const int up = cut ? 0 + 1 + 2 - last_long - cut_axis : (last_long + 1) % HC_AXES;
+    return add_plane(slices, size, cut, last_long, up, err);
+}
+
+void hc_thumbnail_finish(hc_thumbnail *thumbnail)
+{
+    for (int64_t c = 0; c < thumbnail->pixels[0]; c++) {
         thumbnail->min = fmin(thumbnail->min, thumbnail->lowest[c]);
         thumbnail->max = fmax(thumbnail->max, thumbnail->highest[c]);
     }
-    return HC_OK;
 }
 
 hc_status hc_slices_create(hc_comm *comm, const hc_piece *piece, const void *values,
                            hc_slices *slices, hc_error *err)
 {
-    *slices = (hc_slices){0};
-    int last_long = 0;
-    for (int across = 0; across < HC_AXES; across++) {
-        if (piece->size[across] == 1) continue;
-        last_long = across;
-        for (int up = across + 1; up < HC_AXES; up++)
-            if (piece->size[up] > 1)
-                slices->planes[slices->count++] = middle_plane(piece, across, up);
+    HC_TRY(hc_comm_agree(comm, hc_slices_begin(piece->size, NULL, slices, err), err));
+    for (int p = 0; p < slices->count; p++) {
+        hc_thumbnail *plane = &slices->planes[p];
+        const size_t columns = (size_t)plane->pixels[0];
+        hc_thumbnail_add(plane, piece, values);
+        hc_comm_reduce_f64(comm, HC_COMM_SUM, plane->mean, columns * (size_t)plane->pixels[1]);
+        hc_comm_reduce_f64(comm, HC_COMM_MIN, plane->lowest, columns);
+        hc_comm_reduce_f64(comm, HC_COMM_MAX, plane->highest, columns);
+        hc_thumbnail_finish(plane);
     }
-    slices->is_line = slices->count == 0;
-    if (slices->is_line)
-        slices->planes[slices->count++] = middle_plane(piece, last_long, (last_long + 1) % HC_AXES);
-    for (int p = 0; p < slices->count; p++)
-        HC_TRY(fill(comm, piece, values, &slices->planes[p], err));
     return HC_OK;
 }
 

@@ -33,4 +33,21 @@ double hc_shown_value(const hc_piece *piece, const void *values, int64_t cell);
 hc_status hc_slices_create(hc_comm *comm, const hc_piece *piece, const void *values,
                            hc_slices *slices, hc_error *err);
 
+/// One plane in place of the middle ones: the cells with index `level` along `axis`.
+typedef struct {
+    int axis;
+    int64_t level;
+} hc_cut;
+
+// The steps of hc_slices_create(), for one rank that adds the cells of each plane bit by bit.
+
+/// `cut` may be NULL. The caller frees `slices`, even after a failure.
+hc_status hc_slices_begin(const int64_t size[HC_AXES], const hc_cut *cut, hc_slices *slices,
+                          hc_error *err);
+
+/// Adds those cells of `piece` that lie in the plane.
+void hc_thumbnail_add(hc_thumbnail *thumbnail, const hc_piece *piece, const void *values);
+
+void hc_thumbnail_finish(hc_thumbnail *thumbnail);
+
 void hc_slices_free(hc_slices *slices);

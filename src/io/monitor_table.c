@@ -1,0 +1,106 @@
+#include "io/monitor_table.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool refuse(hc_monitor_table *table, const char *reason)
+{
+    table->status = hc_fail(table->err, HC_INVALID, "cannot read %s: %s", table->path, reason);
+    return false;
+}
+
+static bool refuse_line(hc_monitor_table *table)
+{
+    table->status = hc_fail(table->err, HC_INVALID, "%s is damaged at line %" PRId64, table->path,
+                            table->line_number);
+    return false;
+}
+
+static bool read_line(hc_monitor_table *table)
+{
+    table->line_number++;
+    const ssize_t length = getline(&table->line, &table->capacity, table->file);
+    if (ferror(table->file)) return refuse(table, strerror(errno));
+    if (length <= 0 || table->line[length - 1] != '\n') return false;
+    table->line[strcspn(table->line, "\r\n")] = '\0';
+    return true;
+}
+
+// The columns of a tuple follow each other, as in m.x and m.y, or m(0) and m(1).
+static void add_column(hc_monitor_table *table, char *name)
+{
+    char *suffix = name + strcspn(name, ".(");
+    const bool is_tuple = *suffix;
+    *suffix = '\0';
+    const int last = table->monitor_count - 1;
+    if (is_tuple && last >= 0 && strcmp(table->monitors[last].name, name) == 0)
+        table->monitors[last].components++;
+    else
+        table->monitors[table->monitor_count++] =
+            (hc_quantity){.name = name, .components = 1, .is_tuple = is_tuple};
+}
+
+static void take_heading(hc_monitor_table *table)
+{
+    char *rest = table->heading = strdup(table->line);
+    table->monitors = calloc((size_t)table->number_count, sizeof *table->monitors);
+    table->numbers = calloc((size_t)table->number_count, sizeof *table->numbers);
+    if (!rest || !table->monitors || !table->numbers) {
+        table->status = hc_fail_memory(table->err);
+        return;
+    }
+    strsep(&rest, ",");
+    table->x_name = strsep(&rest, ",");
+    while (rest) add_column(table, strsep(&rest, ","));
+}
+
+void hc_monitor_table_open(hc_monitor_table *table, const char *path, hc_error *err)
+{
+    *table = (hc_monitor_table){.path = path, .file = fopen(path, "re"), .err = err};
+    if (!table->file)
+        refuse(table, strerror(errno));
+    else if (read_line(table))
+        for (const char *c = table->line; *c; c++) table->number_count += *c == ',';
+    if (table->number_count)
+        take_heading(table);
+    else if (!table->status)
+        refuse_line(table);
+}
+
+bool hc_monitor_table_next(hc_monitor_table *table)
+{
+    if (table->status || !read_line(table)) return false;
+    char *rest = table->line;
+    table->label = strsep(&rest, ",");
+    for (int n = 0; n < table->number_count; n++) {
+        if (!rest) return refuse_line(table);
+        const char *cell = strsep(&rest, ","), *end = cell;
+        table->numbers[n] = *cell ? hc_parse_number(cell, &end) : NAN;
+        if (*end) return refuse_line(table);
+    }
+    return rest || !isfinite(table->numbers[0]) ? refuse_line(table) : true;
+}
+
+void hc_monitor_table_extend(const hc_monitor_table *table, const double *numbers,
+                             hc_history histories[HC_PICTURE_MONITORS])
+{
+    const double *values = numbers + 1;
+    for (int m = 0; m < table->monitor_count && m < HC_PICTURE_MONITORS; m++) {
+        const int components = table->monitors[m].components;
+        for (int c = 0; c < components && c < HC_PICTURE_COMPONENTS; c++)
+            hc_curve_add(&histories[m].curves[c], numbers[0], values[c]);
+        values += components;
+    }
+}
+
+void hc_monitor_table_close(hc_monitor_table *table)
+{
+    if (table->file) fclose(table->file);
+    free(table->heading);
+    free(table->line);
+    free(table->monitors);
+    free(table->numbers);
+}
