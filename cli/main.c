@@ -33,7 +33,8 @@ static hc_status describe(const request *req, bool speaks, hc_error *err)
 
 static bool needs_engine(const request *req)
 {
-    return !req->help && !req->version && req->command != MODELS && req->command != PLOT && req->command != DIFF;
+    return !req->help && !req->version && req->command != MODELS && req->command != PLOT &&
+           req->command != DIFF;
 }
 
 static hc_status perform(const request *req, bool speaks, hc_error *err)

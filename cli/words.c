@@ -97,8 +97,11 @@ hc_status read_slice(option_value value, hc_plot_options *plot, hc_error *err)
     const int letter = (int)strcspn(letters, (char[]){*text, '\0'});
     if (letters[letter]) {
         plot->slice_axis = letter % 3;
-        plot->slice = !text[1] ? HC_SLICE_IN_MIDDLE : letter < 3 ? HC_SLICE_AT_COORDINATE : HC_SLICE_AT_INDEX;
-        const double at = plot->slice_at = text[1] == '=' ? decimal(text + 2, strlen(text + 2)) : NAN;
+        plot->slice = !text[1]     ? HC_SLICE_IN_MIDDLE
+                      : letter < 3 ? HC_SLICE_AT_COORDINATE
+                                   : HC_SLICE_AT_INDEX;
+        const double at = plot->slice_at =
+            text[1] == '=' ? decimal(text + 2, strlen(text + 2)) : NAN;
         if (!text[1] || (isfinite(at) && (letter < 3 || is_whole_from(at, 0)))) return HC_OK;
     }
     return wrong_usage(err,

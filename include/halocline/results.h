@@ -1,4 +1,5 @@
-// Drawing and comparing the files of finished runs. These calls are not collective, and need no MPI.
+// Drawing and comparing the files of finished runs. These calls are not collective, and need no
+// MPI.
 #ifndef HALOCLINE_RESULTS_H
 #define HALOCLINE_RESULTS_H
 

@@ -9,10 +9,10 @@ typedef struct {
     hc_reader reader;
 } timeline;
 
-static void timeline_open(timeline *times, const hc_saved *probes,
-                          hc_error *err)
+static void timeline_open(timeline *times, const hc_saved *probes, hc_error *err)
 {
-    times->array = (hc_saved_array){{.name = "time", .components = 1}, 1, .size = {probes->rows, 1, 1}};
+    times->array =
+        (hc_saved_array){{.name = "time", .components = 1}, 1, .size = {probes->rows, 1, 1}};
     hc_reader_open(&times->reader, probes, (hc_saved_part){&times->array, HC_WHOLE},
                    hc_saved_box(&times->array), err);
 }
@@ -46,7 +46,8 @@ hc_status hc_probes_stretch(const hc_saved *probes, hc_stretch *time, hc_error *
     }
     HC_TRY(timeline_close(&times, HC_OK));
     if (!rises) return hc_fail_damaged(err, probes, "%s", "its times are out of order");
-    const bool counts_steps = first == (double)(probes->step - probes->rows) && last == (double)(probes->step - 1);
+    const bool counts_steps =
+        first == (double)(probes->step - probes->rows) && last == (double)(probes->step - 1);
     *time = (hc_stretch){first, last, counts_steps ? "step" : "time"};
     return HC_OK;
 }

@@ -120,7 +120,8 @@ static double mean_over_sides(const hc_piece *piece, const void *values, const i
     return mean;
 }
 
-void hc_mesh_view_show(hc_mesh_view *view, const hc_grid_arrays *grid, int index, const void *values)
+void hc_mesh_view_show(hc_mesh_view *view, const hc_grid_arrays *grid, int index,
+                       const void *values)
 {
     const hc_mesh_layout *mesh = grid->mesh;
     const hc_piece piece = hc_grid_piece(grid, index);
@@ -136,7 +137,7 @@ hc_status hc_mesh_view_create(const hc_grid_arrays *grid, int index, const void 
     const hc_mesh_layout *mesh = grid->mesh;
     const size_t cells = (size_t)mesh->cell_count;
     *view = (hc_mesh_view){.shapes = mesh->shapes,
-.normals = mesh->dim == HC_AXES ? 1 << 0 | 1 << 1 | 1 << 2 : 1 << 2,
+                           .normals = mesh->dim == HC_AXES ? 1 << 0 | 1 << 1 | 1 << 2 : 1 << 2,
                            .shown = malloc(cells * sizeof *view->shown),
                            .cuts = mesh->dim == HC_AXES ? malloc(cells) : NULL};
     if (!view->shown || (mesh->dim == HC_AXES && !view->cuts)) return hc_fail_memory(err);

@@ -30,7 +30,8 @@ static hc_text facts_of(const hc_picture *picture, const hc_records *records)
         const hc_piece *piece = &picture->grid->piece;
         for (int axis = 0; axis < piece->dim; axis++)
             hc_text_add(&facts, "%s%" PRId64, axis ? " * " : "", piece->size[axis]);
-        hc_text_add(&facts, " cells,  f%d,  step %" PRId64, 8 * piece->element_bytes, picture->step);
+        hc_text_add(&facts, " cells,  f%d,  step %" PRId64, 8 * piece->element_bytes,
+                    picture->step);
         if (picture->has_time) hc_text_add(&facts, ",  t = %s", hc_formula_of(picture->time).text);
     } else {
         const int64_t count = picture->scan ? picture->scan->count : records->probes.rows;
@@ -38,8 +39,8 @@ static hc_text facts_of(const hc_picture *picture, const hc_records *records)
                     count == 1 ? "" : "s");
     }
     if (records->probes.rows)
-        note_omitted(&facts, records->gather_count + records->trace_count, records->probes.array_count,
-                 "probes");
+        note_omitted(&facts, records->gather_count + records->trace_count,
+                     records->probes.array_count, "probes");
     note_omitted(&facts, records->monitor_count, picture->monitor_count, "monitors");
     return facts;
 }
@@ -81,7 +82,7 @@ static void draw_profile(cairo_t *cairo, hc_rect area, const hc_picture *picture
                                .x_name = hc_axis_names[axis],
                                .x_from = origin,
                                .x_to = origin + (double)size * spacing,
-.y_range = picture->range,
+                               .y_range = picture->range,
                                .lines = &(hc_line){.point_count = count, .color = HC_INK},
                                .line_count = 1,
                                .points = points};

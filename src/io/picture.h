@@ -23,9 +23,9 @@ typedef struct {
     int64_t step;
     double time;
     const hc_grid_arrays *grid; ///< NULL if there is no state to show, and so no step or time
-    int array;                ///< which of the grid's is shown
-    const hc_slices *slices;  ///< of that array on a uniform grid, or NULL
-    const hc_mesh_view *view; ///< of that array on a mesh, or NULL
+    int array;                  ///< which of the grid's is shown
+    const hc_slices *slices;    ///< of that array on a uniform grid, or NULL
+    const hc_mesh_view *view;   ///< of that array on a mesh, or NULL
     int monitor_count;
     const hc_quantity *monitors;
     const hc_history *histories; ///< of the monitors that are drawn

@@ -133,8 +133,8 @@ hc_color_scale hc_color_scale_over(const hc_slices *slices, hc_range range)
     hc_color_scale scale = {.lo = range.lo,
                             .hi = range.hi,
                             .diverging = range.hi > 0 && range.lo == -range.hi,
-                            .clips_lo = all.lo < range.lo - slack,
-                            .clips_hi = all.hi > range.hi + slack};
+                            .clips_lo =
+                                all.lo<range.lo - slack, .clips_hi = all.hi> range.hi + slack};
     for (int s = 0; s < HC_SHADES; s++)
         scale.shades[s] =
             (scale.diverging ? diverging_shade : sequential_shade)(s / (HC_SHADES - 1.0));
@@ -150,7 +150,7 @@ hc_color_scale hc_color_scale_for(const hc_slices *slices)
 }
 
 // The direct wave is far stronger than its echoes, and takes up less of the record. So the colours
-// saturate on the strongest fifth of all that is not silence.
+// saturate on the strongest third of all that is not silence.
 hc_color_scale hc_color_scale_for_echoes(const hc_slices *slices)
 {
     const hc_range all = extremes(slices);
@@ -162,5 +162,5 @@ hc_color_scale hc_color_scale_for_echoes(const hc_slices *slices)
     for (int s = 0; s < count; s++)
         if (fabs(samples[s]) > 1e-3 * peak) samples[heard++] = fabs(samples[s]);
     qsort(samples, (size_t)heard, sizeof *samples, ascending);
-    return hc_color_scale_over(slices, symmetric(heard ? samples[heard * 4 / 5] : peak));
+    return hc_color_scale_over(slices, symmetric(heard ? samples[heard * 2 / 3] : peak));
 }

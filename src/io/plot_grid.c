@@ -6,7 +6,8 @@
 
 hc_atlas hc_grid_atlas(const hc_grid_arrays *grid, const hc_slices *slices)
 {
-    hc_atlas atlas = {.count = slices->count, .is_cut = grid->piece.size[slices->planes->normal] > 1};
+    hc_atlas atlas = {.count = slices->count,
+                      .is_cut = grid->piece.size[slices->planes->normal] > 1};
     for (int axis = 0; axis < HC_AXES; axis++) {
         const double size = (double)grid->piece.size[axis];
         atlas.origin[axis] = grid->origin[axis];

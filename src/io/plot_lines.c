@@ -87,8 +87,9 @@ void hc_draw_line_plot(cairo_t *cairo, hc_rect frame, const hc_line_plot *plot)
     const hc_axis x =
         hc_axis_linear(plot->x_from, plot->x_to, hc_ticks_along(frame.width, X_TICK_PITCH));
     const int y_ticks = (int)fmax(4, hc_ticks_along(frame.height, Y_TICK_PITCH));
-    const hc_axis y = plot->y_range ? hc_axis_linear(plot->y_range->lo, plot->y_range->hi, y_ticks)
-                                    : hc_axis_fit(plot->points, point_count, plot->is_history, y_ticks);
+    const hc_axis y = plot->y_range
+                          ? hc_axis_linear(plot->y_range->lo, plot->y_range->hi, y_ticks)
+                          : hc_axis_fit(plot->points, point_count, plot->is_history, y_ticks);
     hc_draw_grid(cairo, &x, frame, HC_BELOW);
     hc_draw_grid(cairo, &y, frame, HC_LEFT);
     hc_add_rect(cairo, frame);

@@ -195,7 +195,8 @@ hc_status hc_draw_histories(cairo_t *cairo, hc_rect area, const hc_picture *pict
         hc_line_plot plot = {.x_name = is_lowest ? x.name : NULL, .x_from = x.from, .x_to = x.to};
         if (p < traces) {
             plot.y_range = range_of_probes(picture);
-            status = draw_traces(cairo, frame, &records->probes, records->traces[p], plot, room, err);
+            status =
+                draw_traces(cairo, frame, &records->probes, records->traces[p], plot, room, err);
         } else {
             plot.is_history = true;
             plot.is_lone_value = recorded_once && !traces;

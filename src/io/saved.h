@@ -12,7 +12,7 @@ typedef struct {
     int dim, element_bytes;
     int64_t size[HC_AXES];
     int position_axes; ///< of a probe's points, if they are fixed; otherwise 0
-    uint64_t address; ///< in the file, where arrays lie in the order of the model
+    uint64_t address;  ///< in the file, where arrays lie in the order of the model
 } hc_saved_array;
 
 typedef struct {

@@ -217,7 +217,8 @@ static hc_status survey_snapshot(surveyor *s)
     HC_TRY(read_attribute(s, "/", "step", H5T_NATIVE_INT64, 1, &saved->step));
     HC_TRY(read_attribute(s, "/", "time", H5T_NATIVE_DOUBLE, 1, &saved->time));
     HC_TRY(read_attribute(s, "/", "dt", H5T_NATIVE_DOUBLE, 1, &saved->dt));
-    if (!isfinite(saved->time)) return hc_fail_damaged(s->err, saved, "its time is %g", saved->time);
+    if (!isfinite(saved->time))
+        return hc_fail_damaged(s->err, saved, "its time is %g", saved->time);
     saved->is_mesh = has(s->file, HC_VTK_GROUP "/Points");
     HC_TRY(saved->is_mesh ? survey_mesh(s) : survey_grid(s));
     HC_TRY(list_arrays(s));

@@ -156,7 +156,8 @@ static hc_status list_fields(const comparison *both, hc_error *err)
     hc_diff_result *result = both->result;
     const int most = options->field_count + files[0].array_count + files[1].array_count;
     if (!most) return hc_fail(err, HC_INVALID, "neither file has a field to compare");
-    if (!(result->fields = calloc((size_t)most, sizeof *result->fields))) return hc_fail_memory(err);
+    if (!(result->fields = calloc((size_t)most, sizeof *result->fields)))
+        return hc_fail_memory(err);
     for (int f = 0; f < options->field_count; f++)
         HC_TRY(enter_field(result, options->fields[f], err));
     for (int side = 0; !options->field_count && side < 2; side++)
@@ -177,12 +178,14 @@ static hc_status check_grids(const comparison *both, hc_error *err)
     }
     for (int axis = 0; axis < a->dim; axis++) {
         const double from[] = {a->origin[axis], b->origin[axis]}, cells = (double)a->size[axis];
-        const double to[] = {from[0] + cells * a->spacing[axis], from[1] + cells * b->spacing[axis]};
+        const double to[] = {from[0] + cells * a->spacing[axis],
+                             from[1] + cells * b->spacing[axis]};
         if (fabs(from[0] - from[1]) + fabs(to[0] - to[1]) > rounding * (to[0] - from[0]))
             return hc_fail(err, HC_INVALID,
                            "the grids differ: %c runs from %.12g to %.12g in %s, but from %.12g to "
                            "%.12g in %s",
-                           "xyz"[axis], from[0], to[0], a->path.text, from[1], to[1], b->path.text);
+                           "xyz"[axis], from[0], to[0], a -> path.text, from[1], to[1],
+                           b->path.text);
     }
     return HC_OK;
 }
@@ -201,7 +204,8 @@ static hc_status check_meshes(const comparison *both, hc_error *err)
     for (size_t t = 0; t < sizeof tables / sizeof *tables; t++) {
         const hc_saved_array table = {tables[t], .dim = 1, .size = {a->size[0], 1, 1}};
         tally sum = {0};
-        HC_TRY(add_arrays(both, (hc_saved_part[]){{&table, HC_WHOLE}, {&table, HC_WHOLE}}, &sum, err));
+        HC_TRY(
+            add_arrays(both, (hc_saved_part[]){{&table, HC_WHOLE}, {&table, HC_WHOLE}}, &sum, err));
         if (sum.not_finite[0] || sum.not_finite[1] || sum.largest > rounding * sum.scale)
             return hc_fail(err, HC_INVALID, "the meshes differ: %s and %s do not agree in %s",
                            a->path.text, b->path.text, tables[t].name);

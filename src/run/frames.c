@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -22,7 +23,8 @@ typedef struct {
 
 static void count_in(hc_thumbnail *pool, const double *values, int64_t count, hc_range extremes)
 {
-    pool->pixels[0] += hc_pick_samples(values, count, SAMPLES_PER_MAP, pool->mean + pool->pixels[0]);
+    pool->pixels[0] +=
+        hc_pick_samples(values, count, SAMPLES_PER_MAP, pool->mean + pool->pixels[0]);
     pool->min = fmin(pool->min, extremes.lo);
     pool->max = fmax(pool->max, extremes.hi);
 }
@@ -141,7 +143,8 @@ hc_status hc_frames_draw(const hc_plot_options *options, const hc_range *range, 
         hc_saved snapshot;
         status = hc_survey_listed(&list, s, &snapshot, err);
         if (!status) status = hc_scene_read(&scene, &snapshot, options, err);
-        if (!status) status = draw_frame(&snapshot, &scene, range ? range : &common, folder, s, err);
+        if (!status)
+            status = draw_frame(&snapshot, &scene, range ? range : &common, folder, s, err);
         hc_saved_free(&snapshot);
     }
     hc_scene_free(&scene);

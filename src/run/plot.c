@@ -144,14 +144,16 @@ static hc_status check_options(const hc_plot_options *options, hc_error *err)
     if (options->frames && options->probe)
         return hc_fail(err, HC_INVALID, "frames show a field alone, and no probe");
     if (options->frames && !hc_is_folder(options->path))
-        return hc_fail(err, HC_INVALID, "frames need a run's folder, which %s is not", options->path);
+        return hc_fail(err, HC_INVALID, "frames need a run's folder, which %s is not",
+                       options->path);
     if (!options->output) return HC_OK;
     if (strlen(options->output) >= PATH_MAX)
         return hc_fail(err, HC_INVALID, "the output's name is too long");
     // This also keeps a slip from replacing the results themselves.
     const char *extension = strrchr(options->output, '.');
     if (options->frames || (extension && strcasecmp(extension, ".png") == 0)) return HC_OK;
-    return hc_fail(err, HC_INVALID, "a picture's name must end in .png, unlike %s", options->output);
+    return hc_fail(err, HC_INVALID, "a picture's name must end in .png, unlike %s",
+                   options->output);
 }
 
 hc_status hc_plot(const hc_plot_options *options, char **written, hc_error *err)

@@ -79,7 +79,8 @@ static hc_status cut_mesh(hc_mesh_view *view, const hc_plot_options *options, hc
 {
     const int axis = options->slice_axis;
     const double lo = view->lo[axis], hi = view->hi[axis];
-    if (options->slice == HC_SLICE_IN_MIDDLE) return hc_mesh_view_cut(view, axis, (lo + hi) / 2, err);
+    if (options->slice == HC_SLICE_IN_MIDDLE)
+        return hc_mesh_view_cut(view, axis, (lo + hi) / 2, err);
     if (options->slice == HC_SLICE_AT_INDEX)
         return hc_fail(err, HC_INVALID, "a mesh has no index %c; slice it at a value of %c",
                        "ijk"[axis], "xyz"[axis]);
