@@ -68,6 +68,21 @@ WRONG = {
     "run jacobi --no-output --output out": "cannot be combined with --output",
     "run jacobi --no-output --every 5": "cannot be combined with --every",
     "run jacobi --overwrite": "needs --output",
+    "run jacobi --sweep tol=1:2": "needs NAME=FIRST:STEP:LAST",
+    "run jacobi --sweep tol=1:1:2 --set tol=1": "tol is both set and swept",
+    "run jacobi --sweep steps=1:1:2 --until 2": "--steps and --until",
+    "check jacobi --sweep tol=1:1:2": "does not take --sweep",
+    "plot": "needs a run's folder",
+    "plot a b": "unexpected argument 'b'",
+    "plot a --json": "'halocline plot' does not take --json",
+    "plot a --field u --field v": "given twice",
+    "plot a --slice w": "as in z, z=0.25 or k=12",
+    "plot a --slice k=0.5": "not 'k=0.5'",
+    "plot a --range 1": "needs LOW:HIGH",
+    "plot a --overwrite": "needs --output",
+    "diff a": "needs two",
+    "diff a b c": "unexpected argument 'c'",
+    "diff a b --rtol -1": "a tolerance of at least 0",
     "models maxwel": "did you mean maxwell?",
     # The rest are for the library to find.
     "run jacobbi": "did you mean 'jacobi'?",
@@ -130,7 +145,7 @@ def test_load_from_paths_with_colons(halocline):
     assert [arrays[name].tolist() for name in "uvw"] == [[1, 2, 3], [4, 5, 6], [7, 8, 9]]
 
 
-@pytest.mark.parametrize("command", ["", "run", "check", "bench", "info", "models"])
+@pytest.mark.parametrize("command", ["", "run", "check", "bench", "plot", "diff", "info", "models"])
 def test_help_fits_a_terminal_and_the_manual_covers_it(halocline, command):
     text = halocline(*command.split(), "--help").stdout
     assert text.startswith(f"Usage: halocline {command}")
