@@ -189,6 +189,9 @@ void print_json(const hc_sim *sim, const hc_run_result *result)
     object top = open_object(NULL, NULL);
     string(&top, "version", hc_version());
     put_problem(&top, info, state);
+    literal(&top, "interrupted", result->interrupted ? "true" : "false");
+    integer(&top, "first_step", state->first_step);
+    string(&top, "resumed_from", result->resumed_from);
     put_machine(&top, info);
     real(&top, "seconds", state->seconds);
     put_breakdown(&top, &result->breakdown);
@@ -213,6 +216,7 @@ void print_json(const hc_sim *sim, const hc_run_result *result)
     string(&files, "snapshot", result->snapshot);
     string(&files, "series", result->series);
     string(&files, "monitors", result->monitors);
+    string(&files, "probes", result->probes);
     string(&files, "picture", result->picture);
     close_object(&files);
 

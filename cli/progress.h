@@ -5,8 +5,8 @@
 
 /// A moment of a run.
 typedef struct {
-    double time; ///< on a clock that stands still while kernels compile
-    double done; ///< the fraction of the run
+    double time;   ///< on a clock that stands still while kernels compile
+    double done;   ///< the fraction of the run
     int64_t steps; ///< taken since it was started or resumed
 } progress_mark;
 

@@ -39,9 +39,12 @@ void print_report(FILE *out, const hc_sim *sim, const hc_run_result *result)
     const hc_sim_info *info = hc_sim_get_info(sim);
     const hc_sim_state *state = hc_sim_get_state(sim);
     fprintf(out, "%s after %s, at t = %.6g\n",
-            result->interrupted ? "Interrupted" : state->stopped ? "Met the stop condition" : "Finished",
+            result->interrupted ? "Interrupted"
+            : state->stopped    ? "Met the stop condition"
+                                : "Finished",
             counted(state->step, "step").text, state->time);
-    if (result->resumed_from) fprintf(out, LABEL "at step %" PRId64 "\n", "resumed", state->first_step);
+    if (result->resumed_from)
+        fprintf(out, LABEL "at step %" PRId64 "\n", "resumed", state->first_step);
     for (int m = 0, first = 0; m < info->monitor_count; first += info->monitors[m++].components)
         if (state->monitor_known[first])
             print_monitor(out, &info->monitors[m], state->monitors + first);
@@ -62,5 +65,6 @@ void print_report(FILE *out, const hc_sim *sim, const hc_run_result *result)
     if (result->folder && !result->picture)
         fprintf(out, LABEL "none, as this build has no cairo\n", "picture");
     print_files(out, result);
-    if (result->interrupted && result->folder) fputs("To go on, run it again with --resume.\n", out);
+    if (result->interrupted && result->folder)
+        fputs("To go on, run it again with --resume.\n", out);
 }

@@ -70,11 +70,11 @@ typedef struct hc_run_result {
     char *series;   ///< the index of all snapshots, for ParaView
     char *monitors;
     char *probes;
-    char *picture; ///< NULL too if the library was built without cairo
+    char *picture;      ///< NULL too if the library was built without cairo
     char *resumed_from; ///< the snapshot in the folder that the run went on from
-    char *notes; ///< on rank 0, lines that tell people how it was resumed; or NULL
+    char *notes;        ///< on rank 0, lines that tell people how it was resumed; or NULL
     bool interrupted;
-    int64_t snapshot_count; ///< with those of the run that was resumed
+    int64_t snapshot_count;         ///< with those of the run that was resumed
     double cell_updates_per_second; ///< over the time spent stepping; 0 if no step was taken
     double bytes_per_second;        ///< effective bandwidth: that rate times `bytes_per_update`
     double output_seconds;          ///< spent writing files

@@ -43,7 +43,7 @@ typedef struct hc_options {
     const void *communicator; ///< points to an MPI_Comm; NULL means MPI_COMM_WORLD
     const char *transport;    ///< between ranks: "auto", or one of hc_transport_name()
     bool no_overlap;          ///< exchange ghosts before computing, not meanwhile
-    const char *mesh;   ///< in place of the model's: a file, "lattice", "jittered" or "random"
+    const char *mesh; ///< in place of the model's: a file, "lattice", "jittered" or "random"
     /// A run's folder, or "" for the latest runs/NAME-001: go on from its latest whole snapshot,
     /// with its size, precision, mesh and settings where none are given. If there is no run, start.
     const char *resume;

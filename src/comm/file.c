@@ -44,8 +44,7 @@ int hc_write_box(int descriptor, const hc_file_array *array, const hc_box *box, 
     const int64_t bytes = rows_at_once * width * array->cell_bytes;
     for (int64_t k = box->lo[2]; k < box->hi[2]; k++)
         for (int64_t j = box->lo[1]; j < box->hi[1]; j += rows_at_once, next += bytes)
-            if (hc_write_at(descriptor, next, (size_t)bytes,
-                            offset_of(array, box->lo[0], j, k)))
+            if (hc_write_at(descriptor, next, (size_t)bytes, offset_of(array, box->lo[0], j, k)))
                 return errno;
     return 0;
 }
@@ -132,7 +131,9 @@ static MPI_Datatype box_type(const hc_file_array *array, const hc_box *box)
 hc_status hc_comm_file_write(hc_comm_file *file, const hc_file_array *array, const hc_box *box,
                              const void *values, hc_error *err)
 {
-    if (is_alone(file)) return hc_write_box(file->descriptor, array, box, values) ? fail_directly(file, err) : HC_OK;
+    if (is_alone(file))
+        return hc_write_box(file->descriptor, array, box, values) ? fail_directly(file, err)
+                                                                  : HC_OK;
     const int64_t bytes = hc_box_cells(box) * array->cell_bytes;
     assert(bytes <= HC_COMM_PIECE_BYTES);
     // A rank with nothing to write still needs a view, and one that is not empty.

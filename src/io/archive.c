@@ -66,7 +66,8 @@ hc_path hc_numbered_run(const char *model, int64_t number)
 
 static int compare_numbers(const void *a, const void *b)
 {
-    return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
 }
 
 static hc_status gather(DIR *listing, const pattern *form, hc_arena *arena, hc_numbers *numbers,

@@ -14,9 +14,9 @@ enum { GROUP_BYTES = 4096 };
 static const struct {
     const char *name;
     size_t offset;
-} sections[] = {SECTION(libraries), SECTION(params),   SECTION(scalars),
-                SECTION(monitors),  SECTION(kept),     SECTION(options),
-                SECTION(settings),  SECTION(loads),    SECTION(inputs)};
+} sections[] = {SECTION(libraries), SECTION(params), SECTION(scalars),
+                SECTION(monitors),  SECTION(kept),   SECTION(options),
+                SECTION(settings),  SECTION(loads),  SECTION(inputs)};
 enum { SECTIONS = sizeof sections / sizeof *sections };
 
 static hc_values *section_of(const hc_checkpoint *checkpoint, int section)

@@ -35,7 +35,8 @@ static uint64_t hash_stretch(const char *values, int element_bytes, int64_t inde
 }
 
 // Rows are cut into stretches so that the threads can share even a single one.
-static uint64_t hash_box(const hc_piece *piece, const hc_box *box, const char *values, int64_t first, int threads)
+static uint64_t hash_box(const hc_piece *piece, const hc_box *box, const char *values,
+                         int64_t first, int threads)
 {
     const int64_t per_cell = hc_values_per_cell(piece);
     const int64_t width = hc_box_extent(box, 0) * per_cell, height = hc_box_extent(box, 1);
@@ -105,7 +106,9 @@ hc_status hc_checksum_file(const char *path, int part, int parts, uint64_t *sum,
     if (!number && S_ISREG(about.st_mode)) {
         const int64_t share = hc_round_up(hc_ceil_div(about.st_size, parts), WORD_BYTES);
         const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-        number = descriptor < 0 ? errno : hc_checksum_range(descriptor, part * share, (part + 1) * share, sum);
+        number = descriptor < 0
+                     ? errno
+                     : hc_checksum_range(descriptor, part * share, (part + 1) * share, sum);
         if (descriptor >= 0) close(descriptor);
     }
     return number ? hc_fail(err, HC_FAILED, "cannot read %s: %s", path, strerror(number)) : HC_OK;

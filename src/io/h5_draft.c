@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { DATASET_OVERHEAD = 1024, NAME_COPIES = 8 };
+enum { DATASET_OVERHEAD = 1024, NAME_COPIES = 8, IMAGE_GROWTH = 4096 };
 
 int64_t hc_h5_dataset_bytes(const char *name, int64_t content)
 {
@@ -34,13 +34,45 @@ static hc_status outcome(const hc_h5_draft *draft, hc_error *err)
     return hc_fail(err, HC_FAILED, "cannot write %s: %s", draft->path, draft->h5.reason);
 }
 
+// The memory is ours, so that it outlasts the file. H5Fget_file_image() would give an image whose
+// first checksum is wrong.
+
+static void *resize_image(void *image, size_t bytes, H5FD_file_image_op_t why, void *user)
+{
+    (void)why;
+    hc_h5_draft *draft = user;
+    if (!(image = realloc(image, bytes))) return NULL;
+    draft->image_bytes = bytes;
+    return draft->image = image;
+}
+
+static herr_t keep_image(void *image, H5FD_file_image_op_t why, void *user)
+{
+    (void)image, (void)why, (void)user;
+    return 0;
+}
+
+static void *share_draft(void *draft) { return draft; }
+
+static herr_t keep_draft(void *draft)
+{
+    (void)draft;
+    return 0;
+}
+
 void hc_h5_draft_begin(hc_h5_draft *draft, const char *path)
 {
     *draft = (hc_h5_draft){.path = path};
     hc_h5 *h5 = &draft->h5;
     hc_h5_begin(h5);
     const hid_t access = checked_access(h5), creation = timeless(h5, H5P_FILE_CREATE);
-    H5Pset_fapl_core(access, HC_H5_FILE_BYTES, false);
+    H5Pset_fapl_core(access, IMAGE_GROWTH, false);
+    H5Pset_file_image_callbacks(access,
+                                &(H5FD_file_image_callbacks_t){.image_realloc = resize_image,
+                                                               .image_free = keep_image,
+                                                               .udata_copy = share_draft,
+                                                               .udata_free = keep_draft,
+                                                               .udata = draft});
     // A name that no file can have: HDF5 would first read one that had it into memory.
     draft->file = hc_h5_keep(h5, H5Fcreate("/dev/null/draft", H5F_ACC_TRUNC, creation, access));
 }
@@ -48,20 +80,10 @@ void hc_h5_draft_begin(hc_h5_draft *draft, const char *path)
 hc_status hc_h5_draft_save(hc_h5_draft *draft, int64_t reserved, int64_t records, hc_error *err)
 {
     hc_h5 *h5 = &draft->h5;
-    H5Fflush(draft->file, H5F_SCOPE_LOCAL);
-    const size_t bytes = (size_t)H5Fget_file_image(draft->file, NULL, 0);
-    HC_TRY(outcome(draft, err));
-
-    void *image = malloc(bytes);
-    if (!image) return hc_fail_memory(err);
-    H5Fget_file_image(draft->file, image, bytes);
     hc_h5_close_to(h5, 0);
+    HC_TRY(outcome(draft, err));
     hc_path name;
-    hc_status status = outcome(draft, err);
-    if (!status) status = hc_draft_create(draft->path, image, bytes, reserved, &name, err);
-    free(image);
-    if (status) return status;
-
+    HC_TRY(hc_draft_create(draft->path, draft->image, draft->image_bytes, reserved, &name, err));
     draft->draft = name;
     const hid_t access = checked_access(h5);
     H5Pset_alignment(access, 1, sizeof(double));
@@ -73,6 +95,7 @@ hc_status hc_h5_draft_save(hc_h5_draft *draft, int64_t reserved, int64_t records
 hc_status hc_h5_draft_end(hc_h5_draft *draft, hc_status status, hc_path *name, hc_error *err)
 {
     hc_h5_end(&draft->h5);
+    free(draft->image);
     if (!status) status = outcome(draft, err);
     if (status && *draft->draft.text) unlink(draft->draft.text);
     if (!status) *name = draft->draft;

@@ -20,6 +20,8 @@ typedef struct {
     hid_t file;
     const char *path; ///< what the draft is to become
     hc_path draft;    ///< empty until it is saved
+    void *image;      ///< the file while it is in memory
+    size_t image_bytes;
 } hc_h5_draft;
 
 /// Starts `file` in memory.

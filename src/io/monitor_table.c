@@ -84,16 +84,20 @@ bool hc_monitor_table_next(hc_monitor_table *table)
     return rest || !isfinite(table->numbers[0]) ? refuse_line(table) : true;
 }
 
+void hc_histories_extend(hc_history histories[HC_PICTURE_MONITORS], const hc_quantity *monitors,
+                         int count, double x, const double *values)
+{
+    for (int m = 0; m < count && m < HC_PICTURE_MONITORS; m++) {
+        for (int c = 0; c < monitors[m].components && c < HC_PICTURE_COMPONENTS; c++)
+            hc_curve_add(&histories[m].curves[c], x, values[c]);
+        values += monitors[m].components;
+    }
+}
+
 void hc_monitor_table_extend(const hc_monitor_table *table, const double *numbers,
                              hc_history histories[HC_PICTURE_MONITORS])
 {
-    const double *values = numbers + 1;
-    for (int m = 0; m < table->monitor_count && m < HC_PICTURE_MONITORS; m++) {
-        const int components = table->monitors[m].components;
-        for (int c = 0; c < components && c < HC_PICTURE_COMPONENTS; c++)
-            hc_curve_add(&histories[m].curves[c], numbers[0], values[c]);
-        values += components;
-    }
+    hc_histories_extend(histories, table->monitors, table->monitor_count, *numbers, numbers + 1);
 }
 
 void hc_monitor_table_close(hc_monitor_table *table)

@@ -31,7 +31,11 @@ void hc_monitor_table_open(hc_monitor_table *table, const char *path, hc_error *
 /// False at the end, and after a failure. A last line without its end is still being written.
 bool hc_monitor_table_next(hc_monitor_table *table);
 
-/// Adds a row's numbers to the histories of the monitors that are drawn.
+/// Adds each component's value at `x` to the histories of the monitors that are drawn.
+void hc_histories_extend(hc_history histories[HC_PICTURE_MONITORS], const hc_quantity *monitors,
+                         int count, double x, const double *values);
+
+/// The same for a row's numbers.
 void hc_monitor_table_extend(const hc_monitor_table *table, const double *numbers,
                              hc_history histories[HC_PICTURE_MONITORS]);
 

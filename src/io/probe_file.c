@@ -14,7 +14,8 @@ hc_status hc_probes_check_names(const hc_probe_set *set, hc_error *err)
         const char *name = set->probes[p].quantity.name;
         if (!strcmp(name, TIMES) || !strcmp(name, POSITIONS))
             return hc_fail(err, HC_INVALID,
-                           HC_PROBES_NAME " keeps the name '%s' for itself; rename that probe", name);
+                           HC_PROBES_NAME " keeps the name '%s' for itself; rename that probe",
+                           name);
     }
     return HC_OK;
 }
@@ -78,7 +79,8 @@ static void place_tracks(hc_h5 *h5, hid_t file, const hc_probe_set *set, hc_prob
     layout->offsets[0] = hc_h5_place(h5, file, TIMES, H5T_NATIVE_DOUBLE, 1, &rows);
     for (int p = 0; p < set->count; p++) {
         const hc_quantity *quantity = &set->probes[p].quantity;
-        const hsize_t shape[] = {rows, (hsize_t)set->probes[p].points, (hsize_t)quantity->components};
+        const hsize_t shape[] = {rows, (hsize_t)set->probes[p].points,
+                                 (hsize_t)quantity->components};
         layout->offsets[p + 1] =
             hc_h5_place(h5, file, quantity->name, H5T_NATIVE_DOUBLE, 2 + quantity->is_tuple, shape);
     }

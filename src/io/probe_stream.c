@@ -41,7 +41,8 @@ static hc_status write_batch(void *data, hc_error *err)
     const char *next = rows->bytes;
     for (int track = 0; track <= set->count; track++) {
         const int64_t bytes = hc_track_bytes(set, track);
-        HC_TRY(hc_draft_write(&stream->open, stream->closed.text, next, (size_t)(rows->count * bytes),
+        HC_TRY(hc_draft_write(&stream->open, stream->closed.text, next,
+                              (size_t)(rows->count * bytes),
                               stream->layout.offsets[track] + rows->first * bytes, err));
         next += stream->batch_rows * bytes;
     }
@@ -55,8 +56,9 @@ static hc_status copy_track(hc_probe_stream *stream, int source, int track, int6
     const int64_t bytes = rows * hc_track_bytes(&stream->outlook.set, track);
     const int64_t room = stream->batch_rows * hc_probe_row_bytes(&stream->outlook.set);
     for (int64_t done = 0; done < bytes;) {
-        const ssize_t count = pread(source, stream->leaving.bytes, (size_t)hc_lesser(room, bytes - done),
-                                    stream->layout.offsets[track] + done);
+        const ssize_t count =
+            pread(source, stream->leaving.bytes, (size_t)hc_lesser(room, bytes - done),
+                  stream->layout.offsets[track] + done);
         if (count <= 0) return hc_write_outcome(stream->closed.text, count ? errno : EIO, err);
         HC_TRY(hc_draft_write(draft, stream->closed.text, stream->leaving.bytes, (size_t)count,
                               stream->copy.offsets[track] + done, err));
@@ -69,7 +71,8 @@ static hc_status copy_rows(hc_probe_stream *stream, const hc_path *from, const h
                            hc_error *err)
 {
     const int source = open(from->text, O_RDONLY | O_CLOEXEC);
-    if (source < 0) return hc_fail(err, HC_FAILED, "cannot read %s: %s", from->text, strerror(errno));
+    if (source < 0)
+        return hc_fail(err, HC_FAILED, "cannot read %s: %s", from->text, strerror(errno));
     hc_status status = HC_OK;
     for (int track = 0; !status && track <= stream->outlook.set.count; track++)
         status = copy_track(stream, source, track, stream->filling.first, draft, err);
@@ -89,7 +92,8 @@ static hc_status move(hc_probe_stream *stream, const hc_path *from, const hc_pat
     stream->copy.first_step = stream->layout.first_step;
     stream->copy.rows = rows;
     hc_path draft;
-    HC_TRY(hc_probe_file_create(stream->closed.text, &stream->outlook.set, &stream->copy, &draft, err));
+    HC_TRY(hc_probe_file_create(stream->closed.text, &stream->outlook.set, &stream->copy, &draft,
+                                err));
     if (from && copy_rows(stream, from, &draft, err)) {
         unlink(draft.text);
         return err->status;

@@ -205,7 +205,10 @@ static hc_status read_names(surveyor *s)
     H5Dread(open_dataset(s, s->file, "checkpoint/name"), type, H5S_ALL, H5S_ALL, H5P_DEFAULT,
             saved->model_name);
     char name[NAME_MAX + 1] = "";
-    if (H5Aexists(s->file, "plotted") > 0) HC_TRY(read_attribute(s, "/", "plotted", type, 1, name));
+    if (has(s->file, "checkpoint/plotted") &&
+        shape_of(s, s->file, "checkpoint/plotted", shape) == 0)
+        H5Dread(open_dataset(s, s->file, "checkpoint/plotted"), type, H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                name);
     const hc_saved_array *plotted = hc_saved_find(saved, name);
     if (plotted) saved->plotted = (int)(plotted - saved->arrays);
     return outcome(s);

@@ -126,20 +126,16 @@ void hc_thumbnail_finish(hc_thumbnail *thumbnail)
     }
 }
 
-hc_status hc_slices_create(hc_comm *comm, const hc_piece *piece, const void *values,
-                           hc_slices *slices, hc_error *err)
+void hc_slices_join(hc_comm *comm, hc_slices *slices)
 {
-    HC_TRY(hc_comm_agree(comm, hc_slices_begin(piece->size, NULL, slices, err), err));
     for (int p = 0; p < slices->count; p++) {
         hc_thumbnail *plane = &slices->planes[p];
         const size_t columns = (size_t)plane->pixels[0];
-        hc_thumbnail_add(plane, piece, values);
         hc_comm_reduce_f64(comm, HC_COMM_SUM, plane->mean, columns * (size_t)plane->pixels[1]);
         hc_comm_reduce_f64(comm, HC_COMM_MIN, plane->lowest, columns);
         hc_comm_reduce_f64(comm, HC_COMM_MAX, plane->highest, columns);
         hc_thumbnail_finish(plane);
     }
-    return HC_OK;
 }
 
 void hc_slices_free(hc_slices *slices)

@@ -28,18 +28,11 @@ typedef struct {
 /// The number that stands for a cell in a picture: its value, or the length of its tuple.
 double hc_shown_value(const hc_piece *piece, const void *values, int64_t cell);
 
-/// Every rank gets all of `slices`, and frees them even on failure.
-/// Collective.
-hc_status hc_slices_create(hc_comm *comm, const hc_piece *piece, const void *values,
-                           hc_slices *slices, hc_error *err);
-
 /// One plane in place of the middle ones: the cells with index `level` along `axis`.
 typedef struct {
     int axis;
     int64_t level;
 } hc_cut;
-
-// The steps of hc_slices_create(), for one rank that adds the cells of each plane bit by bit.
 
 /// `cut` may be NULL. The caller frees `slices`, even after a failure.
 hc_status hc_slices_begin(const int64_t size[HC_AXES], const hc_cut *cut, hc_slices *slices,
@@ -49,5 +42,8 @@ hc_status hc_slices_begin(const int64_t size[HC_AXES], const hc_cut *cut, hc_sli
 void hc_thumbnail_add(hc_thumbnail *thumbnail, const hc_piece *piece, const void *values);
 
 void hc_thumbnail_finish(hc_thumbnail *thumbnail);
+
+/// Finishes every plane with the cells that all ranks have added. Collective.
+void hc_slices_join(hc_comm *comm, hc_slices *slices);
 
 void hc_slices_free(hc_slices *slices);

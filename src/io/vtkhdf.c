@@ -48,6 +48,12 @@ static void add_uniform_grid(hc_h5 *h5, hid_t vtk, const hc_grid_arrays *grid)
     hc_h5_add_attribute(h5, vtk, "Direction", H5T_NATIVE_DOUBLE, 9, direction);
 }
 
+static void add_box(hc_h5 *h5, hid_t mesh, const hc_shapes *shapes)
+{
+    hc_h5_add_attribute(h5, mesh, "origin", H5T_NATIVE_DOUBLE, HC_AXES, shapes->origin);
+    hc_h5_add_attribute(h5, mesh, "length", H5T_NATIVE_DOUBLE, HC_AXES, shapes->length);
+}
+
 static void add_geometry(hc_h5 *h5, hid_t file, const hc_grid_arrays *grid)
 {
     // The oldest version that can hold the cells, so that as many readers as possible take it.
@@ -58,7 +64,7 @@ static void add_geometry(hc_h5 *h5, hid_t file, const hc_grid_arrays *grid)
     hc_h5_add_attribute(h5, vtk, "Version", H5T_NATIVE_INT, 2, version);
     hc_h5_add_attribute(h5, vtk, "Type", hc_h5_text_type(h5, type, H5T_CSET_ASCII), 0, type);
     if (grid->mesh)
-        hc_h5_add_group(h5, file, HC_MESH_GROUP);
+        add_box(h5, hc_h5_add_group(h5, file, HC_MESH_GROUP), grid->mesh->shapes);
     else
         add_uniform_grid(h5, vtk, grid);
     hc_h5_add_group(h5, vtk, "CellData");
@@ -98,7 +104,8 @@ static void place_table(hc_h5 *h5, hid_t file, hc_mesh_table *table)
 
 static void place_all(hc_h5 *h5, hid_t file, const hc_grid_arrays *grid, hc_vtkhdf *places)
 {
-    places->seal = hc_h5_place(h5, file, HC_CHECKPOINT_GROUP "/" HC_SEAL_NAME, H5T_NATIVE_UINT64, 0, NULL);
+    places->seal =
+        hc_h5_place(h5, file, HC_CHECKPOINT_GROUP "/" HC_SEAL_NAME, H5T_NATIVE_UINT64, 0, NULL);
     places->table_count = hc_mesh_tables_list(grid->mesh, places->tables);
     for (int t = 0; t < places->table_count; t++) place_table(h5, file, &places->tables[t]);
     place_arrays(h5, file, grid, places->arrays);

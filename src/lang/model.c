@@ -159,7 +159,8 @@ const hc_source *hc_model_source(hc_arena *arena, const hc_options *options)
 hc_parsed_model hc_model_parse(hc_arena *arena, const hc_options *options)
 {
     const hc_source *source = hc_model_source(arena, options);
-    hc_parsed_model parsed = {hc_model_name(arena, options->model ? options->model : source->path), source, hc_parse(arena, source)};
+    hc_parsed_model parsed = {hc_model_name(arena, options->model ? options->model : source->path),
+                              source, hc_parse(arena, source)};
 
     static const hc_mesh_outline unread = {"the mesh", HC_AXES};
     hc_lowering l = {arena, .options = options};

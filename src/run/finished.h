@@ -1,6 +1,7 @@
 // Finding the files of a run that has been made. Not collective.
 #pragma once
 
+#include "io/archive.h"
 #include "io/saved.h"
 
 bool hc_is_folder(const char *path);
@@ -10,11 +11,11 @@ bool hc_folder_has(const char *folder, const char *name, hc_path *path);
 
 typedef struct {
     const char *folder;
-    int64_t *steps; ///< rising
-    int count;
+    hc_arena arena;
+    hc_numbers steps; ///< rising
 } hc_snapshot_list;
 
-/// Fails if there are none. The caller frees `list->steps`, even after a failure.
+/// Fails if there are none. The caller frees `list->arena`, even after a failure.
 hc_status hc_snapshots_list(const char *folder, hc_snapshot_list *list, hc_error *err);
 
 /// These are hc_saved_survey() of one in a list, and of a file or a folder's last snapshot.

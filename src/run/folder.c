@@ -35,10 +35,10 @@ static hc_files kind_of(const char *name)
     static const struct {
         const char *name;
         hc_files kind;
-    } fixed[] = {{HC_MONITORS_NAME, HC_ALL_FILES},       {HC_OPEN_PROBES_NAME, HC_ALL_FILES},
-                 {HC_PROBES_NAME, HC_ALL_FILES},         {HC_START_NAME, HC_ALL_FILES},
-                 {HC_SERIES_NAME, HC_DERIVED_FILES},     {HC_XDMF_CELLS_NAME, HC_DERIVED_FILES},
-                 {HC_XDMF_NAME, HC_DERIVED_FILES},       {HC_PICTURE_NAME, HC_DERIVED_FILES}};
+    } fixed[] = {{HC_MONITORS_NAME, HC_ALL_FILES},   {HC_OPEN_PROBES_NAME, HC_ALL_FILES},
+                 {HC_PROBES_NAME, HC_ALL_FILES},     {HC_START_NAME, HC_ALL_FILES},
+                 {HC_SERIES_NAME, HC_DERIVED_FILES}, {HC_XDMF_CELLS_NAME, HC_DERIVED_FILES},
+                 {HC_XDMF_NAME, HC_DERIVED_FILES},   {HC_PICTURE_NAME, HC_DERIVED_FILES}};
     int64_t step;
     const char *rest = hc_after_snapshot_name(name, &step);
     hc_files kind = HC_ALL_FILES;
@@ -46,7 +46,10 @@ static hc_files kind_of(const char *name)
         rest = after(name, fixed[f].name);
         kind = fixed[f].kind;
     }
-    return !rest ? HC_FOREIGN_FILES : !*rest ? kind : is_draft_suffix(rest) ? HC_DERIVED_FILES : HC_FOREIGN_FILES;
+    return !rest                   ? HC_FOREIGN_FILES
+           : !*rest                ? kind
+           : is_draft_suffix(rest) ? HC_DERIVED_FILES
+                                   : HC_FOREIGN_FILES;
 }
 
 static hc_status fail_making(const char *path, hc_error *err)
@@ -148,7 +151,8 @@ hc_status hc_folder_check_spares(hc_folder *folder, const char *input, hc_error 
     if (stat(input, &wanted) || wanted.st_nlink > 1) return HC_OK;
     rewinddir(folder->listing);
     for (const char *name; (name = next_name(folder->listing));)
-        if (kind_of(name) <= HC_ALL_FILES && !fstatat(dirfd(folder->listing), name, &about, AT_SYMLINK_NOFOLLOW) &&
+        if (kind_of(name) <= HC_ALL_FILES &&
+            !fstatat(dirfd(folder->listing), name, &about, AT_SYMLINK_NOFOLLOW) &&
             about.st_dev == wanted.st_dev && about.st_ino == wanted.st_ino)
             return hc_fail(err, HC_INVALID,
                            "--overwrite would remove %s, which this run starts from; name another "
@@ -164,12 +168,11 @@ hc_status hc_folder_check_room(const hc_folder *folder, int64_t count, double by
     if (statvfs(folder->path.text, &disk) || disk.f_blocks == 0) return HC_OK;
     const double room = (double)disk.f_bavail * (double)disk.f_frsize + (double)folder->old_bytes;
     if (bytes + probe_bytes <= room) return HC_OK;
-    return hc_fail(err, HC_FAILED,
-                   "not enough disk space in %s: %" PRId64
-                   " snapshot%s%s would take %s, and %s is free",
-                   folder->path.text, count, count == 1 ? "" : "s",
-                   probe_bytes > 0 ? " and the probes" : "", hc_format_bytes(bytes + probe_bytes).text,
-                   hc_format_bytes(room).text);
+    return hc_fail(
+        err, HC_FAILED,
+        "not enough disk space in %s: %" PRId64 " snapshot%s%s would take %s, and %s is free",
+        folder->path.text, count, count == 1 ? "" : "s", probe_bytes > 0 ? " and the probes" : "",
+        hc_format_bytes(bytes + probe_bytes).text, hc_format_bytes(room).text);
 }
 
 hc_status hc_folder_clear(hc_folder *folder, hc_files files, hc_error *err)
@@ -193,7 +196,8 @@ hc_status hc_folder_set_aside(const hc_folder *folder, const char *name, const c
     do snprintf(aside->text, PATH_MAX, "%s.%s%.0d", name, suffix, number++);
     while (!fstatat(here, aside->text, &about, AT_SYMLINK_NOFOLLOW));
     if (!renameat(here, name, here, aside->text)) return HC_OK;
-    return hc_fail(err, HC_FAILED, "cannot rename %s/%s: %s", folder->path.text, name, strerror(errno));
+    return hc_fail(err, HC_FAILED, "cannot rename %s/%s: %s", folder->path.text, name,
+                   strerror(errno));
 }
 
 void hc_folder_release(hc_folder *folder)

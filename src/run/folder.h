@@ -26,17 +26,18 @@ hc_status hc_folder_check_spares(hc_folder *folder, const char *input, hc_error 
 
 /// Fails if the disk is known to lack room for `count` snapshots of `bytes` in all and for the
 /// probes, once the folder is cleared.
-hc_status hc_folder_check_room(const hc_folder *folder, int64_t count, double bytes, double probe_bytes,
-                               hc_error *err);
+hc_status hc_folder_check_room(const hc_folder *folder, int64_t count, double bytes,
+                               double probe_bytes, hc_error *err);
 
-/// Each includes those before it. Derived files are drafts, and those that a resumed run makes anew.
+/// Each includes those before it. Derived files are drafts, and those that a resumed run makes
+/// anew.
 typedef enum { HC_DERIVED_FILES, HC_ALL_FILES, HC_FOREIGN_FILES } hc_files;
 
 /// Removes those files of an earlier run, and no others.
 hc_status hc_folder_clear(hc_folder *folder, hc_files files, hc_error *err);
 
-/// Renames a file to NAME.SUFFIX, with a number if that is taken. `*aside` is the new name, or empty
-/// if there was no such file.
+/// Renames a file to NAME.SUFFIX, with a number if that is taken. `*aside` is the new name, or
+/// empty if there was no such file.
 hc_status hc_folder_set_aside(const hc_folder *folder, const char *name, const char *suffix,
                               hc_path *aside, hc_error *err);
 

@@ -69,10 +69,11 @@ static hc_range range_for(const census *all)
 static hc_status find_range(const hc_snapshot_list *list, const hc_plot_options *options,
                             hc_scene *scene, hc_range *range, hc_error *err)
 {
-    double *samples = calloc((size_t)list->count * HC_AXES * SAMPLES_PER_MAP, sizeof *samples);
+    double *samples =
+        calloc((size_t)list->steps.count * HC_AXES * SAMPLES_PER_MAP, sizeof *samples);
     census all = {{.pixels = {0, 1}, .mean = samples, .min = INFINITY, .max = -INFINITY}};
     hc_status status = samples ? HC_OK : hc_fail_memory(err);
-    for (int s = list->count; !status && s-- > 0;) {
+    for (int s = list->steps.count; !status && s-- > 0;) {
         hc_saved snapshot;
         status = hc_survey_listed(list, s, &snapshot, err);
         if (!status) status = hc_scene_read(scene, &snapshot, options, err);
@@ -139,7 +140,7 @@ hc_status hc_frames_draw(const hc_plot_options *options, const hc_range *range, 
     hc_status status = hc_snapshots_list(options->path, &list, err);
     if (!status) status = find_range(&list, options, &scene, &common, err);
     if (!status) status = remove_frames(folder, options->overwrite, err);
-    for (int s = 0; !status && s < list.count; s++) {
+    for (int s = 0; !status && s < list.steps.count; s++) {
         hc_saved snapshot;
         status = hc_survey_listed(&list, s, &snapshot, err);
         if (!status) status = hc_scene_read(&scene, &snapshot, options, err);
@@ -148,6 +149,6 @@ hc_status hc_frames_draw(const hc_plot_options *options, const hc_range *range, 
         hc_saved_free(&snapshot);
     }
     hc_scene_free(&scene);
-    free(list.steps);
+    hc_arena_free(&list.arena);
     return status;
 }

@@ -38,7 +38,7 @@ static hc_output *create(hc_sim *sim, const hc_schedule *schedule, hc_run_result
 }
 
 hc_status hc_output_enter(hc_output *output, hc_status status, const char *name, char **entry,
-                       hc_error *err)
+                          hc_error *err)
 {
     HC_TRY(hc_comm_agree(output->comm, status, err));
     hc_text path = {0};
@@ -68,8 +68,9 @@ static hc_status check_room(const hc_output *output, int64_t snapshot_bytes, int
 {
     const hc_schedule *schedule = output->schedule;
     const hc_probe_set probes = hc_output_probes(output);
-    const bool has_first = output->saved_step == output->state->step &&
-                           (hc_schedule_has_ended(schedule) || hc_schedule_wants_snapshot(schedule, NULL));
+    const bool has_first =
+        output->saved_step == output->state->step &&
+        (hc_schedule_has_ended(schedule) || hc_schedule_wants_snapshot(schedule, NULL));
     const int64_t count = hc_schedule_count_snapshots(schedule) - has_first;
     const int64_t rows = probes.count ? hc_schedule_sure_step(schedule) - output->state->step : 0;
     return hc_folder_check_room(&output->folder, count,
@@ -86,11 +87,13 @@ static hc_status claim_folder(hc_output *output, const hc_run_options *options,
     HC_TRY(hc_check_file_size("a snapshot", snapshot_bytes, err));
     HC_TRY(hc_check_file_size(HC_XDMF_CELLS_NAME, cells_bytes, err));
     if (found && options->overwrite)
-        return hc_fail(err, HC_INVALID, "a resumed run cannot overwrite the folder that it is from");
-    const hc_terms terms = !found                 ? (options->overwrite ? HC_OVERWRITE : HC_IF_EMPTY)
+        return hc_fail(err, HC_INVALID,
+                       "a resumed run cannot overwrite the folder that it is from");
+    const hc_terms terms = !found ? (options->overwrite ? HC_OVERWRITE : HC_IF_EMPTY)
                            : found->has_checkpoint ? HC_GO_ON
                                                    : HC_IF_NO_RESULTS;
-    HC_TRY(hc_folder_claim(&output->folder, found ? found->folder : options->output, info->name, terms, err));
+    HC_TRY(hc_folder_claim(&output->folder, found ? found->folder : options->output, info->name,
+                           terms, err));
     if (found) HC_TRY(hc_output_check_unchanged(output, found, err));
     for (int l = 0; options->overwrite && l < options->load_count; l++)
         HC_TRY(hc_folder_check_spares(&output->folder, options->loads[l].path, err));
@@ -128,7 +131,8 @@ static hc_status open_files(hc_output *output, const hc_resumption *found, hc_er
                  : hc_monitors_create(&output->monitors, output->folder.path.text, info->monitors,
                                       info->monitor_count, err));
     HC_TRY(hc_output_open_probes(output, err));
-    return output->notes.length ? hc_text_finish(&output->notes, &output->result->notes, err) : HC_OK;
+    return output->notes.length ? hc_text_finish(&output->notes, &output->result->notes, err)
+                                : HC_OK;
 }
 
 static hc_status record_probes(const hc_probe_rows *rows, void *user, hc_error *err)
@@ -141,7 +145,10 @@ static hc_status begin(hc_output *output, const hc_resumption *found, hc_error *
 {
     hc_run_result *result = output->result;
     const bool has_snapshot = found && found->snapshot;
-    const hc_status cleared = output->leads ? hc_folder_clear(&output->folder, found ? HC_DERIVED_FILES : HC_ALL_FILES, err) : HC_OK;
+    const hc_status cleared =
+        output->leads
+            ? hc_folder_clear(&output->folder, found ? HC_DERIVED_FILES : HC_ALL_FILES, err)
+            : HC_OK;
     HC_TRY(hc_comm_agree(output->comm, cleared, err));
     if (needs_record(output, found)) HC_TRY(hc_output_record_start(output, has_snapshot, err));
     const hc_status opened = output->leads ? open_files(output, found, err) : HC_OK;
@@ -191,7 +198,8 @@ hc_status hc_output_report(hc_output *output, hc_error *err)
     hc_status status = HC_OK;
     if (output->leads && output->reported_step != output->state->step) {
         output->reported_step = output->state->step;
-        hc_output_extend_histories(output->state->time, output->state->monitors, output);
+        hc_histories_extend(output->histories, info->monitors, info->monitor_count,
+                            output->state->time, output->state->monitors);
         status = hc_monitors_add(&output->monitors, info->monitors, info->monitor_count,
                                  output->state, err);
     }

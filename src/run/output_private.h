@@ -2,8 +2,8 @@
 // write snapshots and reduce the picture.
 #pragma once
 
+#include "io/monitor_table.h"
 #include "io/monitors.h"
-#include "io/picture.h"
 #include "io/probe_stream.h"
 #include "io/series.h"
 #include "io/snapshot.h"
@@ -51,9 +51,6 @@ hc_status hc_output_measure(hc_output *output, int64_t *bytes, hc_error *err);
 
 /// Writes the record of how this run was started. Collective.
 hc_status hc_output_record_start(hc_output *output, bool has_snapshot, hc_error *err);
-
-/// Adds a row's monitors to the picture's curves. `user` is the output.
-void hc_output_extend_histories(double time, const double *monitors, void *user);
 
 /// Collective.
 hc_status hc_output_draw(hc_output *output, hc_error *err);

@@ -2,6 +2,8 @@
 // fit to be resumed again. What cannot be carried on is renamed, never removed.
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "run/output_private.h"
 
@@ -10,7 +12,8 @@ static hc_status set_aside(hc_output *output, const char *name, const char *suff
 {
     hc_path aside;
     HC_TRY(hc_folder_set_aside(&output->folder, name, suffix, &aside, err));
-    if (*aside.text) hc_text_add(&output->notes, "%s %s, and is now %s\n", name, reason, aside.text);
+    if (*aside.text)
+        hc_text_add(&output->notes, "%s %s, and is now %s\n", name, reason, aside.text);
     return HC_OK;
 }
 
@@ -32,12 +35,14 @@ static hc_status index_snapshot(hc_output *output, int64_t step, hc_error *err)
 {
     const char *folder = output->folder.path.text;
     const hc_short_text name = hc_snapshot_name(step);
-    if (step > output->saved_step) return set_aside(output, name.text, "damaged", "is damaged", err);
+    if (step > output->saved_step)
+        return set_aside(output, name.text, "damaged", "is damaged", err);
     hc_path path;
     hc_snapshot_label label;
     HC_TRY(hc_path_join(folder, name.text, &path, err));
     if (!hc_checkpoint_read_label(path.text, &label)) {
-        hc_text_add(&output->notes, "%s cannot be read, and is left out of the series\n", name.text);
+        hc_text_add(&output->notes, "%s cannot be read, and is left out of the series\n",
+                    name.text);
         return HC_OK;
     }
     output->result->snapshot_count++;
@@ -55,6 +60,34 @@ static hc_status index_snapshots(hc_output *output, hc_error *err)
     return status;
 }
 
+static bool has_our_columns(const hc_monitor_table *table, const hc_sim_info *info)
+{
+    bool same = !table->status && table->monitor_count == info->monitor_count;
+    for (int m = 0; same && m < info->monitor_count; m++)
+        same = !strcmp(table->monitors[m].name, info->monitors[m].name) &&
+               table->monitors[m].components == info->monitors[m].components;
+    return same;
+}
+
+// Takes in the whole rows up to `last_step`. Returns the length of the file with just those, or 0
+// if it is no table of our monitors.
+static int64_t read_monitors(hc_output *output, const char *path, int64_t last_step)
+{
+    hc_monitor_table table;
+    hc_error ignored;
+    hc_monitor_table_open(&table, path, &ignored);
+    int64_t length = has_our_columns(&table, output->info) ? ftello(table.file) : 0;
+    while (length && hc_monitor_table_next(&table)) {
+        const int64_t step = strtoll(table.label, NULL, 10);
+        if (step <= output->reported_step || step > last_step) break;
+        hc_monitor_table_extend(&table, table.numbers, output->histories);
+        output->reported_step = step;
+        length = ftello(table.file);
+    }
+    hc_monitor_table_close(&table);
+    return length;
+}
+
 // A row at the snapshot's own step stays only if a run that went on would have had it.
 static hc_status reopen_monitors(hc_output *output, const hc_resumption *found, hc_error *err)
 {
@@ -62,16 +95,14 @@ static hc_status reopen_monitors(hc_output *output, const hc_resumption *found, 
     const int64_t step = output->state->step;
     const double report = hc_values_number(&found->checkpoint.facts, "report");
     const bool was_due = step > 0 && fmod((double)step, report) == 0;
-    hc_monitor_rows rows = {step - !was_due, hc_output_extend_histories, output};
     hc_path path;
     HC_TRY(hc_path_join(output->folder.path.text, HC_MONITORS_NAME, &path, err));
-    HC_TRY(hc_monitors_read(path.text, info->monitors, info->monitor_count, &rows, err));
-    output->reported_step = rows.step;
-    if ((double)hc_greater(rows.step, 0) + report <= (double)step)
+    const int64_t length = read_monitors(output, path.text, step - !was_due);
+    if (step > 0 && (double)hc_greater(output->reported_step, 0) + report <= (double)step)
         hc_text_add(&output->notes, HC_MONITORS_NAME " lacks rows up to step %" PRId64 "\n", step);
-    if (rows.length) return hc_journal_reopen(&output->monitors, &path, rows.length, err);
+    if (length) return hc_journal_reopen(&output->monitors, &path, length, err);
 
-    HC_TRY(set_aside(output, HC_MONITORS_NAME, "old", "has other columns", err));
+    HC_TRY(set_aside(output, HC_MONITORS_NAME, "old", "lacks these monitors", err));
     return hc_monitors_create(&output->monitors, output->folder.path.text, info->monitors,
                               info->monitor_count, err);
 }
@@ -85,11 +116,11 @@ hc_status hc_output_rewind(hc_output *output, const hc_resumption *found, hc_err
 hc_status hc_output_open_probes(hc_output *output, hc_error *err)
 {
     const hc_sim_info *info = output->info;
-    const hc_probe_outlook outlook = {hc_output_probes(output),
-                                      output->folder.path.text,
-                                      output->state->step,
-                                      hc_schedule_sure_step(output->schedule),
-                                      hc_schedule_has_ended(output->schedule) ? output->state->step : output->schedule->last_step};
+    const hc_probe_outlook outlook = {hc_output_probes(output), output->folder.path.text,
+                                      output->state->step, hc_schedule_sure_step(output->schedule),
+                                      hc_schedule_has_ended(output->schedule)
+                                          ? output->state->step
+                                          : output->schedule->last_step};
     if (info->probe_count) HC_TRY(hc_probe_stream_open(&outlook, &output->probes, err));
     if (!output->probes) {
         const char *reason = "has other points, or lacks steps";
@@ -97,7 +128,8 @@ hc_status hc_output_open_probes(hc_output *output, hc_error *err)
         HC_TRY(set_aside(output, HC_PROBES_NAME, "old", reason, err));
         if (info->probe_count) HC_TRY(hc_probe_stream_open(&outlook, &output->probes, err));
     }
-    if (output->probes && outlook.step && hc_probe_stream_first_step(output->probes) == outlook.step)
+    if (output->probes && outlook.step &&
+        hc_probe_stream_first_step(output->probes) == outlook.step)
         hc_text_add(&output->notes, HC_PROBES_NAME " begins at step %" PRId64 "\n", outlook.step);
     return HC_OK;
 }

@@ -73,7 +73,8 @@ static hc_status on_pulse(void *user, bool *ends, hc_error *err)
     hc_runner *run = user;
     const hc_run_options *options = run->options;
     if (options->is_interrupted)
-        run->is_interrupted |= hc_comm_any(hc_sim_get_comm(run->sim), options->is_interrupted(options->user));
+        run->is_interrupted |=
+            hc_comm_any(hc_sim_get_comm(run->sim), options->is_interrupted(options->user));
     *ends = run->is_interrupted;
     return collect(run, false, err);
 }
@@ -102,7 +103,8 @@ static hc_status advance_to_end(hc_runner *run, hc_error *err)
 static void measure_rates(const hc_runner *run)
 {
     const int64_t *size = run->info->size;
-    const double updates = (double)(size[0] * size[1] * size[2]) * (double)(run->state->step - run->state->first_step);
+    const double updates =
+        (double)(size[0] * size[1] * size[2]) * (double)(run->state->step - run->state->first_step);
     const double rate = run->state->seconds > 0 ? updates / run->state->seconds : 0;
     run->result->cell_updates_per_second = rate;
     run->result->bytes_per_second = rate * (double)run->info->bytes_per_update;
@@ -122,7 +124,8 @@ typedef struct {
     int threads;
 } adder;
 
-static hc_status add_to_checksum(const hc_piece *part, const void *values, void *user, hc_error *err)
+static hc_status add_to_checksum(const hc_piece *part, const void *values, void *user,
+                                 hc_error *err)
 {
     (void)err;
     const adder *to = user;
@@ -137,7 +140,8 @@ static hc_status take_checksums(const hc_runner *run, hc_error *err)
     uint64_t *sums = calloc(count + 1, sizeof *sums);
     hc_status status = hc_comm_agree(comm, sums ? HC_OK : hc_fail_memory(err), err);
     for (int f = 0; sums && !status && f < run->info->field_count; f++)
-        status = hc_sim_visit(run->sim, f, add_to_checksum, &(adder){&sums[f], run->info->threads}, err);
+        status =
+            hc_sim_visit(run->sim, f, add_to_checksum, &(adder){&sums[f], run->info->threads}, err);
     if (status) {
         free(sums);
         return status;

@@ -28,10 +28,11 @@ typedef struct {
 
 static hc_status describe(hc_output *output, bool has_arrays, moment *now, hc_error *err)
 {
-    *now = (moment){.snapshot = {&output->grid, &now->checkpoint, visit, output->sim,
-                                 output->info->threads}};
+    *now = (moment){
+        .snapshot = {&output->grid, &now->checkpoint, visit, output->sim, output->info->threads}};
     HC_TRY(hc_sim_checkpoint(output->sim, has_arrays, &now->arena, &now->checkpoint, err));
-    const hc_status status = add_intervals(output->schedule, &now->arena, &now->checkpoint.options, err);
+    const hc_status status =
+        add_intervals(output->schedule, &now->arena, &now->checkpoint.options, err);
     return hc_comm_agree(output->comm, status, err);
 }
 
@@ -77,7 +78,8 @@ static hc_status add_companions(hc_output *output, hc_snapshot *snapshot, hc_err
 {
     snapshot->companions[0] = output->monitors.path.text;
     const hc_status status =
-        output->probes ? hc_probe_stream_flush(output->probes, &snapshot->companions[1], err) : HC_OK;
+        output->probes ? hc_probe_stream_flush(output->probes, &snapshot->companions[1], err)
+                       : HC_OK;
     return hc_comm_agree(output->comm, status, err);
 }
 
@@ -87,12 +89,14 @@ static hc_status take(hc_output *output, bool is_last, hc_error *err)
     output->saved_step = output->state->step;
     output->saved_time = output->state->time;
     hc_path path;
-    HC_TRY(hc_path_join(output->folder.path.text, hc_snapshot_name(output->saved_step).text, &path, err));
+    HC_TRY(hc_path_join(output->folder.path.text, hc_snapshot_name(output->saved_step).text, &path,
+                        err));
     moment now;
     hc_status status = describe(output, true, &now, err);
     if (!status) status = add_companions(output, &now.snapshot, err);
     if (!status && !is_last) now.snapshot.staging = find_staging(output);
-    if (!status) status = hc_snapshot_begin(output->comm, path.text, &now.snapshot, &output->writer, err);
+    if (!status)
+        status = hc_snapshot_begin(output->comm, path.text, &now.snapshot, &output->writer, err);
     hc_arena_free(&now.arena);
     return status;
 }

@@ -80,12 +80,15 @@ static int64_t steps_to_multiple(int64_t step, int64_t interval)
 int64_t hc_schedule_count_snapshots(const hc_schedule *schedule)
 {
     const hc_sim_state *state = hc_sim_get_state(schedule->sim);
-    const int64_t every = schedule->every, first = state->step, last = hc_schedule_sure_step(schedule);
+    const int64_t every = schedule->every, first = state->step,
+                  last = hc_schedule_sure_step(schedule);
     if (last == first) return 1;
     const int64_t by_steps = every ? (last - 1) / every - first / every : 0;
     const bool keeps_dt = !hc_sim_get_contents(schedule->sim)->changes_dt;
     const double steps_apart = fmax(schedule->every_time / state->dt, 1);
-    const int64_t by_time = schedule->every_time > 0 && keeps_dt ? (int64_t)((double)(last - 1 - first) / steps_apart) : 0;
+    const int64_t by_time = schedule->every_time > 0 && keeps_dt
+                                ? (int64_t)((double)(last - 1 - first) / steps_apart)
+                                : 0;
     return hc_schedule_wants_snapshot(schedule, NULL) + hc_greater(by_steps, by_time) + 1;
 }
 
@@ -118,7 +121,8 @@ hc_leg hc_schedule_next(const hc_schedule *schedule)
 
 bool hc_schedule_wants_report(const hc_schedule *schedule)
 {
-    return is_multiple(hc_sim_get_state(schedule->sim)->step, hc_sim_get_info(schedule->sim)->report);
+    return is_multiple(hc_sim_get_state(schedule->sim)->step,
+                       hc_sim_get_info(schedule->sim)->report);
 }
 
 bool hc_schedule_wants_snapshot(const hc_schedule *schedule, const hc_leg *leg)

@@ -1,17 +1,6 @@
 // Gathering what the picture at the end of a run shows.
 #include "run/output_private.h"
 
-void hc_output_extend_histories(double time, const double *monitors, void *user)
-{
-    hc_output *output = user;
-    const hc_sim_info *info = output->info;
-    for (int m = 0; m < info->monitor_count && m < HC_PICTURE_MONITORS; m++) {
-        for (int c = 0; c < info->monitors[m].components && c < HC_PICTURE_COMPONENTS; c++)
-            hc_curve_add(&output->histories[m].curves[c], time, monitors[c]);
-        monitors += info->monitors[m].components;
-    }
-}
-
 #ifdef HC_HAVE_CAIRO
 static hc_status draw(const hc_output *output, const hc_slices *slices, const hc_mesh_view *view,
                       hc_error *err)
@@ -48,7 +37,8 @@ static hc_status draw_grid(hc_output *output, hc_error *err)
     hc_slices slices;
     hc_status status = hc_slices_begin(output->info->size, NULL, &slices, err);
     status = hc_comm_agree(output->comm, status, err);
-    if (!status) status = hc_sim_visit(output->sim, output->info->plotted, add_to_slices, &slices, err);
+    if (!status)
+        status = hc_sim_visit(output->sim, output->info->plotted, add_to_slices, &slices, err);
     if (!status) hc_slices_join(output->comm, &slices);
     if (!status) status = draw(output, &slices, NULL, err);
     hc_slices_free(&slices);

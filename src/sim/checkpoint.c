@@ -104,6 +104,7 @@ static void put_facts(const hc_sim *sim, hc_arena *arena, hc_values *facts)
     const hc_sim_mesh *mesh = sim->setup->mesh;
     hc_values_put_text(arena, facts, "name", model->name);
     hc_values_put_text(arena, facts, "model", model->source->text);
+    hc_values_put_text(arena, facts, "plotted", sim->info.arrays[model->plotted].name);
     hc_values_put_text(arena, facts, "precision", model->precision == HC_F32 ? "f32" : "f64");
     hc_values_put_text(arena, facts, "size", size_text(arena, model->size, mesh ? 1 : model->dim));
     if (mesh)
@@ -121,7 +122,8 @@ static void put_state(const hc_sim *sim, hc_arena *arena, hc_checkpoint *checkpo
     for (int k = 0; k < model->scalars.count; k++) {
         const hc_scalar *scalar = &model->scalars.items[k];
         const double value = sim->registers->values[k];
-        hc_values_put_number(arena, scalar->is_monitor ? &checkpoint->monitors : &checkpoint->scalars,
+        hc_values_put_number(arena,
+                             scalar->is_monitor ? &checkpoint->monitors : &checkpoint->scalars,
                              scalar->name, isnan(value) ? NAN : value);
         if (!scalar->is_monitor && (scalar->changes || scalar->given))
             hc_values_put_number(arena, &checkpoint->kept, scalar->name, 1);
@@ -160,8 +162,8 @@ static hc_status describe(const hc_sim *sim, hc_arena *arena, hc_checkpoint *che
                           hc_error *err)
 {
     HC_CATCH(arena, err);
-    *checkpoint = (hc_checkpoint){sim->state.step, sim->state.time, sim->state.dt,
-                                  .loads = sim->past.loads};
+    *checkpoint =
+        (hc_checkpoint){sim->state.step, sim->state.time, sim->state.dt, .loads = sim->past.loads};
     put_facts(sim, arena, &checkpoint->facts);
     hc_list_libraries(arena, &sim->setup->model->library, &checkpoint->libraries);
     put_state(sim, arena, checkpoint);
@@ -178,7 +180,8 @@ hc_status hc_sim_checkpoint(hc_sim *sim, bool has_arrays, hc_arena *arena,
     HC_TRY(survey_inputs(sim, err));
     HC_TRY(hc_comm_agree(setup->comm, describe(sim, arena, checkpoint, err), err));
     for (int k = 0; !has_arrays && k < setup->options.load_count; k++)
-        HC_TRY(add_input(setup->comm, arena, &checkpoint->inputs, setup->options.loads[k].path, err));
+        HC_TRY(
+            add_input(setup->comm, arena, &checkpoint->inputs, setup->options.loads[k].path, err));
     return HC_OK;
 }
 
@@ -212,7 +215,8 @@ hc_status hc_sim_restore(hc_sim *sim, hc_error *err)
     const double since_step = hc_values_number(&then->facts, "since_step");
     if (!(since_step >= 0 && since_step <= (double)then->step && then->step <= HC_MAX_STEPS))
         return hc_fail(err, HC_INVALID, "%s holds a step that no run reaches", path);
-    sim->now = (hc_moment){then->step, (int64_t)since_step,
-                           hc_values_number(&then->facts, "since_time"), then->dt, sim->now.registers};
+    sim->now =
+        (hc_moment){then->step, (int64_t)since_step, hc_values_number(&then->facts, "since_time"),
+                    then->dt, sim->now.registers};
     return HC_OK;
 }

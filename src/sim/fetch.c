@@ -72,7 +72,8 @@ hc_status hc_sim_write_window(hc_sim *sim, int component, const hc_box *window, 
 
 // A component is computed for the first part. Later ones find it in its field, or if it is the only
 // one, still in the plan's output array.
-static hc_status fill_part(hc_sim *sim, const hc_group *group, const hc_walk *walk, bool is_first, hc_error *err)
+static hc_status fill_part(hc_sim *sim, const hc_group *group, const hc_walk *walk, bool is_first,
+                           hc_error *err)
 {
     const int output = sim->setup->plan->arrays.output;
     const hc_precision precision = sim->info.precision;
@@ -80,8 +81,8 @@ static hc_status fill_part(hc_sim *sim, const hc_group *group, const hc_walk *wa
         const int component = group->first + c;
         const int held_in = is_first ? -1 : hc_array_holding(sim->setup->model, component);
         if (is_first) HC_TRY(compute_output(sim, component, err));
-        HC_TRY(hc_storage_download(&sim->storage, held_in < 0 ? output : held_in,
-                                   &walk->window, walk->one, err));
+        HC_TRY(hc_storage_download(&sim->storage, held_in < 0 ? output : held_in, &walk->window,
+                                   walk->one, err));
         copy_canonically(walk->one, walk->all + (size_t)c * precision, group->count,
                          hc_piece_cells(&walk->part), precision);
         if (c + 1 < group->count) hc_pool_release(&sim->storage.pool, output);
@@ -99,7 +100,8 @@ hc_status hc_sim_visit_group(hc_sim *sim, const hc_group *group, hc_visitor *vis
     hc_status status = HC_OK;
     for (bool is_first = true; !status && hc_walk_next(&walk); is_first = false) {
         status = fill_part(sim, group, &walk, is_first, err);
-        if (!status) status = hc_comm_agree(setup->comm, visitor(&walk.part, walk.all, user, err), err);
+        if (!status)
+            status = hc_comm_agree(setup->comm, visitor(&walk.part, walk.all, user, err), err);
     }
     hc_pool_release(&sim->storage.pool, setup->plan->arrays.output);
     free(walk.all);
@@ -108,7 +110,8 @@ hc_status hc_sim_visit_group(hc_sim *sim, const hc_group *group, hc_visitor *vis
 
 hc_status hc_sim_visit(hc_sim *sim, int index, hc_visitor *visitor, void *user, hc_error *err)
 {
-    return hc_sim_visit_group(sim, &sim->setup->model->output_groups.items[index], visitor, user, err);
+    return hc_sim_visit_group(sim, &sim->setup->model->output_groups.items[index], visitor, user,
+                              err);
 }
 
 hc_status hc_sim_draw_cells(hc_sim *sim, hc_error *err)

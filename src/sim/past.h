@@ -10,8 +10,8 @@ typedef struct {
     hc_arena arena;
     bool is_resumed;
     hc_resumption resumption;
-    hc_values loads;          ///< that the first run was given
-    const char *changes;      ///< of settings, by all resumed runs so far; or NULL
+    hc_values loads;     ///< that the first run was given
+    const char *changes; ///< of settings, by all resumed runs so far; or NULL
 
     bool is_surveyed; ///< and so the rest is known
     hc_values inputs;

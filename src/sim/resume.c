@@ -75,10 +75,11 @@ static hc_status find_record(resumer *r, int64_t step, hc_error *err)
         HC_TRY(try_file(r, HC_START_NAME, step, err));
     const int64_t damaged = r->past.resumption.latest_step;
     if (*r->path.text || damaged < 0) return HC_OK;
-    return hc_fail(err, HC_INVALID,
-                   "cannot resume the run in %s: %s is damaged, and there is no whole snapshot before it; "
-                   "give --overwrite in place of --resume to start again",
-                   r->folder.text, hc_snapshot_name(damaged).text);
+    return hc_fail(
+        err, HC_INVALID,
+        "cannot resume the run in %s: %s is damaged, and there is no whole snapshot before it; "
+        "give --overwrite in place of --resume to start again",
+        r->folder.text, hc_snapshot_name(damaged).text);
 }
 
 static hc_status take_in(resumer *r, const hc_path *snapshot, hc_error *err)
@@ -88,7 +89,9 @@ static hc_status take_in(resumer *r, const hc_path *snapshot, hc_error *err)
     hc_resumption *found = &r->past.resumption;
     found->folder = hc_arena_format(arena, "%s", r->folder.text);
     if (*snapshot->text) found->snapshot = hc_arena_format(arena, "%s", snapshot->text);
-    return *r->path.text ? hc_checkpoint_read(r->path.text, arena, &r->past.resumption.checkpoint, err) : HC_OK;
+    return *r->path.text
+               ? hc_checkpoint_read(r->path.text, arena, &r->past.resumption.checkpoint, err)
+               : HC_OK;
 }
 
 static hc_status find(resumer *r, hc_error *err)
@@ -128,16 +131,19 @@ static void note_change(resumer *r, const hc_named_value *setting)
     const hc_checkpoint *then = &r->past.resumption.checkpoint;
     const hc_named_value *old = hc_values_find(&then->settings, setting->name);
     if (!old) old = hc_values_find(&then->params, setting->name);
-    const char *was = !old        ? NULL
-                      : old->text ? old->text
-                                  : hc_arena_format(arena, "%s", hc_format_number(old->number).text);
+    const char *was = !old ? NULL
+                      : old->text
+                          ? old->text
+                          : hc_arena_format(arena, "%s", hc_format_number(old->number).text);
     double a, b;
-    if (was && (is_number(was, &a) && is_number(setting->text, &b) ? a == b : !strcmp(was, setting->text)))
+    if (was &&
+        (is_number(was, &a) && is_number(setting->text, &b) ? a == b : !strcmp(was, setting->text)))
         return;
     r->has_new_settings |= !is_length(setting->name) && strcmp(setting->name, "report") != 0;
     const char **changes = &r->past.resumption.changes;
-    *changes = hc_arena_format(arena, "%sfrom step %" PRId64 ": %s = %s%s%s\n", *changes, then->step,
-                               setting->name, setting->text, was ? ", was " : "", was ? was : "");
+    *changes =
+        hc_arena_format(arena, "%sfrom step %" PRId64 ": %s = %s%s%s\n", *changes, then->step,
+                        setting->name, setting->text, was ? ", was " : "", was ? was : "");
 }
 
 // A new length replaces the old one, whether that was in steps or in time.
@@ -176,7 +182,8 @@ static hc_status join_cells(resumer *r, hc_error *err)
     if (!options->precision && bytes > 0) options->precision = bytes == HC_F32 ? HC_F32 : HC_F64;
     if (options->mesh || !*hc_values_text(earlier, "mesh")) return HC_OK;
     options->mesh = hc_values_text(earlier, "mesh");
-    return hc_check_same_file(&r->past.resumption.checkpoint, r->model, "--mesh ", leads(r) ? options->mesh : "", err);
+    return hc_check_same_file(&r->past.resumption.checkpoint, r->model, "--mesh ",
+                              leads(r) ? options->mesh : "", err);
 }
 
 // A checkpoint has the file under the field's name, and any dataset under that name and a colon.
@@ -205,7 +212,8 @@ static hc_status check_loads(resumer *r, hc_error *err)
 {
     for (int k = 0; k < r->given->load_count; k++) {
         const hc_load *now = &r->given->loads[k];
-        const hc_load then = load_of(&r->past.arena, &r->past.resumption.checkpoint.loads, now->field);
+        const hc_load then =
+            load_of(&r->past.arena, &r->past.resumption.checkpoint.loads, now->field);
         if (strcmp(then.path, now->path) != 0 ||
             strcmp(then.dataset ? then.dataset : "", now->dataset ? now->dataset : "") != 0)
             return hc_fail(err, HC_INVALID,
@@ -238,7 +246,8 @@ static hc_status join_loads(resumer *r, hc_error *err)
         if (strchr(name, ':') || hc_values_find(&then->scalars, name)) continue;
         const hc_load load = snapshot ? (hc_load){name, snapshot} : load_of(arena, names, name);
         if (!snapshot && leads(r) && !is_loaded(r->given, name))
-            HC_TRY(hc_check_same_file(then, r->model, hc_arena_format(arena, "--load %s=", name), load.path, err));
+            HC_TRY(hc_check_same_file(then, r->model, hc_arena_format(arena, "--load %s=", name),
+                                      load.path, err));
         loads[r->options.load_count++] = load;
     }
     r->past.loads = then->loads;
@@ -250,7 +259,8 @@ static hc_status join(resumer *r, hc_error *err)
     hc_past *past = &r->past;
     HC_CATCH(&past->arena, err);
     past->resumption.has_checkpoint = true;
-    HC_TRY(hc_check_same_model(&past->arena, &past->resumption.checkpoint, r->given, &r->model, err));
+    HC_TRY(
+        hc_check_same_model(&past->arena, &past->resumption.checkpoint, r->given, &r->model, err));
     HC_TRY(check_loads(r, err));
     HC_TRY(join_settings(r, err));
     HC_TRY(join_cells(r, err));
@@ -264,7 +274,8 @@ static hc_status join(resumer *r, hc_error *err)
 static hc_status refuse(const resumer *r, hc_error *err)
 {
     const hc_error cause = *err;
-    return hc_fail(err, cause.status, "cannot resume the run in %s: %s", r->folder.text, cause.message);
+    return hc_fail(err, cause.status, "cannot resume the run in %s: %s", r->folder.text,
+                   cause.message);
 }
 
 static hc_status compare(const resumer *r, hc_sim *sim, hc_error *err)
@@ -273,7 +284,8 @@ static hc_status compare(const resumer *r, hc_sim *sim, hc_error *err)
     hc_checkpoint now;
     hc_status status = hc_sim_checkpoint(sim, sim->past.resumption.snapshot, &arena, &now, err);
     if (!status)
-        status = hc_check_same_problem(&sim->past.resumption.checkpoint, &now, r->has_new_settings, err);
+        status =
+            hc_check_same_problem(&sim->past.resumption.checkpoint, &now, r->has_new_settings, err);
     hc_arena_free(&arena);
     return status ? refuse(r, err) : HC_OK;
 }

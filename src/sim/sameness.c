@@ -12,7 +12,8 @@ enum { MOST_SHOWN = 120 };
 static const char *shown_line(hc_arena *arena, const char *line)
 {
     if (!*line) return "(the end of the file)";
-    char *shown = hc_arena_format(arena, "%.*s", (int)hc_lesser((int64_t)strcspn(line, "\n"), MOST_SHOWN), line);
+    char *shown = hc_arena_format(arena, "%.*s",
+                                  (int)hc_lesser((int64_t)strcspn(line, "\n"), MOST_SHOWN), line);
     for (char *c = shown; *c; c++)
         if ((unsigned char)*c < ' ') *c = ' ';
     return shown;
@@ -32,7 +33,8 @@ static hc_status check_text(hc_arena *arena, const char *what, const char *then,
                    "%s has changed, first at line %d\n  was: %s\n  now: %s\n"
                    "--set can change a parameter, and the snapshot has the old text in "
                    "/" HC_CHECKPOINT_GROUP "/%s",
-                   what, line, shown_line(arena, then + start), shown_line(arena, now + start), dataset);
+                   what, line, shown_line(arena, then + start), shown_line(arena, now + start),
+                   dataset);
 }
 
 hc_status hc_check_same_model(hc_arena *arena, const hc_checkpoint *then, const hc_options *options,
@@ -81,7 +83,8 @@ hc_status hc_check_same_problem(const hc_checkpoint *then, const hc_checkpoint *
         const char *was = hc_values_text(&then->facts, fixed[k]);
         const char *is = hc_values_text(&now->facts, fixed[k]);
         if (strcmp(was, is) != 0)
-            return hc_fail(err, HC_INVALID, "the %s has changed\n  was: %s\n  now: %s", fixed[k], was, is);
+            return hc_fail(err, HC_INVALID, "the %s has changed\n  was: %s\n  now: %s", fixed[k],
+                           was, is);
     }
     for (int k = 0; k < now->inputs.count; k++)
         HC_TRY(check_input(then, &now->inputs.items[k], has_new_settings, err));

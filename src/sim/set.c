@@ -57,11 +57,15 @@ static hc_status carry_over(hc_sim *from, hc_sim *to, const char *name, hc_error
     for (int f = 0; f < model->fields.count; f++) {
         hc_pool_take(&to->storage.pool, f, model->fields.items[f].at_faces);
         HC_TRY(hc_storage_catch_up(&to->storage, err));
-        HC_TRY(hc_sim_visit_group(from, &(hc_group){NULL, f, 1, .at_faces = model->fields.items[f].at_faces}, hand_over, &(heir){to, f}, err));
-        to->setup->model->fields.items[f].given = model->fields.items[f].given || model->fields.items[f].changes;
+        HC_TRY(hc_sim_visit_group(
+            from, &(hc_group){NULL, f, 1, .at_faces = model->fields.items[f].at_faces}, hand_over,
+            &(heir){to, f}, err));
+        to->setup->model->fields.items[f].given =
+            model->fields.items[f].given || model->fields.items[f].changes;
     }
     for (int k = 0; k < model->scalars.count; k++)
-        to->setup->model->scalars.items[k].given = model->scalars.items[k].given || model->scalars.items[k].changes;
+        to->setup->model->scalars.items[k].given =
+            model->scalars.items[k].given || model->scalars.items[k].changes;
     memcpy(to->registers->values, from->registers->values, model->scalars.count * sizeof(double));
     memcpy(to->monitors, from->monitors, model->monitors.count * sizeof(double));
     memcpy(to->monitor_known, from->monitor_known, model->monitors.count * sizeof(bool));

@@ -119,8 +119,9 @@ static hc_status describe(hc_sim *sim, hc_error *err)
     };
     describe_grid(&sim->info, setup);
     sim->info.placements = sim->placements = HC_NEW(arena, hc_placement, sim->info.placement_count);
-    sim->contents = (hc_sim_contents){model->has_step, model->stops.count > 0, setup->plan->dt_varies,
-                                      setup->partition, hc_piece_of(setup, NULL)};
+    sim->contents =
+        (hc_sim_contents){model->has_step, model->stops.count > 0, setup->plan->dt_varies,
+                          setup->partition, hc_piece_of(setup, NULL)};
     sim->contents.partition.ranks = sim->info.ranks;
     if (setup->mesh) {
         sim->state.mesh_seconds = setup->mesh->seconds;

@@ -21,7 +21,8 @@ static void take_component(const hc_piece *piece, const void *all, int component
 static hc_status load_part(hc_storage *storage, const hc_load *load, const hc_group *group,
                            const hc_walk *walk, hc_error *err)
 {
-    const hc_status status = hc_array_read(load->path, load->dataset, load->field, &walk->part, walk->all, err);
+    const hc_status status =
+        hc_array_read(load->path, load->dataset, load->field, &walk->part, walk->all, err);
     HC_TRY(hc_comm_agree(storage->setup->comm, status, err));
     for (int c = 0; c < group->count; c++) {
         if (!storage->setup->model->fields.items[group->first + c].given) continue;
@@ -35,7 +36,8 @@ static hc_status load_part(hc_storage *storage, const hc_load *load, const hc_gr
 static hc_status load_field(hc_sim *sim, const hc_load *load, hc_error *err)
 {
     const hc_model *model = sim->setup->model;
-    const hc_group *group = &model->output_groups.items[hc_find_group(&model->output_groups, load->field)];
+    const hc_group *group =
+        &model->output_groups.items[hc_find_group(&model->output_groups, load->field)];
     bool is_given = false;
     for (int f = group->first; f < group->first + group->count; f++) {
         is_given |= model->fields.items[f].given;

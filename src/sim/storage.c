@@ -68,7 +68,8 @@ static int64_t host_elements(const hc_setup *setup)
     int64_t most = 0;
     for (const hc_group *group = groups->items; group < groups->items + groups->count; group++) {
         hc_walk walk;
-        most = hc_greater(most, hc_walk_begin(&walk, setup, group, !hc_comes_in_slabs(setup, group)));
+        most =
+            hc_greater(most, hc_walk_begin(&walk, setup, group, !hc_comes_in_slabs(setup, group)));
     }
     return most;
 }

@@ -17,33 +17,26 @@ static const hc_quantity arrays[] = {
 typedef struct {
     lattice lattice;
     hc_snapshot snapshot;
-    void *values;
+    hc_checkpoint checkpoint;
 } sample;
 
 static bool leads(void) { return hc_comm_rank(comm) == 0; }
 
-static hc_status fetch(void *source, int index, const void **values, hc_error *err)
+static hc_status visit(void *source, int index, hc_visitor *visitor, void *user, hc_error *err)
 {
-    (void)err;
-    sample *s = source;
-    free(s->values);
-    const hc_piece piece = hc_grid_piece(&s->lattice.grid, index);
-    *values = s->values = numbered_values(&piece, index + 1);
-    return HC_OK;
+    const hc_piece piece = hc_grid_piece(source, index);
+    void *values = numbered_values(&piece, index + 1);
+    const hc_status status = visitor(&piece, values, user, err);
+    free(values);
+    return status;
 }
 
 static void make_sample(sample *s, hc_cell_shape kind, int64_t side)
 {
-    *s = (sample){.snapshot = {&s->lattice.grid, "", "", .fetch = fetch, .source = s}};
+    *s = (sample){.snapshot = {&s->lattice.grid, &s->checkpoint, visit, &s->lattice.grid}};
     lattice_create(&s->lattice, kind, side, leads());
     s->lattice.grid.arrays = arrays;
     s->lattice.grid.array_count = sizeof arrays / sizeof *arrays;
-}
-
-static void free_sample(sample *s)
-{
-    lattice_free(&s->lattice);
-    free(s->values);
 }
 
 static int64_t size_of(const char *name)
@@ -130,7 +123,7 @@ static void the_mesh_and_its_arrays_come_back(void **state)
             assert_true(size_of("mesh") <= hc_snapshot_bytes(&s.snapshot));
         }
         assert_int_equal(count_files("mesh"), 1);
-        free_sample(&s);
+        lattice_free(&s.lattice);
     }
 }
 
@@ -145,7 +138,7 @@ static void an_array_of_another_length_is_refused_in_the_terms_of_a_mesh(void **
     const hc_piece flux = hc_grid_piece(&s.lattice.grid, 2);
     assert_int_equal(hc_array_read(path.text, "u", "", &flux, NULL, &err), HC_INVALID);
     assert_contains(err.message, "shape (9,), but the mesh needs (36,), that is (sides,)");
-    free_sample(&s);
+    lattice_free(&s.lattice);
 }
 
 static void only_a_mesh_keeps_its_name_from_fields(void **state)
@@ -172,7 +165,7 @@ static void files_that_do_not_fit_leave_nothing(void **state)
     limit_file_size(-1);
     assert_contains(err.message, "ulimit -f");
     assert_int_equal(count_files("doomed"), 0);
-    free_sample(&s);
+    lattice_free(&s.lattice);
 }
 
 static void xdmf_lists_the_faces_of_polyhedra_and_no_array_at_faces(void **state)
@@ -199,7 +192,7 @@ static void xdmf_lists_the_faces_of_polyhedra_and_no_array_at_faces(void **state
     assert_contains(text, "\"8 3\" NumberType=\"Float\" Precision=\"8\" Format=\"HDF\">first:/v<");
     assert_null(strstr(text, "flux"));
     free(text);
-    free_sample(&s);
+    lattice_free(&s.lattice);
 }
 
 static void the_size_of_any_list_of_cells_is_known(void **state)

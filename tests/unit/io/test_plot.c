@@ -8,6 +8,16 @@
 #include "io/plot_axis.h"
 #include "io/plot_colors.h"
 
+static hc_slices slices_of(const hc_piece *piece, const void *values)
+{
+    hc_slices slices;
+    hc_error err;
+    assert_ok(hc_slices_begin(piece->size, NULL, &slices, &err), err);
+    for (int p = 0; p < slices.count; p++) hc_thumbnail_add(&slices.planes[p], piece, values);
+    hc_slices_join(comm, &slices);
+    return slices;
+}
+
 static void a_thumbnail_averages_the_cells_of_each_pixel(void **state)
 {
     (void)state;
@@ -15,9 +25,7 @@ static void a_thumbnail_averages_the_cells_of_each_pixel(void **state)
     hc_box boxes[MAX_BOXES];
     const hc_piece piece = deal_boxes(2, (int64_t[]){nx + 1, ny, 1}, 4, boxes);
     void *values = numbered_values(&piece, 1);
-    hc_slices slices;
-    hc_error err;
-    assert_ok(hc_slices_create(comm, &piece, values, &slices, &err), err);
+    hc_slices slices = slices_of(&piece, values);
     assert_int_equal(slices.count, 1);
     const hc_thumbnail thumbnail = slices.planes[0];
     const int64_t columns = nx / 3 + 1; // the last has one cell, and the others three
@@ -60,9 +68,7 @@ static void slices_go_through_the_middle_and_skip_flat_axes(void **state)
         hc_piece piece = deal_boxes(3, grids[g].size, 8, boxes);
         piece.components = 2;
         void *values = numbered_values(&piece, 1);
-        hc_slices slices;
-        hc_error err;
-        assert_ok(hc_slices_create(comm, &piece, values, &slices, &err), err);
+        hc_slices slices = slices_of(&piece, values);
         hc_text shown = {0};
         for (int p = 0; p < slices.count; p++) {
             const int *axes = slices.planes[p].axes;

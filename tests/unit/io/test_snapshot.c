@@ -8,26 +8,27 @@
 #include <unistd.h>
 
 #include "comm/file.h"
+#include "io/archive.h"
 #include "io/snapshot.h"
 
 typedef struct {
     hc_box boxes[MAX_BOXES];
     hc_grid_arrays grid;
+    hc_checkpoint checkpoint;
     hc_snapshot snapshot;
-    void *values;
     int failing_array;
 } sample;
 
 // Array `index` holds its cells' numbers times index + 1.
-static hc_status fetch(void *source, int index, const void **values, hc_error *err)
+static hc_status visit(void *source, int index, hc_visitor *visitor, void *user, hc_error *err)
 {
     sample *s = source;
-    if (index == s->failing_array && hc_comm_rank(comm) == hc_comm_size(comm) - 1)
-        return hc_fail(err, HC_FAILED, "the device is gone");
-    free(s->values);
+    if (index == s->failing_array) return hc_fail(err, HC_FAILED, "the device is gone");
     const hc_piece piece = hc_grid_piece(&s->grid, index);
-    *values = s->values = numbered_values(&piece, index + 1);
-    return HC_OK;
+    void *values = numbered_values(&piece, index + 1);
+    const hc_status status = visitor(&piece, values, user, err);
+    free(values);
+    return status;
 }
 
 static void make_sample(sample *s, int dim, const int64_t size[HC_AXES], int element_bytes)
@@ -38,16 +39,20 @@ static void make_sample(sample *s, int dim, const int64_t size[HC_AXES], int ele
                                .spacing = {1, 1, 1},
                                .arrays = arrays,
                                .array_count = 2};
-    s->snapshot = (hc_snapshot){
-        .grid = &s->grid, .model_name = "", .model_text = "grid 1", .fetch = fetch, .source = s};
+    s->snapshot = (hc_snapshot){&s->grid, &s->checkpoint, visit, s};
 }
 
 static hc_status write_sample(sample *s, const char *name, hc_error *err)
 {
-    const hc_status status = hc_snapshot_write(comm, shared_path(name).text, &s->snapshot, err);
-    free(s->values);
-    s->values = NULL;
-    return status;
+    return hc_snapshot_write(comm, shared_path(name).text, &s->snapshot, err);
+}
+
+static bool is_whole(const char *name)
+{
+    bool whole;
+    hc_error err;
+    assert_ok(hc_snapshot_verify(comm, shared_path(name).text, 0, &whole, &err), err);
+    return whole;
 }
 
 static void arrays_come_back_whatever_the_boxes(void **state)
@@ -59,7 +64,11 @@ static void arrays_come_back_whatever_the_boxes(void **state)
             sample s;
             hc_error err;
             make_sample(&s, dim, sizes[dim - 1], bytes);
+            if ((dim + bytes / 4) % 2)
+                s.snapshot.staging = malloc((size_t)hc_snapshot_staging_bytes(&s.grid) + 1);
             assert_ok(write_sample(&s, "at 12:30", &err), err);
+            free(s.snapshot.staging);
+            assert_true(is_whole("at 12:30"));
             hc_piece whole = s.grid.piece;
             whole.boxes = &(hc_box){.hi = {whole.size[0], whole.size[1], whole.size[2]}};
             whole.box_count = 1;
@@ -88,9 +97,9 @@ static void the_reserved_room_is_enough_for_long_texts_and_many_names(void **sta
         sample s;
         make_sample(&s, 1, (int64_t[]){9, 1, 1}, 8);
         s.grid.arrays = arrays;
-        s.grid.array_count = s.snapshot.param_count = s.snapshot.scalar_count = count;
-        s.snapshot.model_text = text;
-        s.snapshot.params = s.snapshot.scalars = params;
+        s.grid.array_count = count;
+        s.checkpoint.facts = (hc_values){&(hc_named_value){"model", .text = text}, 1};
+        s.checkpoint.params = s.checkpoint.scalars = (hc_values){params, count};
         hc_error err;
         assert_ok(write_sample(&s, "wordy", &err), err);
         struct stat about;
@@ -122,6 +131,35 @@ static void a_failure_reaches_all_ranks_and_leaves_nothing(void **state)
     assert_int_equal(count_files("doomed"), 0);
 }
 
+static void flip(const char *name, int64_t offset, int bit)
+{
+    const int descriptor = open(shared_path(name).text, O_RDWR);
+    unsigned char byte;
+    assert_int_equal(pread(descriptor, &byte, 1, offset), 1);
+    byte ^= 1 << bit;
+    assert_int_equal(pwrite(descriptor, &byte, 1, offset), 1);
+    close(descriptor);
+}
+
+static void a_flipped_bit_anywhere_is_damage(void **state)
+{
+    (void)state;
+    if (hc_comm_size(comm) > 1) return;
+    sample s;
+    hc_error err;
+    make_sample(&s, 1, (int64_t[]){9, 1, 1}, 4);
+    s.checkpoint.facts = (hc_values){&(hc_named_value){"model", .text = "grid 9"}, 1};
+    assert_ok(write_sample(&s, "fragile", &err), err);
+    struct stat about;
+    assert_int_equal(stat(shared_path("fragile").text, &about), 0);
+    for (int offset = 0; offset < about.st_size; offset += 3) {
+        flip("fragile", offset, offset % 8);
+        assert_false(is_whole("fragile"));
+        flip("fragile", offset, offset % 8);
+    }
+    assert_true(is_whole("fragile"));
+}
+
 // The file is sparse: only the corner that is written takes any room.
 static void a_box_may_lie_beyond_32_bits(void **state)
 {
@@ -137,8 +175,7 @@ static void a_box_may_lie_beyond_32_bits(void **state)
     assert_ok(
         hc_comm_file_write(file, &array, &(hc_box){{i, j, 0}, {i + 1, j + 2, 1}}, markers, &err),
         err);
-    assert_ok(hc_comm_file_sync(file, &err), err);
-    hc_comm_file_close(file);
+    assert_ok(hc_comm_file_close(file, HC_OK, &err), err);
     for (int row = 0; row < 2; row++) {
         float found = 0;
         const int64_t offset = array.offset + 4 * (i + array.size[0] * (j + row));
@@ -154,6 +191,7 @@ int main(void)
         cmocka_unit_test(arrays_come_back_whatever_the_boxes),
         cmocka_unit_test(the_reserved_room_is_enough_for_long_texts_and_many_names),
         cmocka_unit_test(a_failure_reaches_all_ranks_and_leaves_nothing),
+        cmocka_unit_test(a_flipped_bit_anywhere_is_damage),
         cmocka_unit_test(a_box_may_lie_beyond_32_bits),
     };
     return cmocka_run_group_tests(tests, open_scratch, close_scratch);
