@@ -41,6 +41,17 @@ static inline hc_box hc_box_overlap(const hc_box *a, const hc_box *b)
     return both;
 }
 
+/// The least box around both, neither of which is empty.
+static inline hc_box hc_box_hull(const hc_box *a, const hc_box *b)
+{
+    hc_box either;
+    for (int axis = 0; axis < HC_AXES; axis++) {
+        either.lo[axis] = hc_lesser(a->lo[axis], b->lo[axis]);
+        either.hi[axis] = hc_greater(a->hi[axis], b->hi[axis]);
+    }
+    return either;
+}
+
 /// The ghost cells around a box that something reads.
 typedef struct {
     int cells[HC_AXES][2]; ///< how far, on the low and the high side of each axis

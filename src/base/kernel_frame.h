@@ -3,6 +3,7 @@
 // A card's blocks lie one after another along z in each array, so that one launch covers them all.
 #pragma once
 
+#include "base/kernel_points.h"
 #include "base/kernel_reduce.h"
 
 /// The work of a CPU thread or a GPU thread block, counted from the first cell of the card's first
@@ -16,8 +17,10 @@ typedef struct {
 typedef struct {
     const hc_tile *tiles;
     hc_total *totals;
-    int size[3];       ///< of the whole grid
-    int pitch;         ///< elements from one row of an array to the next
-    int block_planes;  ///< from one block to the next
+    const hc_point_table *points; ///< of each set
+    const double *const *data;    ///< the arrays of `read` that kernels look into
+    int size[3];                  ///< of the whole grid
+    int pitch;                    ///< elements from one row of an array to the next
+    int block_planes;             ///< from one block to the next
     int line_pitch[3]; ///< the elements that a table has for a block along each of its axes
 } hc_frame;

@@ -96,6 +96,13 @@ HC_INLINE double hc_select_f64(_Bool condition, double a, double b)
 }
 #endif
 
+/// The nearest whole number below `index` that an axis of this length has; 0 for NaN.
+HC_INLINE double hc_subscript_f64(double index, double length)
+{
+    const double below = hc_select_f64(index < length, hc_floor_f64(index), length - 1);
+    return hc_select_f64(index > 0, below, 0);
+}
+
 /// Ties go to the even integer.
 HC_INLINE float hc_round_f32(float x) { return HC_BUILTIN(rintf)(x); }
 HC_INLINE double hc_round_f64(double x) { return HC_BUILTIN(rint)(x); }

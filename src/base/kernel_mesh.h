@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     const hc_stretch *stretches;
     hc_total *totals;
+    const double *const *data;         ///< the arrays of `read` that kernels look into
     const unsigned short *side_counts; ///< of each cell; 0 in the last slice's empty places
     const hc_i64 *first_sides;         ///< of each slice
     const int *neighbours; ///< of each side: a cell, or the complement of a wall's label

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <inttypes.h>
 #include <locale.h>
 #include <math.h>
 #include <stdarg.h>
@@ -82,4 +83,15 @@ double hc_parse_number(const char *text, const char **end)
     leave_c_locale(previous);
     *end = stop;
     return value;
+}
+
+hc_shape_text hc_format_shape(int rank, const int64_t *shape)
+{
+    hc_shape_text tuple = {"("};
+    size_t length = 1;
+    for (int d = 0; d < rank; d++)
+        length += (size_t)snprintf(tuple.text + length, sizeof tuple.text - length, "%s%" PRId64,
+                                   d ? ", " : "", shape[d]);
+    snprintf(tuple.text + length, sizeof tuple.text - length, "%s)", rank == 1 ? "," : "");
+    return tuple;
 }

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "base/error.h"
 
@@ -28,6 +29,13 @@ hc_short_text hc_format_number(double value);
 
 /// As in "1.50 GiB".
 hc_short_text hc_format_bytes(double bytes);
+
+typedef struct {
+    char text[200];
+} hc_shape_text;
+
+/// Up to eight lengths, as NumPy prints them: "(3, 4)", "(3,)" or "()".
+hc_shape_text hc_format_shape(int rank, const int64_t *shape);
 
 /// strtod() in the C locale.
 double hc_parse_number(const char *text, const char **end);

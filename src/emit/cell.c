@@ -139,6 +139,17 @@ void hc_print_operation(const hc_printer *p, int member)
     const char *type = hc_member_type(p, member);
     if (hc_is_sink(node->op)) {
         print_operand(p, member, 0);
+    } else if (node->op == HC_OP_FIND) {
+        hc_text_add(p->text, "FIND(%d, %d", node->slot, node->state);
+        PRINT_OPERANDS(", 0, 0, 0)", ", ", ", ", ", ");
+    } else if (node->op == HC_OP_ENTRY) {
+        hc_text_add(p->text, "ENTRY(%d, %d", node->slot, node->state);
+        PRINT_OPERANDS(")", ", ");
+    } else if (node->op == HC_OP_LOOKUP) {
+        hc_text_add(p->text, "args.frame.data[%d]", node->slot);
+        PRINT_OPERANDS(")]", "[(hc_i64)(");
+    } else if (node->op == HC_OP_WIDEN) {
+        PRINT_OPERANDS(")", "(f64)(");
     } else if (node->op == HC_OP_NARROW) {
         PRINT_OPERANDS(")", p->plan->model->precision == HC_F32 ? "hc_narrow(" : "(");
     } else if (node->op == HC_OP_NEGATE) {
@@ -150,7 +161,7 @@ void hc_print_operation(const hc_printer *p, int member)
     } else if (node->op == HC_OP_SELECT) {
         hc_text_add(p->text, "hc_select_%s", type);
         PRINT_OPERANDS(")", "(", " != 0, ", ", ");
-    } else if (node->op <= HC_OP_UNEQUAL) {
+    } else if (node->op >= HC_OP_ADD && node->op <= HC_OP_UNEQUAL) {
         const bool compares = hc_is_comparison(node->op);
         if (compares) hc_text_add(p->text, "(%s)(", type);
         print_operand(p, member, 0);

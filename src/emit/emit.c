@@ -88,8 +88,8 @@ static void print_reach(const hc_printer *p, const hc_reach *reach)
 
 static void print_arguments(const hc_printer *p)
 {
-    static const char *const types[HC_ARG_KINDS] = {"const real *", "real *", "const real *",
-                                                    "double ",      "real ",  "int "};
+    static const char *const types[HC_ARG_KINDS] = {
+        "const real *", "real *", "double *", "const real *", "double ", "real ", "int "};
     for (int kind = 0; kind < HC_ARG_KINDS; kind++)
         for (int n = 0; n < p->schedule->args[kind].count; n++)
             PRINT("%s%s%s;\n", types[kind], NAME(p->schedule->args[kind].items[n]),
@@ -217,6 +217,8 @@ static void print_loop(const hc_printer *p, int position)
         const int m = loop->members.items[n];
         const char *reduction = hc_reduction_name(hc_member_node(p, m));
         if (hc_member_node(p, m)->op == HC_OP_STORE) PRINT("        STORE(%s);\n", NAME(m));
+        if (hc_member_node(p, m)->op == HC_OP_SAMPLE)
+            PRINT("        SAMPLE(%s, %d);\n", NAME(m), hc_member_node(p, m)->slot);
         if (reduction) PRINT("        ADD_%s(%s, %s);\n", reduction, hc_member_type(p, m), NAME(m));
     }
     if (loop->wide) PRINT("        flush_subnormals(1);\n");

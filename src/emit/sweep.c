@@ -116,7 +116,8 @@ static void print_settings(const hc_printer *p, const hc_shape *shape)
 
 static void print_arguments(const hc_printer *p)
 {
-    static const char *const types[] = {"const real *", "real *", "const double *", "double "};
+    static const char *const types[] = {"const real *", "real *", [HC_ARG_LINE] = "const double *",
+                                        "double "};
     for (int kind = 0; kind <= HC_ARG_F64; kind++)
         for (int n = 0; n < p->schedule->args[kind].count; n++)
             PRINT("%s%s;\n", types[kind], NAME(p->schedule->args[kind].items[n]));

@@ -14,17 +14,6 @@
 
 enum { SAMPLE_BYTES = 4096 };
 
-hc_shape_text hc_format_shape(int rank, const int64_t *shape)
-{
-    hc_shape_text tuple = {"("};
-    size_t length = 1;
-    for (int d = 0; d < rank; d++)
-        length += (size_t)snprintf(tuple.text + length, sizeof tuple.text - length, "%s%" PRId64,
-                                   d ? ", " : "", shape[d]);
-    snprintf(tuple.text + length, sizeof tuple.text - length, "%s)", rank == 1 ? "," : "");
-    return tuple;
-}
-
 hc_status hc_check_rank(const char *path, int rank, hc_error *err)
 {
     if (rank <= HC_ARRAY_MAX_RANK) return HC_OK;

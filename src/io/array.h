@@ -1,7 +1,7 @@
 // Reading arrays of real numbers from raw, .npy, HDF5 and CSV files. Nothing here is collective.
 #pragma once
 
-#include "base/error.h"
+#include "base/text.h"
 #include "io/piece.h"
 
 enum { HC_ARRAY_MAX_RANK = 8 };
@@ -38,11 +38,3 @@ void hc_array_close(hc_array *array);
 /// piece's, in NumPy order, with any components last. With `values` NULL, only checks all that.
 hc_status hc_array_read(const char *path, const char *dataset, const char *name,
                         const hc_piece *piece, void *values, hc_error *err);
-
-/// Text by value, for use inside one printf call.
-typedef struct {
-    char text[24 * HC_ARRAY_MAX_RANK];
-} hc_shape_text;
-
-/// As NumPy prints it: "(3, 4)", "(3,)" or "()".
-hc_shape_text hc_format_shape(int rank, const int64_t *shape);

@@ -13,6 +13,11 @@ hc_edge hc_narrowed(hc_graph *graph, hc_edge value)
     return hc_shifted(graph, HC_MAKE(graph, HC_OP_NARROW, hc_edge_to(value.node)), value.shift);
 }
 
+hc_edge hc_widened(hc_graph *graph, hc_edge value)
+{
+    return hc_node_of(graph, value)->real ? HC_MAKE(graph, HC_OP_WIDEN, value) : value;
+}
+
 hc_edge hc_apply(hc_graph *graph, hc_op op, const hc_edge args[HC_MAX_OPERANDS])
 {
     bool real = false;

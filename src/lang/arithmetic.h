@@ -29,3 +29,6 @@ typedef struct {
 } hc_term;
 
 hc_edge hc_add(hc_graph *graph, hc_term a, hc_term b, bool subtract);
+
+/// The same value in f64.
+hc_edge hc_widened(hc_graph *graph, hc_edge value);

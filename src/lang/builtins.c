@@ -42,6 +42,7 @@ static const hc_builtin functions[] = {
     {"total", .reduction = TOTAL},
     {"len", .reduction = LENGTH},
     {"random", .op = HC_OP_HASH},
+    {"read", .op = HC_OP_LOOKUP},
     {"faces", .reduction = FACES},
     {"group", .reduction = GROUP},
 };
@@ -113,6 +114,9 @@ static hc_value total(hc_lowering *l, hc_value tuple, bool products)
 
 static hc_value length(hc_lowering *l, hc_value tuple)
 {
+    if (tuple.kind == HC_ARRAY)
+        return hc_number(
+            hc_constant(l->graph, (double)l->graph->data.items[tuple.data]->shape[tuple.indexed]));
     if (tuple.kind != HC_TUPLE)
         HC_ERROR(l, l->graph->place, "'len' counts the components of a tuple, but this is %s",
                  hc_describe(l, &tuple));
@@ -124,7 +128,8 @@ static hc_edge hash(hc_lowering *l, const hc_edge *args, void *how)
     (void)how;
     if (hc_node_of(l->graph, args[1])->real)
         HC_ERROR(l, l->graph->place,
-                 "the arguments of 'random' cannot read a field; give it indices, 'n' or a seed");
+                 "the arguments of 'random' cannot read a field or an array; give it indices, 'n' "
+                 "or a seed");
     return HC_MAKE(l->graph, HC_OP_HASH, args[0], args[1]);
 }
 
@@ -139,13 +144,17 @@ static hc_value random_number(hc_lowering *l, const hc_value *args, int count)
     return seed;
 }
 
-hc_value hc_call_builtin(hc_lowering *l, const hc_builtin *builtin, const hc_expr *call,
-                         const hc_value *args)
+hc_value hc_call_builtin(hc_lowering *l, const hc_builtin *builtin, const hc_expr *call)
 {
+    if (builtin->op == HC_OP_LOOKUP) return hc_lower_read(l, call);
     const int count = call->args.count - 1;
+    hc_value *args;
+    hc_tuple(l, count, &args);
+    for (int k = 0; k < count; k++) args[k] = hc_lower(l, call->args.items[k + 1]);
+
     reduction kind = count == 1 ? builtin->reduction : NO_REDUCTION;
     if (builtin->op == HC_OP_HASH) return random_number(l, args, count);
-    if (kind == TOTAL) return total(l, args[0], totals_products(call));
+    if (kind == TOTAL) return total(l, hc_expand(l, args[0]), totals_products(call));
     if (kind == LENGTH) return length(l, args[0]);
     if (kind == FACES) return hc_broadcast(l, args, 1, hc_sum_faces, NULL);
     if (kind == GROUP && args[0].kind != HC_TEXT)
@@ -159,7 +168,7 @@ hc_value hc_call_builtin(hc_lowering *l, const hc_builtin *builtin, const hc_exp
              builtin->arity == 2 ? two : "1 argument", count);
 }
 
-static hc_edge index_along(hc_lowering *l, int axis)
+hc_edge hc_index_along(hc_lowering *l, int axis)
 {
     return hc_make(l->graph,
                    (hc_node){HC_OP_INDEX, axis, .axes = 1U << axis, .traits = HC_COORDINATES});
@@ -170,7 +179,7 @@ static hc_edge coordinate(hc_lowering *l, int axis)
     hc_graph *graph = l->graph;
     const hc_edge origin = hc_grid_origin(l, axis), spacing = hc_grid_spacing(l, axis);
     const hc_edge within = hc_constant(graph, l->owner && l->owner->staggered[axis] ? 1 : 0.5);
-    const hc_edge cells = HC_MAKE(graph, HC_OP_ADD, index_along(l, axis), within);
+    const hc_edge cells = HC_MAKE(graph, HC_OP_ADD, hc_index_along(l, axis), within);
     return HC_MAKE(graph, HC_OP_ADD, origin, HC_MAKE(graph, HC_OP_MULTIPLY, cells, spacing));
 }
 
@@ -186,7 +195,7 @@ static const struct {
     const char *names[HC_AXES];
     hc_edge (*make)(hc_lowering *l, int axis); ///< NULL for the unit tuples
 } by_axis[] = {
-    {{"i", "j", "k"}, index_along},
+    {{"i", "j", "k"}, hc_index_along},
     {{"x", "y", "z"}, coordinate},
     {{"nx", "ny", "nz"}, hc_grid_size},
     {{"dx", "dy", "dz"}, hc_grid_spacing},
@@ -242,7 +251,6 @@ static hc_value other_value(hc_lowering *l, int which)
 
 bool hc_builtin_value(hc_lowering *l, const char *name, hc_value *value)
 {
-    if (!strcmp(name, "read")) HC_ERROR(l, l->graph->place, "'%s' is not supported yet", name);
     if (l->model->mesh && hc_measure_value(l, name, value)) return true;
     for (int k = 0; k < function_count(l); k++)
         if (!strcmp(name, functions[k].name)) {

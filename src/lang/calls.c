@@ -17,6 +17,7 @@ static bool may_refer(hc_lowering *l, const hc_expr *expr)
 static hc_value pick(hc_lowering *l, hc_value tuple, const hc_expr *expr)
 {
     const hc_expr *callee = expr->args.items[0];
+    if (tuple.kind == HC_ARRAY) return hc_index_array(l, tuple, expr);
     if (tuple.kind != HC_TUPLE && callee->kind == HC_EXPR_NAME && expr->args.count == 1)
         HC_ERROR(l, expr->place,
                  "'%s' is called here, but the model makes it a value; rename that, or write 'fn "
@@ -103,7 +104,7 @@ typedef struct {
 // False if the value does not fit.
 static bool add_to_key(call_key *key, const hc_value *value)
 {
-    if (key->count == MAX_KEY_PARTS || value->kind == HC_TEXT || value->kind == HC_FUNCTION)
+    if (key->count == MAX_KEY_PARTS || (value->kind != HC_NUMBER && value->kind != HC_TUPLE))
         return false;
     key->parts[key->count].count = value->count;
     key->parts[key->count].is_reference = value->is_reference;
@@ -141,12 +142,11 @@ hc_value hc_lower_call(hc_lowering *l, const hc_expr *expr, bool as_statement)
     if (as_statement && !callee.function)
         HC_ERROR(l, expr->place, "this value is not used; assign it, or name it with 'let'");
     if (callee.kind != HC_FUNCTION) return hc_read(l, pick(l, callee, expr));
+    if (!callee.function) return hc_call_builtin(l, callee.builtin, expr);
 
     hc_value *items;
     const hc_value args = hc_tuple(l, expr->args.count - 1, &items);
-    for (int k = 0; k < args.count; k++)
-        items[k] = (callee.function ? hc_lower_argument : hc_lower)(l, expr->args.items[k + 1]);
-    if (!callee.function) return hc_call_builtin(l, callee.builtin, expr, items);
+    for (int k = 0; k < args.count; k++) items[k] = hc_lower_argument(l, expr->args.items[k + 1]);
     if (!as_statement && !callee.function->value)
         HC_ERROR(l, expr->place, "'%s' returns nothing", callee.function->names.items[0]->text);
     return call(l, callee.function, args, expr->place);
@@ -172,7 +172,7 @@ static hc_value lower_range(hc_lowering *l, const hc_expr *expr)
 hc_value hc_lower_sequence(hc_lowering *l, const hc_expr *expr)
 {
     if (expr->kind == HC_EXPR_RANGE) return lower_range(l, expr);
-    const hc_value sequence = hc_lower_argument(l, expr);
+    const hc_value sequence = hc_expand(l, hc_lower_argument(l, expr));
     if (sequence.kind != HC_TUPLE)
         HC_ERROR(l, expr->place, "'for' runs over a tuple or a range such as 0..3, but this is %s",
                  hc_describe(l, &sequence));

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/kernel_math.h"
+
 static int by_id(const void *a, const void *b)
 {
     return ((const hc_member *)a)->id - ((const hc_member *)b)->id;
@@ -39,6 +41,18 @@ hc_cone hc_cone_of(const hc_graph *graph, const hc_edge *roots, int count)
     return cone;
 }
 
+static hc_edge *values_at(const hc_graph *graph, const hc_edge_places *places)
+{
+    hc_edge *values = HC_NEW(graph->arena, hc_edge, places->count);
+    for (int k = 0; k < places->count; k++) values[k] = *places->items[k];
+    return values;
+}
+
+hc_cone hc_cone_at(const hc_graph *graph, const hc_edge_places *roots)
+{
+    return hc_cone_of(graph, values_at(graph, roots), roots->count);
+}
+
 void hc_rewrite(hc_graph *graph, hc_edge *roots, int count, hc_rewriter *rewriter, void *context)
 {
     const hc_cone cone = hc_cone_of(graph, roots, count);
@@ -55,6 +69,14 @@ void hc_rewrite(hc_graph *graph, hc_edge *roots, int count, hc_rewriter *rewrite
         if (roots[r].node)
             roots[r] =
                 hc_shifted(graph, images[hc_cone_find(&cone, roots[r].node)], roots[r].shift);
+}
+
+void hc_rewrite_at(hc_graph *graph, const hc_edge_places *roots, hc_rewriter *rewriter,
+                   void *context)
+{
+    hc_edge *values = values_at(graph, roots);
+    hc_rewrite(graph, values, roots->count, rewriter, context);
+    for (int k = 0; k < roots->count; k++) *roots->items[k] = values[k];
 }
 
 static hc_edge flattened(hc_graph *graph, hc_map *done, int budget, hc_edge edge)
@@ -99,18 +121,18 @@ void hc_evaluate(const hc_graph *graph, const hc_cone *cone, hc_moment moment, d
             values[m] = hc_time_at(moment, node->slot);
         } else {
             gather_operands(&cone->items[m], values, args);
-            values[m] = hc_op_apply(node->op, args);
+            values[m] = hc_node_apply(graph, node, args);
         }
     }
 }
 
 double hc_evaluate_at(const hc_graph *graph, const hc_cone *cone, const int64_t cell[HC_AXES],
-                      const int64_t period[HC_AXES], double *values)
+                      const int64_t period[HC_AXES], bool in_f32, double *values)
 {
     for (int m = 0; m < cone->count; m++) {
         const hc_node *node = hc_cone_node(graph, cone, m);
         double args[HC_MAX_OPERANDS];
-        if (!node->axes || node->op == HC_OP_INDEX) continue;
+        if ((!node->axes && !node->real) || node->op == HC_OP_INDEX) continue;
         gather_operands(&cone->items[m], values, args);
         for (int k = 0; k < HC_MAX_OPERANDS; k++) {
             const hc_node *arg = hc_node_of(graph, node->args[k]);
@@ -118,7 +140,8 @@ double hc_evaluate_at(const hc_graph *graph, const hc_cone *cone, const int64_t 
             const int64_t there = cell[arg->slot] + node->args[k].shift[arg->slot];
             args[k] = (double)(period[arg->slot] > 0 ? hc_wrap(there, period[arg->slot]) : there);
         }
-        values[m] = hc_op_apply(node->op, args);
+        values[m] = hc_node_apply(graph, node, args);
+        if (in_f32 && node->real) values[m] = hc_narrow(values[m]);
     }
     return values[cone->count - 1];
 }

@@ -5,6 +5,8 @@
 
 typedef HC_LIST(hc_edge) hc_edges;
 
+typedef HC_LIST(hc_edge *) hc_edge_places;
+
 static inline bool hc_is_shifted(hc_edge edge)
 {
     return edge.shift[0] || edge.shift[1] || edge.shift[2];
@@ -26,6 +28,7 @@ typedef struct {
 typedef HC_LIST(hc_member) hc_cone;
 
 hc_cone hc_cone_of(const hc_graph *graph, const hc_edge *roots, int count);
+hc_cone hc_cone_at(const hc_graph *graph, const hc_edge_places *roots);
 
 /// The position of a member, or -1.
 int hc_cone_find(const hc_cone *cone, hc_id id);
@@ -40,6 +43,8 @@ typedef hc_edge hc_rewriter(hc_graph *graph, hc_id id, hc_node node, void *conte
 
 /// Replaces each root by its image.
 void hc_rewrite(hc_graph *graph, hc_edge *roots, int count, hc_rewriter *rewriter, void *context);
+void hc_rewrite_at(hc_graph *graph, const hc_edge_places *roots, hc_rewriter *rewriter,
+                   void *context);
 
 /// The same values with every shift pushed down to the leaves, by recomputing what was shifted.
 /// Gives up, and returns false, if that takes `budget` operations or more.
@@ -63,6 +68,7 @@ static inline double hc_time_at(hc_moment moment, int64_t ahead)
 void hc_evaluate(const hc_graph *graph, const hc_cone *cone, hc_moment moment, double *values);
 
 /// The value at `cell` of a flattened expression of coordinates. A positive `period` wraps shifted
-/// indices along its axis. `values` is work space that hc_evaluate() has filled.
+/// indices along its axis. `values` is work space that hc_evaluate() has filled. With `in_f32`,
+/// what is in the fields' precision is rounded to that.
 double hc_evaluate_at(const hc_graph *graph, const hc_cone *cone, const int64_t cell[HC_AXES],
-                      const int64_t period[HC_AXES], double *values);
+                      const int64_t period[HC_AXES], bool in_f32, double *values);

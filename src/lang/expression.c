@@ -64,6 +64,9 @@ static hc_value lower_binary(hc_lowering *l, const hc_expr *expr)
             ? hc_lower_sealed(l, right, "the right of an 'and' or 'or' that params do not decide")
             : hc_lower(l, right);
 
+    if (args[0].kind == HC_TEXT && args[1].kind == HC_TEXT && (text[0] == '=' || text[0] == '!'))
+        return hc_number(
+            hc_constant(l->graph, !strcmp(args[0].text, args[1].text) == (text[0] == '=')));
     if (text[0] != '+' && text[0] != '-') return hc_broadcast(l, args, 2, binary, (void *)&text);
     const hc_sum_shape shape = {{hc_written_as_product(left), hc_written_as_product(right)},
                                 text[0] == '-'};
@@ -155,6 +158,7 @@ static hc_value lower_by_kind(hc_lowering *l, const hc_expr *expr)
     case HC_EXPR_IF: return lower_if(l, expr);
     case HC_EXPR_CALL: return hc_lower_call(l, expr, false);
     case HC_EXPR_COMPREHENSION: return lower_comprehension(l, expr);
+    case HC_EXPR_AT: return hc_lower_at(l, expr);
     default: return lower_shift(l, expr);
     }
 }

@@ -10,6 +10,14 @@ void hc_graph_init(hc_graph *graph, hc_arena *arena)
     HC_PUSH(arena, graph->nodes, (hc_node){0});
 }
 
+const double *hc_data_values(const hc_graph *graph, int data)
+{
+    hc_error err;
+    if (graph->data_source->load(graph->data.items[data], &err))
+        hc_raise(graph->arena, err.status, "%s", err.message);
+    return graph->data.items[data]->values;
+}
+
 static void derive(const hc_graph *graph, hc_node *node)
 {
     double values[HC_MAX_OPERANDS];
@@ -26,6 +34,12 @@ static void derive(const hc_graph *graph, hc_node *node)
         node->axes |= graph->axes;
         node->real = true;
     }
+    if (node->op == HC_OP_WIDEN || node->op == HC_OP_FIND) {
+        node->axes |= graph->axes;
+        node->real = false;
+    }
+    if (node->op == HC_OP_FIND) node->traits |= HC_LATE | HC_CHANGING; // so it is never tabulated
+    if (node->op == HC_OP_SUBSCRIPT || node->op == HC_OP_LOOKUP) node->traits |= HC_TUNABLE;
     if (node->op == HC_OP_FACES) node->axes = HC_PER_CELL;
     if (node->op == HC_OP_ACROSS || node->op == HC_OP_SPREAD)
         node->axes = HC_PER_CELL | HC_PER_SIDE;
@@ -34,7 +48,9 @@ static void derive(const hc_graph *graph, hc_node *node)
         node->real = false;
         node->traits |= HC_LATE | HC_REDUCED;
     }
-    if (hc_is_known(node)) node->value = hc_op_apply(node->op, values);
+    if (!hc_is_known(node)) return;
+    if (node->op == HC_OP_LOOKUP) hc_data_values(graph, node->slot);
+    node->value = hc_node_apply(graph, node, values);
 }
 
 hc_edge hc_make(hc_graph *graph, hc_node node)
@@ -103,7 +119,8 @@ void hc_name(hc_graph *graph, hc_edge edge, const char *name)
 
 const char *hc_op_text(hc_op op)
 {
-    static const char *const texts[] = {HC_OPERATORS(TEXT) HC_UNARY_FUNCTIONS(TEXT)
+    static const char *const texts[] = {[HC_OP_SUBSCRIPT] = "subscript",
+                                        HC_OPERATORS(TEXT) HC_UNARY_FUNCTIONS(TEXT)
                                             HC_BINARY_FUNCTIONS(TEXT)};
     return texts[op];
 }
@@ -115,8 +132,15 @@ double hc_op_apply(hc_op op, const double args[HC_MAX_OPERANDS])
         HC_OPERATORS(OPERATOR)
         HC_UNARY_FUNCTIONS(UNARY)
         HC_BINARY_FUNCTIONS(BINARY)
+    case HC_OP_SUBSCRIPT: return hc_subscript_f64(a, b);
     case HC_OP_NEGATE: return -a;
     case HC_OP_SELECT: return a != 0 ? b : args[2];
     default: return a; // HC_OP_NARROW: whoever stores the value rounds it
     }
+}
+
+double hc_node_apply(const hc_graph *graph, const hc_node *node, const double args[HC_MAX_OPERANDS])
+{
+    if (node->op != HC_OP_LOOKUP) return hc_op_apply(node->op, args);
+    return graph->data.items[node->slot]->values[(int64_t)args[0]];
 }

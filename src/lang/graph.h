@@ -6,7 +6,7 @@
 
 #include "base/box.h"
 #include "base/map.h"
-#include "lang/source.h"
+#include "lang/data.h"
 
 // The built-in functions of kernel_math.h and kernel_functions.h.
 // clang-format off
@@ -44,14 +44,22 @@ typedef enum {
     HC_OP_SUM,       //
     HC_OP_GREATEST,  //
     HC_OP_QUICK_SUM, // rounds in any order. slot: 1 to sum the squares
+    HC_OP_SAMPLE,    // takes only the cells around a set of points. slot: which
 
-    HC_OP_VERSION, // what an assignment gave a field: its operand, wanted only inside the walls
-    HC_OP_FACES,   // the sum over a cell's sides
-    HC_OP_ACROSS,  // the neighbour's value. Its edge has a shift of 1, once walls are resolved
-    HC_OP_SPREAD,  // a cell's value, on each of its sides
-    HC_OP_NARROW,  // from f64 to the fields' precision
-    HC_OP_NEGATE,  //
-    HC_OP_FMA,     // slot: HC_MINUS_PRODUCT and HC_MINUS_ADDEND
+    HC_OP_PICK, // what an HC_OP_SAMPLE gives at one of its points. slot: which
+
+    HC_OP_VERSION,   // what an assignment gave a field: its operand, wanted only inside the walls
+    HC_OP_FACES,     // the sum over a cell's sides
+    HC_OP_ACROSS,    // the neighbour's value. Its edge has a shift of 1, once walls are resolved
+    HC_OP_SPREAD,    // a cell's value, on each of its sides
+    HC_OP_FIND,      // for a cell's indices, its entry in layer `state` of set `slot`; 0 if none
+    HC_OP_ENTRY,     // what such an entry holds. state: 0 for its weight, or its column plus 1
+    HC_OP_SUBSCRIPT, // an index, clamped to a length. slot: the data. state: its axis
+    HC_OP_LOOKUP,    // an element of data, by its place in C order. slot: which
+    HC_OP_WIDEN,     // from the fields' precision to f64
+    HC_OP_NARROW,    // from f64 to the fields' precision
+    HC_OP_NEGATE,    //
+    HC_OP_FMA,       // slot: HC_MINUS_PRODUCT and HC_MINUS_ADDEND
     HC_OP_SELECT,
 #define HC_ENUMERATE(NAME, text) HC_OP_##NAME,
     HC_OPERATORS(HC_ENUMERATE) HC_UNARY_FUNCTIONS(HC_ENUMERATE) HC_BINARY_FUNCTIONS(HC_ENUMERATE)
@@ -72,6 +80,7 @@ enum {
     HC_COORDINATES = 16,  ///<
     HC_REDUCED = 32,      ///< a reduction's result
     HC_STEP_MONITOR = 64, ///< a monitor that has no value before the first step
+    HC_ZONE = 128,        ///< a tabulated condition that is false away from the walls
 };
 
 enum {
@@ -108,6 +117,8 @@ typedef struct {
     HC_LIST(hc_id) tunable; ///< the known nodes that are not constants, in order
     unsigned axes;          ///< a bit for each of the grid's
     int node_limit;
+    hc_data_source *data_source;
+    HC_LIST(hc_data *) data;
     hc_place place;  ///< given to new nodes, and to errors in making them
     hc_place caller; ///< inside a library, the model's call; new nodes get this instead
 } hc_graph;
@@ -126,7 +137,7 @@ static inline const hc_node *hc_node_of(const hc_graph *graph, hc_edge edge)
 
 static inline hc_edge hc_edge_to(hc_id node) { return (hc_edge){.node = node}; }
 
-static inline bool hc_is_sink(hc_op op) { return op >= HC_OP_STORE && op <= HC_OP_QUICK_SUM; }
+static inline bool hc_is_sink(hc_op op) { return op >= HC_OP_STORE && op <= HC_OP_SAMPLE; }
 static inline bool hc_is_comparison(hc_op op) { return op >= HC_OP_LESS && op <= HC_OP_UNEQUAL; }
 
 static inline bool hc_is_per_side(const hc_node *node) { return node->axes & HC_PER_SIDE; }
@@ -166,5 +177,12 @@ void hc_name(hc_graph *graph, hc_edge edge, const char *name);
 /// The C operator or the function's name.
 const char *hc_op_text(hc_op op);
 
+/// All elements of data, which are loaded when first needed. Raises.
+const double *hc_data_values(const hc_graph *graph, int data);
+
 /// An f64 operation on the host.
 double hc_op_apply(hc_op op, const double args[HC_MAX_OPERANDS]);
+
+/// The same for a node, which may look up data that has been loaded.
+double hc_node_apply(const hc_graph *graph, const hc_node *node,
+                     const double args[HC_MAX_OPERANDS]);

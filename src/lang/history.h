@@ -18,10 +18,12 @@ enum { HC_TEMPORARY = -1 };
 typedef struct {
     const char *name;
     bool is_field, at_faces;
-    int slot;                    ///< among the model's fields or scalars, or HC_TEMPORARY
-    bool changing;               ///< as the rules of arithmetic mean it
-    bool in_rule;                ///< a temporary of a function that a boundary rule calls
-    HC_LIST(hc_version) history; ///< in order of state
+    int slot;                     ///< among the model's fields or scalars, or HC_TEMPORARY
+    bool changing;                ///< as the rules of arithmetic mean it
+    bool in_rule;                 ///< a temporary of a function that a boundary rule calls
+    int like;                     ///< the top-level field whose walls a temporary takes after, or 0
+    const struct hc_field *walls; ///< the rules that come of that
+    HC_LIST(hc_version) history;  ///< in order of state
 } hc_variable;
 
 typedef HC_LIST(hc_variable) hc_variables;

@@ -11,9 +11,9 @@ enum { HC_MAX_ITEMS = 4096 }; ///< of a tuple or a range
 
 typedef struct hc_builtin hc_builtin;
 
-/// What an expression stands for while compiling. Tuples and functions leave no trace in the graph.
+/// What an expression stands for while compiling. Only numbers leave a trace in the graph.
 typedef struct hc_value {
-    enum { HC_NUMBER, HC_TUPLE, HC_TEXT, HC_FUNCTION } kind;
+    enum { HC_NUMBER, HC_TUPLE, HC_TEXT, HC_FUNCTION, HC_ARRAY } kind;
     bool is_reference; ///< its numbers are views whose slots name variables, to read or to assign
     bool is_mixed;     ///< a tuple of which only some parts are references
     int count;
@@ -22,6 +22,7 @@ typedef struct hc_value {
     const char *text;
     const hc_stmt *function; ///< NULL if it is built in
     const hc_builtin *builtin;
+    int data, indexed; ///< of an array: which, and how many axes `edge` has chosen a part along
 } hc_value;
 
 /// A name in braces, and through it all those that were visible at its line.
@@ -48,6 +49,11 @@ typedef struct {
     int first_variable;
 } hc_seal;
 
+/// The variables of one `field ... like`.
+typedef struct {
+    int first, count;
+} hc_likeness;
+
 /// What a call that assigned nothing gave, and the work that it took.
 typedef struct {
     hc_value value;
@@ -62,12 +68,13 @@ typedef struct {
     hc_syntax syntax;
     const hc_model *survey; ///< a first lowering, which found what the step assigns; NULL in that
     const hc_stmt *grid;    ///< or the mesh
-    const hc_stmt *step;
+    const hc_stmt *step, *top_probe;
     bool sizing[HC_AXES], spacing[HC_AXES], placing[HC_AXES]; ///< the grid's parts in progress
 
     hc_map positions; ///< in `globals`, plus one
     HC_LIST(hc_global) globals;
     hc_variables variables;
+    HC_LIST(hc_likeness) likenesses;
     HC_LIST(int) assigned; ///< the variable of each assignment so far
     hc_value dt;           ///< a reference
     hc_place dt_place;     ///< where the top level last assigned it
@@ -104,7 +111,7 @@ static inline hc_value hc_item(const hc_value *tuple, int position)
 typedef hc_edge hc_componentwise(hc_lowering *l, const hc_edge *args, void *how);
 
 /// Applies `operation` to each component of up to three values, spreading numbers over tuples.
-hc_value hc_broadcast(hc_lowering *l, const hc_value *args, int count, hc_componentwise *operation,
+hc_value hc_broadcast(hc_lowering *l, const hc_value *given, int count, hc_componentwise *operation,
                       void *how);
 
 /// An hc_componentwise whose `how` points to an hc_op.
@@ -241,15 +248,47 @@ void hc_lower_block(hc_lowering *l, const hc_stmts *block);
 
 void hc_lower_source(hc_lowering *l, const hc_stmt *stmt);
 
+// unify.c
+
+/// One value that, in each entry of a source's table, is the amount of that entry's point.
+hc_edge hc_unify(hc_lowering *l, const hc_edges *amounts, hc_edge entry);
+
+// sampling.c
+
+hc_value hc_lower_at(hc_lowering *l, const hc_expr *expr);
+void hc_lower_probe(hc_lowering *l, const hc_stmt *stmt);
+
+// arrays.c
+
+hc_value hc_lower_read(hc_lowering *l, const hc_expr *call);
+hc_value hc_index_array(hc_lowering *l, hc_value array, const hc_expr *call);
+
+/// The tuple of its parts along the first axis.
+hc_value hc_array_parts(hc_lowering *l, hc_value array);
+
+/// The same, if the array is small enough to act as nested tuples. Any other value stays as it is.
+hc_value hc_expand(hc_lowering *l, hc_value value);
+
+// range_checks.c
+
+/// Adds the checks of indices to a model whose walls are resolved.
+void hc_check_ranges(hc_model *model);
+
+// likeness.c
+
+/// Gives temporaries the rules that they were declared to have, once all rules are lowered.
+void hc_lend_rules(hc_lowering *l);
+
 // builtins.c
+
+hc_edge hc_index_along(hc_lowering *l, int axis);
 
 /// False if `name` is not built in.
 bool hc_builtin_value(hc_lowering *l, const char *name, hc_value *value);
 const char *hc_builtin_name(const hc_builtin *builtin);
 bool hc_is_builtin(const hc_lowering *l, const char *name);
 void hc_suggest_builtins(const hc_lowering *l, hc_suggestion *suggestion);
-hc_value hc_call_builtin(hc_lowering *l, const hc_builtin *builtin, const hc_expr *call,
-                         const hc_value *args);
+hc_value hc_call_builtin(hc_lowering *l, const hc_builtin *builtin, const hc_expr *call);
 
 // grid.c
 
@@ -306,6 +345,12 @@ void hc_lower_observers(hc_lowering *l);
 const char *hc_find_setting(const hc_lowering *l, const char *name);
 double hc_setting_number(hc_lowering *l, const char *name, const char *text);
 bool hc_is_loaded(const hc_lowering *l, const char *field);
+
+/// Whether this text came from the options, and not from the model.
+bool hc_is_given_text(const hc_lowering *l, const char *text);
+
+/// Where the file so named is: beside the model, unless the options named it.
+const char *hc_input_path(hc_lowering *l, const char *name);
 
 /// Refuses settings and loads that name nothing, and settles the model's `dt`.
 void hc_check_options(hc_lowering *l);

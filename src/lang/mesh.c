@@ -97,18 +97,17 @@ static void ask_for_jitter(hc_lowering *l, hc_mesh_request *request)
 }
 
 // A name from the command line is a path. One in a model is found beside it, or is bundled.
-static void ask_for_file(hc_lowering *l, const char *name, bool is_given, hc_mesh_request *request)
+static void ask_for_file(hc_lowering *l, const char *name, hc_mesh_request *request)
 {
-    const char *folder = l->model->source->folder;
     const int64_t *size = l->options->size;
     if (size[0] || size[1] || size[2])
         hc_raise(l->arena, HC_INVALID,
                  "the mesh in %s has the size that it has; --size is for --mesh lattice, jittered "
                  "or random",
                  name);
-    const bool is_beside = !is_given && folder && name[0] != '/' && strcmp(folder, ".") != 0;
-    request->path = is_beside ? hc_arena_format(l->arena, "%s/%s", folder, name) : name;
-    if (!is_given && (!folder || access(request->path, F_OK) != 0))
+    request->path = hc_input_path(l, name);
+    if (!hc_is_given_text(l, name) &&
+        (!l->model->source->folder || access(request->path, F_OK) != 0))
         request->text = hc_embedded_text(hc_bundled_meshes, name);
 }
 
@@ -121,9 +120,6 @@ hc_mesh_request hc_lower_mesh_request(hc_lowering *l)
                  "\"random\", but this is %s",
                  hc_describe(l, &written));
     const char *name = l->options->mesh ? l->options->mesh : written.text;
-    bool is_given = l->options->mesh != NULL;
-    for (int k = 0; k < l->options->setting_count; k++)
-        is_given |= !strcmp(l->options->settings[k].value, name);
 
     hc_mesh_request request = {0};
     while (request.origin < HC_MESH_FILE && strcmp(name, generators[request.origin]) != 0)
@@ -131,7 +127,7 @@ hc_mesh_request hc_lower_mesh_request(hc_lowering *l)
     ask_for_box(l, &request);
     ask_for_seams(l, &request);
     if (request.origin == HC_MESH_FILE)
-        ask_for_file(l, name, is_given, &request);
+        ask_for_file(l, name, &request);
     else
         ask_for_size(l, &request);
     ask_for_seed(l, &request);

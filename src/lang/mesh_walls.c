@@ -7,7 +7,7 @@ static _Noreturn void refuse_bare_wall(const hc_model *model, const char *name, 
                                        int label)
 {
     const hc_graph *graph = &model->graph;
-    const char *cure = is_temporary ? "; only a top-level field can have one" : "";
+    const char *cure = is_temporary ? "; a temporary gets rules by being 'like' a field" : "";
     for (int g = 0; g < model->mesh->group_count; g++) {
         const hc_named_group *group = &model->mesh->groups[g];
         if (!group->of_cells && group->has_label[label])

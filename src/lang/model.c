@@ -23,7 +23,8 @@ static void lower_start(hc_lowering *l)
         l->graph->place = stmt->value ? stmt->value->place : stmt->place;
         if (stmt->kind == HC_STMT_FIELD || stmt->kind == HC_STMT_SCALAR)
             hc_lower_declaration(l, stmt, true);
-        else if (stmt->kind != HC_STMT_LET && stmt->kind != HC_STMT_MONITOR)
+        else if (stmt->kind != HC_STMT_LET && stmt->kind != HC_STMT_MONITOR &&
+                 stmt->kind != HC_STMT_PROBE)
             hc_lower_statement(l, stmt);
     }
     if (!l->model->fields.count)
@@ -32,11 +33,22 @@ static void lower_start(hc_lowering *l)
     update_variables(l);
 }
 
+// It sees the state that each step begins with.
+static void lower_top_probe(hc_lowering *l, const hc_stmt *stmt)
+{
+    l->seal = (hc_seal){"a top-level probe", l->variables.count};
+    hc_lower_statement(l, stmt);
+    l->seal = (hc_seal){0};
+}
+
 static void lower_step(hc_lowering *l)
 {
     l->phase = HC_IN_STEP;
     l->routine = &l->model->step;
     hc_read_stored(l);
+    for (int k = 0; k < l->syntax.statements.count; k++)
+        if (l->syntax.statements.items[k]->kind == HC_STMT_PROBE)
+            lower_top_probe(l, l->syntax.statements.items[k]);
     hc_lower_block(l, &l->step->body);
     update_variables(l);
     hc_keep_step_monitors(l);
@@ -60,6 +72,7 @@ static void begin(hc_lowering *l, const hc_parsed_model *parsed, const hc_mesh_o
     l->graph = &model->graph;
     l->routine = &model->start;
     hc_graph_init(l->graph, l->arena);
+    l->graph->data_source = parsed->data_source;
     if (l->survey) {
         model->arrays = l->survey->fields.count;
         model->registers = l->survey->scalars.count;
@@ -84,22 +97,34 @@ static void lower_routines(hc_lowering *l, const hc_parsed_model *parsed,
     if (l->step) lower_step(l);
 }
 
-typedef HC_LIST(hc_edge *) root_list;
-
-static void gather_values(hc_arena *arena, hc_updates *updates, root_list *roots)
+static void collect_updates(hc_arena *arena, const hc_updates *updates, hc_edge_places *places)
 {
-    for (int k = 0; k < updates->count; k++) HC_PUSH(arena, *roots, &updates->items[k].value);
+    for (int k = 0; k < updates->count; k++) HC_PUSH(arena, *places, &updates->items[k].value);
 }
 
-static void gather_routine(hc_arena *arena, hc_routine *routine, root_list *roots)
+void hc_collect_values(hc_arena *arena, const hc_routine *routine, hc_edge_places *places)
 {
     for (int k = 0; k < routine->events.count; k++) {
         hc_event *event = &routine->events.items[k];
-        HC_PUSH(arena, *roots, &event->condition);
-        gather_values(arena, &event->entry, roots);
-        gather_routine(arena, &event->body, roots);
+        collect_updates(arena, &event->entry, places);
+        HC_PUSH(arena, *places, &event->condition);
+        hc_collect_values(arena, &event->body, places);
     }
-    gather_values(arena, &routine->updates, roots);
+    collect_updates(arena, &routine->updates, places);
+    for (int k = 0; k < routine->records.count; k++)
+        HC_PUSH(arena, *places, &routine->records.items[k].value);
+}
+
+void hc_collect_observers(hc_model *model, hc_edge_places *places)
+{
+    hc_arena *arena = model->graph.arena;
+    for (int k = 0; k < model->outputs.count; k++)
+        HC_PUSH(arena, *places, &model->outputs.items[k]);
+    for (int k = 0; k < model->monitors.count; k++)
+        HC_PUSH(arena, *places, &model->monitors.items[k]);
+    for (int k = 0; k < model->stops.count; k++)
+        HC_PUSH(arena, *places, &model->stops.items[k].condition);
+    hc_collect_values(arena, &model->observers_check, places);
 }
 
 static void drop_idle_updates(hc_updates *updates)
@@ -114,15 +139,11 @@ static void drop_idle_updates(hc_updates *updates)
 static void resolve(hc_lowering *l)
 {
     hc_model *model = l->model;
-    root_list roots = {0};
-    gather_routine(l->arena, &model->start, &roots);
-    gather_routine(l->arena, &model->step, &roots);
-    for (int k = 0; k < model->outputs.count; k++)
-        HC_PUSH(l->arena, roots, &model->outputs.items[k]);
-    for (int k = 0; k < model->monitors.count; k++)
-        HC_PUSH(l->arena, roots, &model->monitors.items[k]);
-    for (int k = 0; k < model->stops.count; k++)
-        HC_PUSH(l->arena, roots, &model->stops.items[k].condition);
+    hc_edge_places roots = {0};
+    hc_collect_values(l->arena, &model->start, &roots);
+    hc_collect_values(l->arena, &model->step, &roots);
+    hc_collect_observers(model, &roots);
+    hc_lend_rules(l);
     hc_resolve_walls(model, &l->variables, roots.items, roots.count);
     drop_idle_updates(&model->start.updates);
     drop_idle_updates(&model->step.updates);
@@ -144,14 +165,16 @@ static void check_first_dt(hc_lowering *l)
     }
 }
 
-hc_parsed_model hc_model_parse(hc_arena *arena, const hc_options *options)
+hc_parsed_model hc_model_parse(hc_arena *arena, const hc_options *options,
+                               hc_data_source *data_source)
 {
     if (!options->model && !options->model_text) hc_raise(arena, HC_INVALID, "no model is named");
     const char *path = hc_arena_format(arena, "%s", options->model ? options->model : "model");
     const hc_source *source = options->model_text
                                   ? hc_source_from_text(arena, path, options->model_text)
                                   : hc_source_open_model(arena, path);
-    hc_parsed_model parsed = {bare_name(arena, path), source, hc_parse(arena, source)};
+    hc_parsed_model parsed = {bare_name(arena, path), source, hc_parse(arena, source),
+                              .data_source = data_source};
 
     static const hc_mesh_outline unread = {"the mesh", HC_AXES};
     hc_lowering l = {arena, .options = options};
@@ -182,5 +205,6 @@ hc_model *hc_model_lower(hc_arena *arena, const hc_options *options, const hc_pa
     hc_settle_length(l);
     resolve(l);
     check_first_dt(l);
+    hc_check_ranges(l->model);
     return l->model;
 }

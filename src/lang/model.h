@@ -8,6 +8,7 @@
 #include "halocline/sim.h"
 #include "lang/cone.h"
 #include "lang/mesh.h"
+#include "lang/points.h"
 #include "lang/syntax.h"
 
 enum { HC_MAX_FIELDS = 128, HC_MAX_AXIS_CELLS = 2000000000 };
@@ -19,7 +20,7 @@ typedef struct {
 } hc_rule;
 
 /// One array of the state: a field, or a component of one. Its position is its array.
-typedef struct {
+typedef struct hc_field {
     const char *name; ///< as in "u" or "u.x"
     bool staggered[HC_AXES];
     bool at_faces;
@@ -63,11 +64,34 @@ typedef struct {
 
 typedef HC_LIST(hc_update) hc_updates;
 
+/// What a probe takes in a step: an HC_OP_SAMPLE, or a uniform value.
+typedef struct {
+    hc_edge value;
+    int channel; ///< its position among those of one step
+    int ahead;   ///< steps into the routine
+} hc_record;
+
+typedef HC_LIST(hc_record) hc_records;
+
+/// Its records are a run of the step's: one for each component if it has a set of points, and
+/// otherwise those of each point in turn.
+typedef struct {
+    hc_group group;
+    int points;
+    int set; ///< or -1
+} hc_model_probe;
+
+/// The register that holds the least stray index along an axis of some data, or infinity.
+typedef struct {
+    int data, axis, slot;
+} hc_range_check;
+
 /// Straight-line code, in single-assignment form: its events in order, then all its updates at
 /// once. Any value may use the variables of the loops before it and around it.
 typedef struct {
     HC_LIST(struct hc_event) events;
     hc_updates updates;
+    hc_records records;
 } hc_routine;
 
 /// A `require`, or a `repeat`. Either fails the run: if its condition does not hold, or does not
@@ -99,7 +123,7 @@ typedef struct {
     bool as_truth;
 } hc_premise;
 
-typedef struct {
+typedef struct hc_model {
     const char *name;
     const hc_source *source;
     hc_graph graph;
@@ -121,7 +145,10 @@ typedef struct {
     hc_map assumed; ///< which premises there are
     HC_LIST(hc_field) fields;
     HC_LIST(hc_scalar) scalars;
-    int arrays, registers; ///< those of fields and scalars, and of all loops
+    int arrays, registers; ///< those of fields and scalars, and of all loops and checks
+    HC_LIST(hc_points) points;
+    HC_LIST(hc_model_probe) probes;
+    HC_LIST(hc_range_check) checks;
 
     /// The top-level statements. Updates every field and scalar, but for monitors and what is
     /// given.
@@ -138,6 +165,9 @@ typedef struct {
     hc_edges monitors;
     hc_groups monitor_groups;
     HC_LIST(hc_stop) stops;
+
+    // The start and the step check the indices that they change. These check all others.
+    hc_routine steady_check, observers_check;
 } hc_model;
 
 /// A model that has been parsed, and the mesh that must be read before it can be compiled.
@@ -146,14 +176,23 @@ typedef struct {
     const hc_source *source;
     hc_syntax syntax;
     const hc_mesh_request *mesh; ///< NULL for a grid
+    hc_data_source *data_source;
 } hc_parsed_model;
 
-/// Reads the model that `options` name. Raises.
-hc_parsed_model hc_model_parse(hc_arena *arena, const hc_options *options);
+/// Reads the model that `options` name. Borrows `data_source`, which only `read` needs. Raises.
+hc_parsed_model hc_model_parse(hc_arena *arena, const hc_options *options,
+                               hc_data_source *data_source);
 
 /// Compiles it with their size, precision, settings and loads. Borrows `mesh`. Raises.
 hc_model *hc_model_lower(hc_arena *arena, const hc_options *options, const hc_parsed_model *parsed,
                          const hc_mesh_outline *mesh);
+
+/// Adds the routine's values in the order in which they are needed. A loop's are its entry values,
+/// its condition, and then its body's. Records come last.
+void hc_collect_values(hc_arena *arena, const hc_routine *routine, hc_edge_places *places);
+
+/// Adds the values that look at the stored state: outputs, monitors, stops and their check.
+void hc_collect_observers(hc_model *model, hc_edge_places *places);
 
 /// Reads that measure of a mesh, along an axis or of a group.
 hc_edge hc_geometry_leaf(hc_graph *graph, hc_geometry kind, int which);

@@ -43,6 +43,7 @@ static void declare_statement(hc_lowering *l, const hc_stmt *stmt)
     case HC_STMT_LET:
         for (int k = 0; k < stmt->names.count; k++) declare(l, stmt, k, k, false);
         break;
+    case HC_STMT_PROBE: l->top_probe = stmt; break;
     case HC_STMT_STEP:
         l->step = stmt;
         for (int k = 0; k < stmt->body.count; k++)
@@ -61,6 +62,9 @@ void hc_declare_globals(hc_lowering *l)
         const hc_stmt *function = l->syntax.library.items[k];
         if (!hc_find_global(l, function->names.items[0]->text)) declare(l, function, 0, 0, false);
     }
+    if (l->top_probe && !l->step)
+        HC_ERROR(l, l->top_probe->place,
+                 "a probe records every step, but the model has no step; write 'monitor'");
     // Such a name would look like the step length without setting it.
     const hc_global *dt = hc_find_global(l, "dt");
     if (dt && (dt->definition->kind == HC_STMT_LET || dt->definition->kind == HC_STMT_SCALAR))

@@ -29,7 +29,7 @@ static hc_edges monitor_components(hc_lowering *l, hc_value value)
 
 void hc_lower_step_monitor(hc_lowering *l, const hc_stmt *stmt)
 {
-    const hc_value value = hc_lower(l, stmt->value);
+    const hc_value value = hc_expand(l, hc_lower(l, stmt->value));
     monitor_components(l, value);
     hc_global *global = hc_find_global(l, stmt->names.items[0]->text);
     global->value = value;
@@ -65,7 +65,7 @@ static void add_monitor(hc_lowering *l, hc_global *global)
 {
     hc_model *model = l->model;
     l->graph->place = global->definition->value->place;
-    const hc_value value = hc_global_value(l, global, l->graph->place);
+    const hc_value value = hc_expand(l, hc_global_value(l, global, l->graph->place));
     const hc_edges components = monitor_components(l, value);
     HC_PUSH(
         l->arena, model->monitor_groups,
@@ -100,7 +100,7 @@ static void lower_outputs(hc_lowering *l, const hc_stmt *stmt)
         l->graph->place = name->place;
         int position = hc_find_group(&model->output_groups, name->text);
         if (position < 0) {
-            const hc_group group = add_output(l, name->text, hc_lower(l, name));
+            const hc_group group = add_output(l, name->text, hc_expand(l, hc_lower(l, name)));
             position = HC_PUSH(l->arena, model->output_groups, group);
         }
         if (model->plotted < 0) model->plotted = position;

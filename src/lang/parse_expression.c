@@ -5,6 +5,8 @@
 
 typedef const hc_expr *grammar_rule(hc_parser *parser);
 
+static grammar_rule formula;
+
 static void limit_nesting(const hc_parser *parser, hc_place place, int depth)
 {
     if (depth >= HC_MAX_NESTING)
@@ -239,7 +241,7 @@ static const hc_expr *disjunction(hc_parser *parser)
     return chain(parser, (const char *[]){"or", NULL}, conjunction);
 }
 
-// conditional = "if" expression "then" expression "else" expression
+// conditional = "if" expression "then" expression "else" formula
 static const hc_expr *conditional(hc_parser *parser)
 {
     hc_expr *expr = new_expr(parser, HC_EXPR_IF, hc_parser_take(parser));
@@ -248,7 +250,7 @@ static const hc_expr *conditional(hc_parser *parser)
         hc_parser_fail(parser, hc_token_is(parser->token, "=") ? "'==' to compare" : "'then'");
     add_arg(parser, expr, hc_parse_expression(parser));
     if (!hc_parser_accept_continuation(parser, "else")) hc_parser_fail(parser, "'else'");
-    return add_arg(parser, expr, hc_parse_expression(parser));
+    return add_arg(parser, expr, nested(parser, formula));
 }
 
 // formula = conditional | disjunction
@@ -257,13 +259,15 @@ static const hc_expr *formula(hc_parser *parser)
     return hc_token_is(parser->token, "if") ? conditional(parser) : disjunction(parser);
 }
 
-// expression = formula
+// expression = formula ("at" formula)?
 const hc_expr *hc_parse_expression(hc_parser *parser)
 {
     const hc_expr *expr = nested(parser, formula);
-    if (hc_token_is(parser->token, "at"))
-        hc_raise_at(parser->arena, parser->token.place,
-                    "sampling a value 'at' a point is not supported yet");
+    if (hc_token_is(parser->token, "at")) {
+        hc_expr *sample = new_expr(parser, HC_EXPR_AT, hc_parser_take(parser));
+        add_arg(parser, sample, expr);
+        expr = add_arg(parser, sample, nested(parser, formula));
+    }
     if (hc_token_is(parser->token, ".."))
         hc_raise_at(parser->arena, parser->token.place,
                     "a range stands only right after 'in'; its tuple is '[q for q in a..b]'");

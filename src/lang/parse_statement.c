@@ -131,7 +131,14 @@ static void monitor(hc_parser *parser, block *into)
     stmt->value = initialiser(parser);
 }
 
-// field = "field" name ("at" expression)? initialiser
+// probe = "probe" name initialiser
+static void probe(hc_parser *parser, block *into)
+{
+    hc_stmt *stmt = add_named(parser, into, HC_STMT_PROBE);
+    stmt->value = initialiser(parser);
+}
+
+// field = "field" name ("at" expression | "like" target)? initialiser
 static void field(hc_parser *parser, block *into)
 {
     hc_stmt *stmt = add_named(parser, into, HC_STMT_FIELD);
@@ -141,6 +148,11 @@ static void field(hc_parser *parser, block *into)
                 parser->arena, parser->previous.place,
                 "a field in braces is a temporary, and cannot be staggered; leave out 'at'");
         stmt->where = hc_parse_expression(parser);
+    } else if (hc_parser_accept(parser, "like")) {
+        if (into->context == IN_MODEL)
+            hc_raise_at(parser->arena, parser->previous.place,
+                        "'like' is for a field in braces; a top-level field has rules of its own");
+        stmt->like = hc_parser_check_target(parser, hc_parse_reference(parser));
     }
     stmt->value = initialiser(parser);
 }
@@ -272,7 +284,7 @@ static void output(hc_parser *parser, block *into)
 
 typedef struct {
     const char *word;
-    grammar_rule *parse; // NULL if it is not in this version
+    grammar_rule *parse;
     unsigned contexts;
     const char *home;
 } keyword;
@@ -289,6 +301,7 @@ static const keyword keywords[] = {
     {"stop", stop, IN_MODEL, "at the top level"},
     {"output", output, IN_MODEL, "at the top level"},
     {"monitor", monitor, IN_MODEL | IN_STEP, "directly in the step, or at the top level"},
+    {"probe", probe, IN_MODEL | IN_STEP, "directly in the step, or at the top level"},
     {"return", result, IN_FUNCTION, "at the end of a function, outside any inner braces"},
     {"field", field, ANYWHERE, NULL},
     {"scalar", scalar, ANYWHERE, NULL},
@@ -298,7 +311,6 @@ static const keyword keywords[] = {
     {"repeat", repeat, ANYWHERE, NULL},
     {"if", choice, ANYWHERE, NULL},
     {"require", require, ANYWHERE, NULL},
-    {.word = "probe"},
     {0},
 };
 
@@ -313,7 +325,7 @@ _Noreturn static void refuse_statement(hc_parser *parser)
     if (first.kind != HC_TOKEN_NAME) hc_parser_fail(parser, "a statement");
     hc_suggestion suggestion = {.wanted = first.text};
     for (const keyword *known = keywords; known->word; known++)
-        if (known->parse) hc_suggestion_offer(&suggestion, known->word);
+        hc_suggestion_offer(&suggestion, known->word);
     hc_raise_at(parser->arena, first.place, "'%s' starts no statement and is not assigned to%s",
                 first.text, hc_suggestion_text(parser->arena, &suggestion));
 }
@@ -347,8 +359,6 @@ static void statement(hc_parser *parser, block *into)
         hc_parse_action(parser, &into->statements);
         return;
     }
-    if (!known->parse)
-        hc_raise_at(parser->arena, first.place, "'%s' is not supported yet", known->word);
     if (!(known->contexts & into->context))
         hc_raise_at(parser->arena, first.place, "'%s' belongs %s", known->word, known->home);
     hc_parser_take(parser);

@@ -1,123 +1,107 @@
-// Lowering `source`. It is a per-cell term: the cells around its point select a sum, and all others
-// the field.
-#include <float.h>
-#include <math.h>
+// Lowering `source`. It is a per-cell term: the cells around its points select a sum, and all
+// others the field.
+//
+// A point by itself is a selection for each corner. A set of fixed points is looked up instead,
+// with a selection for each layer: the first point around a cell, the second, and so on.
+#include "lang/locate.h"
 
-#include "base/text.h"
-#include "lang/lower.h"
-
-// A point this many cells from a sample is on it.
-static const double snap = 1e-9;
-
-/// The two samples around a point along one axis. An index is NaN if its weight is 0.
-typedef struct {
-    hc_edge index[2], weight[2];
-} bracket;
-
-static void check_inside(hc_lowering *l, hc_edge cells, int axis)
+static hc_edge add_where(hc_graph *g, hc_edge there, hc_edge value, hc_edge weight, hc_edge amount)
 {
-    hc_graph *g = l->graph;
-    if (!hc_is_known(hc_node_of(g, cells))) return;
-    const bool wraps = l->model->periodic[axis];
-    const hc_edge least = hc_constant(g, wraps ? -DBL_MAX : -snap);
-    const hc_edge most = hc_constant(g, wraps ? DBL_MAX : (double)l->model->size[axis] + snap);
-    if (hc_decide(l, hc_number(HC_MAKE(g, HC_OP_AT_MOST, least, cells))) &&
-        hc_decide(l, hc_number(HC_MAKE(g, HC_OP_AT_MOST, cells, most))))
-        return;
-    const double origin = hc_node_of(l->graph, l->model->origin[axis])->value;
-    const double spacing = hc_node_of(l->graph, l->model->spacing[axis])->value;
-    HC_ERROR(l, l->graph->place, "this point is outside the grid, whose %c runs from %s to %s",
-             "xyz"[axis], hc_format_number(origin).text,
-             hc_format_number(origin + spacing * (double)l->model->size[axis]).text);
+    const hc_edge sum = HC_APPLY(g, HC_OP_ADD, value, HC_APPLY(g, HC_OP_MULTIPLY, weight, amount));
+    return HC_MAKE(g, HC_OP_SELECT, there, sum, value);
 }
 
-static bracket locate(hc_lowering *l, bool staggered, hc_edge position, int axis)
+static hc_edge deposit_in_turn(hc_lowering *l, hc_edge value, const hc_where *where,
+                               const hc_edges *amounts)
 {
-    hc_graph *g = l->graph;
-    if (hc_node_of(g, position)->axes)
-        HC_ERROR(l, g->place, "a source's point cannot vary from cell to cell");
-    const hc_edge one = hc_constant(g, 1);
-    const hc_edge from_origin = HC_MAKE(g, HC_OP_SUBTRACT, position, l->model->origin[axis]);
-    const hc_edge cells = HC_MAKE(g, HC_OP_DIVIDE, from_origin, l->model->spacing[axis]);
-    check_inside(l, cells, axis);
-
-    const hc_edge exact = HC_MAKE(g, HC_OP_SUBTRACT, cells, hc_constant(g, staggered ? 1 : 0.5));
-    const hc_edge nearest = HC_MAKE(g, HC_OP_ROUND, exact);
-    const hc_edge gap = HC_MAKE(g, HC_OP_ABS, HC_MAKE(g, HC_OP_SUBTRACT, exact, nearest));
-    const hc_edge is_near = HC_MAKE(g, HC_OP_AT_MOST, gap, hc_constant(g, snap));
-    const hc_edge sample = HC_MAKE(g, HC_OP_SELECT, is_near, nearest, exact);
-
-    bracket b;
-    b.index[0] = HC_MAKE(g, HC_OP_FLOOR, sample);
-    b.weight[1] = HC_MAKE(g, HC_OP_SUBTRACT, sample, b.index[0]);
-    b.weight[0] = HC_MAKE(g, HC_OP_SUBTRACT, one, b.weight[1]);
-    const hc_edge next = HC_MAKE(g, HC_OP_ADD, b.index[0], one);
-    b.index[1] = HC_MAKE(g, HC_OP_SELECT, is_near, hc_constant(g, NAN), next);
-    for (int k = 0; k < 2 && l->model->periodic[axis]; k++)
-        b.index[k] = HC_MAKE(g, HC_OP_MOD, b.index[k], hc_grid_size(l, axis));
-    return b;
-}
-
-static void locate_point(hc_lowering *l, const hc_variable *variable, const hc_value *point,
-                         bracket around[HC_AXES])
-{
-    for (int axis = 0; axis < l->model->dim; axis++) {
-        const bool staggered = variable->slot != HC_TEMPORARY &&
-                               l->model->fields.items[variable->slot].staggered[axis];
-        const hc_edge position = hc_expect_number(l, point[axis], l->graph->place, "a coordinate");
-        around[axis] = locate(l, staggered, position, axis);
-    }
-}
-
-static hc_edge deposit(hc_lowering *l, hc_edge value, hc_edge amount, const bracket around[HC_AXES])
-{
-    hc_graph *g = l->graph;
-    const int dim = l->model->dim;
-    for (int corner = 0; corner < 1 << dim; corner++) {
-        hc_node test = {.op = HC_OP_AT};
-        hc_edge weight = around[0].weight[corner & 1];
-        for (int axis = 0; axis < dim; axis++) {
-            test.args[axis] = around[axis].index[corner >> axis & 1];
-            if (axis)
-                weight =
-                    HC_MAKE(g, HC_OP_MULTIPLY, weight, around[axis].weight[corner >> axis & 1]);
-        }
-        const hc_edge sum =
-            HC_APPLY(g, HC_OP_ADD, value, HC_APPLY(g, HC_OP_MULTIPLY, weight, amount));
-        value = HC_MAKE(g, HC_OP_SELECT, hc_make(g, test), sum, value);
+    if (where->points.count > HC_MAX_SEPARATE_POINTS)
+        HC_ERROR(l, where->place,
+                 "a source can have at most %d points that move, but this has %d; points that "
+                 "only params place can be many more",
+                 HC_MAX_SEPARATE_POINTS, where->points.count);
+    for (int point = 0; point < where->points.count; point++) {
+        hc_corner corners[HC_MAX_CORNERS];
+        hc_locate(l, where, point, corners);
+        for (const hc_corner *corner = corners; corner < corners + (1 << l->model->dim); corner++)
+            value = add_where(
+                l->graph,
+                HC_MAKE(l->graph, HC_OP_AT, corner->index[0], corner->index[1], corner->index[2]),
+                value, corner->weight, amounts->items[point % amounts->count]);
     }
     return value;
 }
 
-void hc_lower_source(hc_lowering *l, const hc_stmt *stmt)
+static hc_edge in_layer(hc_graph *graph, hc_id id, hc_node node, void *context)
+{
+    (void)id;
+    if (node.op == HC_OP_FIND) node.state = *(const int *)context;
+    return hc_make(graph, node);
+}
+
+static hc_edge deposit_by_layers(hc_lowering *l, hc_edge value, const hc_where *where,
+                                 const hc_edges *amounts)
 {
     hc_graph *g = l->graph;
-    if (l->model->mesh) HC_ERROR(l, stmt->place, "a 'source' on a mesh is not supported yet");
-    const hc_value target = hc_lower_target(l, stmt->names.items[0]);
-    const hc_value where = hc_lower(l, stmt->where);
-    if (where.count && (where.items[0].kind == HC_TUPLE || (l->model->dim == 1 && where.count > 1)))
-        HC_ERROR(l, stmt->where->place,
-                 "a source at several points is not supported yet; write a 'for' over them");
-    const hc_value *point =
-        hc_unpack(l, &where, l->model->dim, stmt->where->place, "a point on this grid");
+    const int set = hc_add_points(l, where);
+    hc_node find = {HC_OP_FIND, set};
+    for (int axis = 0; axis < l->model->dim; axis++) find.args[axis] = hc_index_along(l, axis);
+    const hc_edge entry = hc_make(g, find);
+    const hc_edge weight = hc_make(g, (hc_node){HC_OP_ENTRY, set, 0, {entry}});
+    const hc_edge amount = hc_unify(l, amounts, entry);
+    for (int layer = 0; layer < l->model->points.items[set].needs.layers; layer++) {
+        hc_edge parts[] = {entry, weight, amount};
+        if (layer) hc_rewrite(g, parts, 3, in_layer, &layer);
+        value = add_where(g, parts[0], value, parts[1], parts[2]);
+    }
+    return value;
+}
 
+static int depth_of(hc_lowering *l, hc_value value)
+{
+    int depth = 0;
+    for (; (value = hc_expand(l, value)).count; value = value.items[0]) depth++;
+    return depth;
+}
+
+// What each component of the target gets: from all points alike, or from each point in turn if the
+// amount is nested more deeply than the target.
+static hc_updates pair_amounts(hc_lowering *l, hc_value target, const hc_where *where,
+                               const hc_expr *written)
+{
+    const hc_value value = hc_lower(l, written);
+    const bool by_point = !where->is_single && depth_of(l, value) > depth_of(l, target);
+    const int count = by_point ? where->points.count : 1;
+    const hc_value *amounts =
+        by_point ? hc_unpack(l, &value, count, written->place, "a source at these points") : &value;
     hc_updates pairs = {0};
-    hc_pair_up(l, target, hc_lower(l, stmt->value), "this source", &pairs);
-    for (int k = 0; k < pairs.count; k++) {
-        hc_update *pair = &pairs.items[k];
-        const hc_variable *variable = hc_variable_of(l, pair->variable);
+    for (int k = 0; k < count; k++) hc_pair_up(l, target, amounts[k], "this source", &pairs);
+    return pairs;
+}
+
+void hc_lower_source(hc_lowering *l, const hc_stmt *stmt)
+{
+    const hc_value target = hc_lower_target(l, stmt->names.items[0]);
+    hc_where where = hc_lower_where(l, stmt->where, "a source");
+    where.points.is_source = true;
+    const bool is_set = where.is_fixed && where.points.count > 1 && l->phase != HC_IN_RULE;
+    hc_updates pairs = pair_amounts(l, target, &where, stmt->value);
+    const int components = hc_components(l, target, "a target").count;
+    for (int c = 0; c < components; c++) {
+        const hc_variable *variable = hc_variable_of(l, pairs.items[c].variable);
         if (!variable->is_field)
             HC_ERROR(l, stmt->names.items[0]->place, "'%s' is a scalar, and a source needs a field",
                      variable->name);
-        bracket around[HC_AXES] = {0};
-        g->place = stmt->where->place;
-        locate_point(l, variable, point, around);
-
-        g->place = stmt->value->place;
-        const hc_value field = {HC_NUMBER, .is_reference = true, .edge = pair->variable};
-        const hc_edge amount =
-            stmt->text[0] == '-' ? HC_MAKE(g, HC_OP_NEGATE, pair->value) : pair->value;
-        pair->value = deposit(l, hc_read(l, field).edge, amount, around);
+        hc_stagger_like(l, variable, &where.points);
+        hc_edges amounts = {0};
+        for (int k = c; k < pairs.count; k += components) {
+            const hc_edge amount = pairs.items[k].value;
+            HC_PUSH(l->arena, amounts,
+                    stmt->text[0] == '-' ? HC_MAKE(l->graph, HC_OP_NEGATE, amount) : amount);
+        }
+        const hc_value field = {HC_NUMBER, .is_reference = true, .edge = pairs.items[c].variable};
+        pairs.items[c].value = (is_set ? deposit_by_layers : deposit_in_turn)(
+            l, hc_read(l, field).edge, &where, &amounts);
     }
+    pairs.count = components;
     hc_assign(l, &pairs);
 }

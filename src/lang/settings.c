@@ -34,6 +34,21 @@ bool hc_is_loaded(const hc_lowering *l, const char *field)
     return false;
 }
 
+bool hc_is_given_text(const hc_lowering *l, const char *text)
+{
+    for (int k = 0; k < l->options->setting_count; k++)
+        if (!strcmp(l->options->settings[k].value, text)) return true;
+    return l->options->mesh && !strcmp(l->options->mesh, text);
+}
+
+const char *hc_input_path(hc_lowering *l, const char *name)
+{
+    const char *folder = l->model->source->folder;
+    const bool is_beside =
+        !hc_is_given_text(l, name) && folder && name[0] != '/' && strcmp(folder, ".") != 0;
+    return is_beside ? hc_arena_format(l->arena, "%s/%s", folder, name) : name;
+}
+
 static void check_loads(hc_lowering *l)
 {
     for (int k = 0; k < l->options->load_count; k++) {

@@ -149,6 +149,7 @@ static void lower_by_kind(hc_lowering *l, const hc_stmt *stmt)
     case HC_STMT_IF: lower_if(l, stmt); break;
     case HC_STMT_REPEAT: lower_repeat(l, stmt); break;
     case HC_STMT_REQUIRE: lower_require(l, stmt); break;
+    case HC_STMT_PROBE: hc_lower_probe(l, stmt); break;
     case HC_STMT_MONITOR: hc_lower_step_monitor(l, stmt); break;
     default: break; // the others describe the model, and do nothing at their line
     }

@@ -21,6 +21,7 @@ typedef enum {
     HC_EXPR_CALL,          // args[0](args[1], ...); v.x is parsed as v(0)
     HC_EXPR_SHIFT,         // args[0][args[1]]; u[1, 0] is parsed as u[(1, 0)]
     HC_EXPR_COMPREHENSION, // [args[0] for args[2], ... in args[1]], where args[2...] are names
+    HC_EXPR_AT,            // args[0] at args[1]
     HC_EXPR_RANGE,         // args[0]..args[1]; stands only directly after the `in` of a `for`
 } hc_expr_kind;
 
@@ -43,7 +44,7 @@ typedef enum {
     HC_STMT_MESH,      // mesh value size where over extent from origin; the last three are tuples
     HC_STMT_PRECISION, // precision names[0], which is f32 or f64
     HC_STMT_PARAM,     // param names[0] = value
-    HC_STMT_FIELD,     // field names[0] at where = value; in braces, only `at faces`
+    HC_STMT_FIELD,     // field names[0] at where = value; in braces, `at faces` or `like like`
     HC_STMT_SCALAR,    // scalar names[0] = value
     HC_STMT_LET,       // let names = value
     HC_STMT_FUNCTION,  // fn names[0](names[1], ...) { body; return value }; value may be NULL
@@ -57,6 +58,7 @@ typedef enum {
     HC_STMT_REPEAT,    // repeat until value max limit { body }
     HC_STMT_IF,        // if value { body } else { otherwise }; `else if` is an `if` in `otherwise`
     HC_STMT_MONITOR,   // monitor names[0] = value
+    HC_STMT_PROBE,     // probe names[0] = value
     HC_STMT_STOP,      // stop when value every period
     HC_STMT_REQUIRE,   // require value
     HC_STMT_OUTPUT,    // output names
@@ -67,7 +69,7 @@ struct hc_stmt {
     hc_place place;
     hc_exprs names;
     const char *text;
-    const hc_expr *value, *where, *extent, *origin, *period, *limit; ///< NULL where left out
+    const hc_expr *value, *where, *extent, *origin, *period, *limit, *like; ///< NULL where left out
     hc_stmts body, otherwise;
     hc_rule_kind rule;
     unsigned sides;  ///< bit 2 * axis for the low side, the next for the high; 0 means all
@@ -82,9 +84,9 @@ typedef struct {
 /// Parses `source` and the files that it uses. Raises at the first error.
 ///
 /// Statements stand only where they may. Any braces hold `let`, `field`, `scalar`, assignments,
-/// `source`, calls, `for`, `repeat`, `if` and `require`; the step's own also hold `monitor`. The
-/// top level holds every kind, with exactly one `grid` or `mesh` and at most one `precision` and
-/// `step`. Expressions are at most HC_MAX_NESTING deep, and braces HC_MAX_BRACES.
+/// `source`, calls, `for`, `repeat`, `if` and `require`; the step's own also hold `monitor` and
+/// `probe`. The top level holds every kind, with exactly one `grid` or `mesh` and at most one
+/// `precision` and `step`. Expressions are at most HC_MAX_NESTING deep, and braces HC_MAX_BRACES.
 hc_syntax hc_parse(hc_arena *arena, const hc_source *source);
 
 enum { HC_MAX_NESTING = 500, HC_MAX_BRACES = 50 };

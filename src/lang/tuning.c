@@ -25,7 +25,7 @@ void hc_model_retune(hc_model *model)
             double args[HC_MAX_OPERANDS];
             for (int a = 0; a < HC_MAX_OPERANDS; a++)
                 args[a] = hc_node_of(graph, node->args[a])->value;
-            node->value = hc_op_apply(node->op, args);
+            node->value = hc_node_apply(graph, node, args);
         }
     }
 }
@@ -38,5 +38,7 @@ bool hc_model_premises_hold(const hc_model *model)
         const bool same = now == then || (isnan(now) && isnan(then));
         if (premise->as_truth ? (now != 0) != (then != 0) : !same) return false;
     }
+    for (int k = 0; k < model->points.count; k++)
+        if (!hc_points_still_fit(model, &model->points.items[k])) return false;
     return true;
 }

@@ -28,6 +28,10 @@ const char *hc_describe(hc_lowering *l, const hc_value *value)
     case HC_NUMBER: return "one number";
     case HC_TUPLE: return hc_arena_format(l->arena, "a tuple of %d", value->count);
     case HC_TEXT: return "text";
+    case HC_ARRAY:
+        return hc_arena_format(
+            l->arena, "an array of shape %s",
+            hc_data_shape(l->graph->data.items[value->data], value->indexed).text);
     default: return "a function";
     }
 }
@@ -41,12 +45,14 @@ hc_value hc_tuple(hc_lowering *l, int count, hc_value **items)
     return (hc_value){.kind = HC_TUPLE, .count = count, .items = *items};
 }
 
-hc_value hc_broadcast(hc_lowering *l, const hc_value *args, int count, hc_componentwise *operation,
+hc_value hc_broadcast(hc_lowering *l, const hc_value *given, int count, hc_componentwise *operation,
                       void *how)
 {
+    hc_value args[HC_MAX_OPERANDS];
     const hc_value *tuple = NULL;
     hc_edge edges[HC_MAX_OPERANDS] = {0};
     for (int k = 0; k < count; k++) {
+        args[k] = hc_expand(l, given[k]);
         if (args[k].kind != HC_TUPLE)
             edges[k] = hc_expect_number(l, args[k], l->graph->place, "an operand");
         else if (tuple && tuple->count != args[k].count)
@@ -83,7 +89,8 @@ static hc_edge collect(hc_lowering *l, const hc_edge *args, void *how)
 
 hc_edges hc_components(hc_lowering *l, hc_value value, const char *what)
 {
-    if (value.kind != HC_TUPLE) hc_expect_number(l, value, l->graph->place, what);
+    if (value.kind != HC_TUPLE && value.kind != HC_ARRAY)
+        hc_expect_number(l, value, l->graph->place, what);
     hc_edges components = {0};
     hc_broadcast(l, &value, 1, collect, &components);
     if (!components.count) HC_ERROR(l, l->graph->place, "%s cannot be an empty tuple", what);
@@ -93,8 +100,11 @@ hc_edges hc_components(hc_lowering *l, hc_value value, const char *what)
 const hc_value *hc_unpack(hc_lowering *l, const hc_value *value, int count, hc_place place,
                           const char *what)
 {
+    if (value->kind == HC_ARRAY &&
+        l->graph->data.items[value->data]->shape[value->indexed] == count)
+        return hc_array_parts(l, *value).items;
     if (value->kind == HC_TUPLE && value->count == count) return value->items;
-    if (value->kind != HC_TUPLE && count == 1) return value;
+    if (value->kind != HC_TUPLE && value->kind != HC_ARRAY && count == 1) return value;
     HC_ERROR(l, place, "%s needs %d value%s, but this is %s", what, count, count == 1 ? "" : "s",
              hc_describe(l, value));
 }

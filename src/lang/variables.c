@@ -112,6 +112,7 @@ typedef struct {
     hc_group group;
     bool is_field, at_top;
     hc_field field; ///< what the components of a top-level field share
+    hc_edges like;  ///< for each component, the reference to the field that it takes after
     int declared;
 } declaration;
 
@@ -136,6 +137,12 @@ static void add_scalar(hc_lowering *l, hc_variable *variable)
     HC_PUSH(l->arena, l->model->scalars, (hc_scalar){variable->name, .stored = leaf});
 }
 
+static int original_of(hc_lowering *l, hc_edge reference)
+{
+    const hc_variable *variable = hc_variable_of(l, reference);
+    return variable->slot == HC_TEMPORARY ? variable->like : hc_node_of(l->graph, reference)->slot;
+}
+
 // Without a value, it holds what is stored.
 static hc_edge declare_component(hc_lowering *l, const hc_edge *args, void *how)
 {
@@ -146,6 +153,7 @@ static hc_edge declare_component(hc_lowering *l, const hc_edge *args, void *how)
                             HC_TEMPORARY,
                             .changing = true,
                             .in_rule = l->phase == HC_IN_RULE};
+    if (d->like.count) variable.like = original_of(l, d->like.items[d->declared - 1]);
     if (d->at_top && d->is_field) add_field(l, &variable, d->field);
     if (d->at_top && !d->is_field) add_scalar(l, &variable);
     const int position = HC_PUSH(l->arena, l->variables, variable);
@@ -180,6 +188,31 @@ static bool lies_at_faces(const hc_lowering *l, const hc_stmt *stmt)
     return l->model->mesh && where && where->kind == HC_EXPR_NAME && !strcmp(where->text, "faces");
 }
 
+static hc_edge second(hc_lowering *l, const hc_edge *args, void *how)
+{
+    (void)l, (void)how;
+    return args[1];
+}
+
+// Returns the initial value, spread over the shape of the field that it takes after.
+static hc_value take_after(hc_lowering *l, const hc_expr *written, hc_value value, declaration *d)
+{
+    if (l->phase == HC_IN_RULE)
+        HC_ERROR(l, written->place, "a call from a boundary rule may not use 'like'");
+    const hc_value original = hc_lower_target(l, written);
+    hc_pair_up(l, original, value, "this field", &(hc_updates){0});
+    d->like = hc_components(l, original, "a field");
+    for (int k = 0; k < d->like.count; k++) {
+        const hc_variable *variable = hc_variable_of(l, d->like.items[k]);
+        if (!variable->is_field)
+            HC_ERROR(l, written->place, "'%s' is a scalar, and 'like' needs a field",
+                     variable->name);
+        d->group.at_faces |= variable->at_faces;
+    }
+    HC_PUSH(l->arena, l->likenesses, (hc_likeness){l->variables.count, d->like.count});
+    return hc_broadcast(l, (hc_value[]){original, value}, 2, second, NULL);
+}
+
 void hc_lower_declaration(hc_lowering *l, const hc_stmt *stmt, bool at_top)
 {
     const char *name = stmt->names.items[0]->text;
@@ -196,8 +229,16 @@ void hc_lower_declaration(hc_lowering *l, const hc_stmt *stmt, bool at_top)
 
     const hc_field *owner = l->owner;
     if (at_top) l->owner = &d.field;
-    const hc_value value = hc_lower(l, stmt->value);
+    hc_value value = hc_lower(l, stmt->value);
     l->owner = owner;
+    if (is_field && value.kind == HC_ARRAY && !hc_node_of(l->graph, value.edge)->axes)
+        HC_ERROR(l, stmt->value->place, "this is %s; index it by the cell, as in a(%s)",
+                 hc_describe(l, &value),
+                 l->model->mesh || l->model->dim == 1 ? "i"
+                 : l->model->dim == 2                 ? "j, i"
+                                                      : "k, j, i");
+    value = hc_expand(l, value);
+    if (stmt->like) value = take_after(l, stmt->like, value, &d);
 
     d.group.count = hc_components(l, value, is_field ? "a field" : "a scalar").count;
     d.group.is_tuple = value.kind == HC_TUPLE;
@@ -268,7 +309,7 @@ void hc_lower_assignment(hc_lowering *l, const hc_stmt *stmt)
     const int count = stmt->names.count;
     const hc_expr *right = stmt->value;
     const hc_value value = hc_lower(l, right);
-    const bool splits = count > 1 && value.kind == HC_TUPLE;
+    const bool splits = count > 1 && (value.kind == HC_TUPLE || value.kind == HC_ARRAY);
     const hc_value *parts =
         splits ? hc_unpack(l, &value, count, right->place, "this assignment") : NULL;
 

@@ -39,21 +39,14 @@ static const hc_variable *variable_of(const resolver *r, hc_edge view)
     return &r->variables->items[hc_node_of(r->graph, view)->slot];
 }
 
-// A temporary is a field with no rules.
+// A temporary is a field with no rules, unless it is like another.
 static const hc_field *field_of(const resolver *r, int variable)
 {
     static const hc_field plain;
-    const int slot = variable == HC_NO_VARIABLE ? HC_TEMPORARY : r->variables->items[variable].slot;
-    return slot == HC_TEMPORARY ? &plain : &r->model->fields.items[slot];
-}
-
-// A node whose operands are resolved. Only now is it clear whether a source's cell is fixed.
-static hc_edge rebuild(resolver *r, hc_node node)
-{
-    for (int k = 0; node.op == HC_OP_AT && k < HC_MAX_OPERANDS; k++)
-        if (hc_is_known(hc_node_of(r->graph, node.args[k])))
-            hc_assume(r->model, node.args[k], false);
-    return hc_make(r->graph, node);
+    if (variable == HC_NO_VARIABLE) return &plain;
+    const hc_variable *own = &r->variables->items[variable];
+    if (own->slot != HC_TEMPORARY) return &r->model->fields.items[own->slot];
+    return own->walls ? own->walls : &plain;
 }
 
 // An index near a wall, counted from that wall so that kernels do not depend on the size.
@@ -84,7 +77,7 @@ static hc_edge instantiate(resolver *r, request wanted)
         if (axis != NO_WALL) operand.index += node.args[k].shift[axis];
         node.args[k] = answer(r, operand);
     }
-    const hc_edge value = rebuild(r, node);
+    const hc_edge value = hc_make(r->graph, node);
     return reads_field ? value : hc_shifted(r->graph, value, wanted.edge.shift);
 }
 
@@ -107,7 +100,7 @@ static hc_edge apply_rule(resolver *r, request wanted, int axis)
         hc_raise_at(graph->arena, graph->place,
                     "this reads '%s' beyond the %c%c wall, where it has no boundary rule%s",
                     variable_of(r, wanted.edge)->name, "xyz"[axis], "-+"[side],
-                    field -> name ? "" : "; only a top-level field can have one");
+                    field -> name ? "" : "; a temporary gets rules by being 'like' a field");
 
     const int64_t last = r->model->size[axis] - 1;
     const double wall = (side ? (double)last : -1) + (field->staggered[axis] ? 0 : 0.5);
@@ -232,6 +225,11 @@ static hc_box *find_demand(const resolver *r)
         const hc_node *node = hc_cone_node(r->graph, &r->cone, m);
         if (hc_is_sink(node->op))
             demand[m] = interior(r, node->op == HC_OP_STORE ? node->slot : HC_NO_VARIABLE);
+        for (int axis = 0; axis < HC_AXES && node->op == HC_OP_SAMPLE; axis++) {
+            const bool *beyond = r->model->points.items[node->slot].needs.beyond[axis];
+            demand[m].lo[axis] -= beyond[0];
+            demand[m].hi[axis] += beyond[1];
+        }
         for (int axis = 0; axis < HC_AXES; axis++)
             if (hc_greater(-demand[m].lo[axis], demand[m].hi[axis] - r->model->size[axis]) >
                 HC_MAX_REACH)
@@ -282,7 +280,7 @@ static hc_edge image_of(resolver *r, int member, const hc_box *cells)
         else if (arg.node)
             node.args[k] = hc_shifted(graph, r->images[r->cone.items[member].args[k]], arg.shift);
     }
-    return node.op == HC_OP_STORE ? version_of(r, &node) : rebuild(r, node);
+    return node.op == HC_OP_STORE ? version_of(r, &node) : hc_make(r->graph, node);
 }
 
 void hc_resolve_walls(hc_model *model, const hc_variables *variables, hc_edge *const *roots,

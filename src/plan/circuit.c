@@ -42,6 +42,10 @@ hc_circuit hc_circuit_of(const hc_plan *plan, const hc_script *script, int test,
     } while (a != test);
 
     circuit.cone = hc_cone_of(plan->graph, all.items, all.count);
+    for (int m = 0; m < circuit.cone.count; m++) { // data that only the host holds
+        const hc_node *node = hc_cone_node(plan->graph, &circuit.cone, m);
+        if (node->op == HC_OP_LOOKUP && !hc_is_known(node)) return (hc_circuit){0};
+    }
     circuit.rounds = hc_circuit_register(plan, &circuit, actions[test].rounds);
     circuit.halted = circuit.cone.count;
     circuit.values = circuit.halted + 1;

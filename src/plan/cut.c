@@ -85,7 +85,11 @@ static void make_images(const cutter *c, const bool *marks)
         if (!marks[m] || c->ready[m].node) continue;
         hc_node node = *node_at(c, m);
         for (int k = 0; k < HC_MAX_OPERANDS; k++) node.args[k] = operand_image(c, m, k);
-        c->images[m] = node.op == HC_OP_VERSION ? node.args[0] : hc_make(c->graph, node);
+        if (node.op == HC_OP_PICK)
+            c->images[m] =
+                hc_register_leaf(c->plan, hc_node_of(c->graph, node.args[0])->slot + node.slot);
+        else
+            c->images[m] = node.op == HC_OP_VERSION ? node.args[0] : hc_make(c->graph, node);
     }
 }
 
@@ -139,6 +143,18 @@ static void name_inputs(const cutter *c, hc_pass *pass)
                 pass->inputs.items[k].name = node_at(c, m)->name;
 }
 
+// Nothing reads a record, and what is picked is ready as the first of its registers.
+static void add_sample(cutter *c, hc_pass *pass, int m)
+{
+    hc_node sink = *node_at(c, m);
+    sink.args[0] = operand_image(c, m, 0);
+    const int first = sink.state ? -1 : c->registers;
+    for (int k = 0; !sink.state && k < c->plan->model->points.items[sink.slot].count; k++)
+        take_slot(c, &c->registers, HC_MAX_REGISTERS, m);
+    hc_pass_add_sample(c->plan, pass, sink, first);
+    c->ready[m] = sink.state ? hc_constant(c->graph, 0) : hc_register_leaf(c->plan, first);
+}
+
 static void add_pass(cutter *c, int64_t number)
 {
     hc_pass pass = {0};
@@ -162,6 +178,8 @@ static void add_pass(cutter *c, int64_t number)
                 const int array = take_slot(c, &c->script.arrays, HC_MAX_ARRAYS, m);
                 hc_pass_add_store(c->plan, &pass, array, c->images[m], node.name);
                 c->ready[m] = hc_array_leaf(c->plan, array, c->images[m], node.name);
+            } else if (reductions && node.op == HC_OP_SAMPLE) {
+                add_sample(c, &pass, m);
             } else if (reductions && hc_is_sink(node.op)) {
                 const int slot = take_slot(c, &c->registers, HC_MAX_REGISTERS, m);
                 hc_pass_add_reduction(c->plan, &pass, node.op, operand_image(c, m, 0), slot,
@@ -288,6 +306,16 @@ static void add_watch(cutter *c, const hc_watches *watches, const hc_edge *condi
     add_action(c, action);
 }
 
+static void add_uniform_records(cutter *c, const hc_records *records, const hc_edge *values)
+{
+    hc_action action = {HC_DO_RECORD, .uniforms = hc_cone_of(c->graph, values, records->count)};
+    for (int k = 0; k < records->count; k++)
+        if (hc_node_of(c->graph, records->items[k].value)->op != HC_OP_SAMPLE)
+            HC_PUSH(c->graph->arena, action.records,
+                    (hc_record){values[k], records->items[k].channel, records->items[k].ahead});
+    if (action.records.count) add_action(c, action);
+}
+
 hc_script hc_cut(const hc_plan *plan, const hc_routine *routine, const hc_watches *watches,
                  int waves)
 {
@@ -321,8 +349,9 @@ hc_script hc_cut(const hc_plan *plan, const hc_routine *routine, const hc_watche
     spread(&c, c.exact, NULL);
 
     add_events(&c, routine);
-    const hc_edge *values = produce(&c, routine->updates.count + watches->count);
-    if (watches->count) add_watch(&c, watches, values + routine->updates.count);
+    const hc_edge *values = produce(&c, c.end - c.next), *records = values + routine->updates.count;
+    add_uniform_records(&c, &routine->records, records);
+    if (watches->count) add_watch(&c, watches, records + routine->records.count);
     add_update(&c, &routine->updates, values);
     add_action(&c, (hc_action){HC_DO_END});
     return c.script;

@@ -72,17 +72,49 @@ void hc_pass_add_reduction(const hc_plan *plan, hc_pass *pass, hc_op op, hc_edge
     HC_PUSH(graph->arena, pass->readings, reading);
 }
 
+void hc_pass_add_sample(const hc_plan *plan, hc_pass *pass, hc_node sink, int first_slot)
+{
+    hc_arena *arena = plan->graph->arena;
+    if (first_slot >= 0)
+        sink.state = ~HC_PUSH(arena, pass->pickings, (hc_picking){sink.slot, first_slot});
+    const hc_edge made = hc_make(plan->graph, sink);
+    HC_PUSH(arena, pass->samples, made);
+}
+
+static hc_cone cone_of_all_sinks(const hc_graph *graph, const hc_pass *pass)
+{
+    hc_edges all = {0};
+    for (int k = 0; k < pass->sinks.count; k++) HC_PUSH(graph->arena, all, pass->sinks.items[k]);
+    for (int k = 0; k < pass->samples.count; k++)
+        HC_PUSH(graph->arena, all, pass->samples.items[k]);
+    return hc_cone_of(graph, all.items, all.count);
+}
+
+static void list_places(const hc_graph *graph, hc_pass *pass, const hc_reach *reaches)
+{
+    bool *is_place = HC_NEW(graph->arena, bool, pass->cone.count);
+    for (int m = 0; m < pass->cone.count; m++) {
+        const int place = pass->cone.items[m].args[0];
+        if (!hc_folds_away(graph, hc_cone_node(graph, &pass->cone, m)) || is_place[place]) continue;
+        is_place[place] = true;
+        HC_PUSH(graph->arena, pass->places,
+                (hc_input){hc_edge_to(pass->cone.items[place].id), .reach = reaches[place]});
+    }
+}
+
 void hc_pass_measure(const hc_plan *plan, hc_pass *pass)
 {
     const hc_graph *graph = plan->graph;
-    pass->cone = hc_cone_of(graph, pass->sinks.items, pass->sinks.count);
+    pass->cone = cone_of_all_sinks(graph, pass);
     const hc_reach *reaches = hc_reaches_of(graph, &pass->cone);
+    list_places(graph, pass, reaches);
     bool *is_argument = HC_NEW(graph->arena, bool, pass->cone.count);
     for (int m = 0; m < pass->cone.count; m++) {
         const hc_node *node = hc_cone_node(graph, &pass->cone, m);
         if (hc_is_uniform(node)) continue;
         pass->arguments += node->op == HC_OP_LOAD || node->op == HC_OP_LINE ||
-                           node->op == HC_OP_GEOMETRY || node->op == HC_OP_STORE;
+                           node->op == HC_OP_GEOMETRY || node->op == HC_OP_STORE ||
+                           node->op == HC_OP_SAMPLE;
         for (int k = 0; k < HC_MAX_OPERANDS; k++) {
             const int arg = pass->cone.items[m].args[k];
             if (arg < 0 || is_argument[arg] || !hc_is_uniform(hc_node_of(graph, node->args[k])))
@@ -94,9 +126,6 @@ void hc_pass_measure(const hc_plan *plan, hc_pass *pass)
             HC_PUSH(
                 graph->arena, pass->inputs,
                 (hc_input){hc_edge_to(pass->cone.items[m].id), node->slot, reaches[m], node->name});
-        if (hc_is_fixed_place(node))
-            HC_PUSH(graph->arena, pass->places,
-                    (hc_input){hc_edge_to(pass->cone.items[m].id), .reach = reaches[m]});
         // Passes of several waves are only tried, and are turned down if they are too large.
         if (++pass->size > HC_MAX_PASS_NODES && pass->waves == 1)
             hc_raise_at(
@@ -170,6 +199,9 @@ void hc_pass_find_donors(const hc_plan *plan, hc_pass *pass, const bool *live_af
          *taken = HC_NEW(arena, bool, pass->inputs.count);
     const int *sweeps = hc_count_sweeps(plan->graph, &pass->cone),
               *last_sweeps = find_last_sweeps(plan->graph, &pass->cone, sweeps);
+    const hc_cone sampled = hc_cone_of(plan->graph, pass->samples.items, pass->samples.count);
+    for (int k = 0; k < pass->inputs.count; k++) // the sampler reads those meanwhile
+        taken[k] = hc_cone_find(&sampled, pass->inputs.items[k].leaf.node) >= 0;
     pass->donors = HC_NEW(arena, int, pass->stores);
     for (int s = 0; s < pass->stores; s++) {
         const int sweep = sweeps[hc_cone_find(&pass->cone, pass->sinks.items[s].node)];

@@ -11,6 +11,11 @@ typedef struct {
     int magnitude; ///< for a quick sum, the total that bounds its error; else -1
 } hc_reading;
 
+/// Samples that are interpolated as soon as the pass is done, into a register for each point.
+typedef struct {
+    int set, first_slot;
+} hc_picking;
+
 typedef struct {
     hc_edge leaf;
     int array;
@@ -22,18 +27,23 @@ typedef struct {
     hc_edges sinks; ///< stores, then reductions; the `state` of those is their slot of totals
     int stores;
     HC_LIST(hc_reading) readings;
+    /// The sinks of the sampler. A positive `state` is a record's; otherwise it is the complement
+    /// of a picking.
+    hc_edges samples;
+    HC_LIST(hc_picking) pickings;
     int waves;
     bool repeats; ///< it runs on every step, so its speed matters more than its compilation
 
     // Filled by hc_pass_measure().
     hc_cone cone;
     HC_LIST(hc_input) inputs;
-    HC_LIST(hc_input) places; ///< its tests for walls and for sources that do not move
+    HC_LIST(hc_input) places; ///< its tests for walls, zones and sources that do not move
     int size;                 ///< per-cell operations
     int arguments;            ///< of its kernel, at most
     int reach[HC_AXES];       ///< how far from a cell it looks
 
-    int *donors; ///< for each store, an array whose memory it may take over, or -1
+    int *donors;   ///< for each store, an array whose memory it may take over, or -1
+    bool *is_rims; ///< for each store, whether the interior may leave it out; NULL if none
 } hc_pass;
 
 /// All stores must be added before any reduction.
@@ -43,6 +53,9 @@ void hc_pass_add_store(const hc_plan *plan, hc_pass *pass, int array, hc_edge va
 /// A `quick` sum is added in any order, and gives only bounds on its value.
 void hc_pass_add_reduction(const hc_plan *plan, hc_pass *pass, hc_op op, hc_edge term, int slot,
                            bool quick);
+
+/// `first_slot` is -1 for a record.
+void hc_pass_add_sample(const hc_plan *plan, hc_pass *pass, hc_node sink, int first_slot);
 
 void hc_pass_measure(const hc_plan *plan, hc_pass *pass);
 
@@ -82,10 +95,16 @@ static inline bool hc_is_wide(const hc_graph *graph, const hc_node *node)
            (node->op == HC_OP_NARROW || !hc_holds_reals(graph, node));
 }
 
-/// Whether this tests for a wall, or for a source that does not move.
+static inline bool hc_is_zone_leaf(const hc_node *node)
+{
+    return (node->op == HC_OP_LINE || node->op == HC_OP_LOAD) && node->traits & HC_ZONE;
+}
+
+/// Whether this tests for a wall, a zone, or a source that does not move.
 static inline bool hc_is_fixed_place(const hc_node *node)
 {
-    return node->op == HC_OP_AT && !(node->traits & HC_LATE);
+    return (node->op == HC_OP_AT && !(node->traits & HC_LATE)) || node->op == HC_OP_FIND ||
+           hc_is_zone_leaf(node);
 }
 
 /// Whether the interior variant replaces this node by its last operand.

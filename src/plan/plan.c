@@ -32,9 +32,11 @@ static bool is_too_large(const hc_plan *plan, const hc_pass *pass)
 
 static void count_traffic(const hc_plan *plan, const hc_pass *pass, int64_t bytes[2])
 {
+    const hc_edges sinks = hc_sinks_for(plan, pass, HC_INTERIOR);
+    const hc_cone cone = hc_cone_of(plan->graph, sinks.items, sinks.count);
     bool crosses = false;
-    for (int m = 0; m < pass->cone.count; m++) {
-        const hc_node *node = hc_cone_node(plan->graph, &pass->cone, m);
+    for (int m = 0; m < cone.count; m++) {
+        const hc_node *node = hc_cone_node(plan->graph, &cone, m);
         if (node->op == HC_OP_LOAD || node->op == HC_OP_STORE || node->op == HC_OP_GEOMETRY)
             bytes[hc_holds_sides(plan->graph, node)] += hc_value_bytes(plan, node);
         crosses |= node->op == HC_OP_ACROSS;
@@ -54,7 +56,7 @@ static summary try_task(const hc_plan *plan, hc_task task, bool timed, hc_pool *
         most.size = (int)hc_greater(most.size, pass->size);
         for (int axis = 0; axis < HC_AXES; axis++)
             most.reach[axis] = (int)hc_greater(most.reach[axis], pass->reach[axis]);
-        count_traffic(plan, pass, most.bytes);
+        if (!timed) count_traffic(plan, pass, most.bytes);
         if (!timed || !pass->sinks.count || isinf(most.seconds)) continue;
         const bool could_be_smaller = pass->waves > 1 || task.steps > 1;
         most.seconds +=
@@ -139,7 +141,7 @@ static const char *obstacle_to_fusing(hc_plan *plan)
     }
     plan->waves = HC_ALL_WAVES;
     return try_step(plan, false).passes > 1
-               ? "its 'stop when' needs one reduction to compute another"
+               ? "a 'stop when' or a probe of it needs one reduction to compute another"
                : NULL;
 }
 
@@ -202,10 +204,14 @@ static void settle_memory(hc_plan *plan)
     hc_pool *pool = HC_NEW(plan->graph->arena, hc_pool, 1);
     for (int f = 0; f < model->fields.count; f++)
         if (model->fields.items[f].given) hc_pool_take(pool, f, model->fields.items[f].at_faces);
+    for (int k = 0; k < plan->gathers; k++) hc_pool_take(pool, plan->arrays.tables + k, false);
     if (!model->mesh) rehearse(plan, pool, (hc_task){HC_TASK_START});
-    for (int k = 0; k < plan->tables.count; k += hc_tables_at_once(plan))
+    for (int k = 0; k < plan->gathers; k++)
+        if (plan->is_for_start[k]) hc_pool_release(pool, plan->arrays.tables + k);
+    for (int k = plan->gathers; k < plan->tables.count; k += hc_tables_at_once(plan))
         rehearse(plan, pool, (hc_task){HC_TASK_TABLE, .index = k});
     if (model->mesh) rehearse(plan, pool, (hc_task){HC_TASK_START});
+    rehearse(plan, pool, (hc_task){HC_TASK_CHECK});
     rehearse(plan, pool, (hc_task){HC_TASK_FIRST_LOOK});
     for (int f = 0; f < model->fields.count; f++) // those that start equal need not stay so
         if (hc_pool_is_shared(pool, f) && model->fields.items[f].changes)
@@ -216,6 +222,19 @@ static void settle_memory(hc_plan *plan)
     for (int k = 0; k < model->outputs.count; k++)
         rehearse(plan, pool, (hc_task){HC_TASK_OUTPUT, .index = k});
     memcpy(plan->buffers, pool->buffers, sizeof plan->buffers);
+}
+
+// A sampler's tiles go one cell past a wall where a point lies that near to it.
+static void make_room_for_samplers(hc_plan *plan)
+{
+    for (int axis = 0; axis < HC_AXES; axis++) {
+        bool goes_past = false;
+        for (int k = 0; k < plan->model->points.count; k++) {
+            const bool *beyond = plan->model->points.items[k].needs.beyond[axis];
+            goes_past |= beyond[0] || beyond[1];
+        }
+        plan->ghosts[axis] += goes_past;
+    }
 }
 
 static void settle_strides(hc_plan *plan)
@@ -272,6 +291,7 @@ hc_plan *hc_plan_create(hc_model *model, const hc_target *target, int fuse)
             model->step.updates.items[k].variable.node == model->scalars.items[HC_DT].stored.node;
     choose_passes(plan, fuse);
     settle_memory(plan);
+    make_room_for_samplers(plan);
     if (!model->mesh) settle_strides(plan);
     return plan;
 }

@@ -25,14 +25,24 @@ typedef struct {
     double pass_seconds;    ///< what a pass costs however small: launches and messages
 } hc_target;
 
+/// A tabulated condition that holds only near the walls; see zones.h.
+typedef struct {
+    hc_edge leaf, condition;
+    hc_box quiet; ///< where it is false
+} hc_zone;
+
 typedef struct {
     hc_model *model;
     hc_graph *graph;
     hc_target target;
     int along, across; ///< the axis that kernels march along, and the other one besides x
 
-    hc_edges tables; ///< steady expressions of coordinates, worked out once into arrays
-    hc_edges lines;  ///< the same, where they do not depend on all axes
+    hc_edges tables;    ///< steady expressions of coordinates, worked out once into arrays
+    hc_edges lines;     ///< the same, where they do not depend on all axes
+    int gathers;        ///< the first tables are elements of data, which the host fetches
+    bool *is_for_start; ///< for each of those, whether the top-level statements alone read it
+    HC_LIST(hc_zone) zones;
+    bool *is_confined; ///< for each field: between observations, only the rim keeps it
 
     /// The arrays and registers that follow the model's. A script's own come last.
     struct {
@@ -63,8 +73,12 @@ hc_plan *hc_plan_create(hc_model *model, const hc_target *target, int fuse);
 /// a mesh's.
 int64_t hc_plan_bytes_per_update(const hc_plan *plan, double sides);
 
-/// Moves what the step would work out again and again from coordinates into tables and lines.
+/// Moves the elements of data that coordinates choose into tables, and
+/// what the step would work out again and again from coordinates into tables and lines.
 void hc_make_tables(hc_plan *plan);
+
+/// Every value that the model's routines and observers hold.
+hc_edge_places hc_all_values(const hc_plan *plan, bool with_start);
 
 /// A mesh has many tables that share their work, so one job makes them all.
 static inline int hc_tables_at_once(const hc_plan *plan)

@@ -1,22 +1,10 @@
 #include "plan/routine.h"
 
-void hc_collect_values(hc_arena *arena, const hc_routine *routine, hc_edge_places *places)
-{
-    for (int e = 0; e < routine->events.count; e++) {
-        hc_event *event = &routine->events.items[e];
-        for (int k = 0; k < event->entry.count; k++)
-            HC_PUSH(arena, *places, &event->entry.items[k].value);
-        HC_PUSH(arena, *places, &event->condition);
-        hc_collect_values(arena, &event->body, places);
-    }
-    for (int k = 0; k < routine->updates.count; k++)
-        HC_PUSH(arena, *places, &routine->updates.items[k].value);
-}
-
 bool hc_is_monitor(const hc_plan *plan, hc_edge variable)
 {
     const hc_node *leaf = hc_node_of(plan->graph, variable);
-    return leaf->op == HC_OP_SCALAR && plan->model->scalars.items[leaf->slot].is_monitor;
+    return leaf->op == HC_OP_SCALAR && leaf->slot < plan->model->scalars.count &&
+           plan->model->scalars.items[leaf->slot].is_monitor;
 }
 
 hc_edge hc_array_leaf(const hc_plan *plan, int array, hc_edge like, const char *name)
@@ -72,6 +60,22 @@ static void add_as_of(unrolled *state, const hc_updates *updates, hc_updates *re
         HC_PUSH(graph->arena, *result, (hc_update){updates->items[k].variable, values[k]});
 }
 
+// The `state` of each sink says where its samples go, which also keeps those of two steps apart.
+static void add_records(unrolled *state, hc_records *result)
+{
+    hc_graph *graph = state->plan->graph;
+    const hc_records *records = &state->plan->model->step.records;
+    hc_edge *values = HC_NEW(graph->arena, hc_edge, records->count);
+    for (int k = 0; k < records->count; k++) values[k] = records->items[k].value;
+    if (state->steps) hc_rewrite(graph, values, records->count, bring_forward, state);
+    for (int k = 0; k < records->count; k++) {
+        hc_node sink = *hc_node_of(graph, values[k]);
+        sink.state = 1 + k + state->steps * records->count;
+        const hc_edge value = sink.op == HC_OP_SAMPLE ? hc_make(graph, sink) : values[k];
+        HC_PUSH(graph->arena, *result, (hc_record){value, k, state->steps});
+    }
+}
+
 static hc_updates take_step(unrolled *state)
 {
     hc_updates updates = {0};
@@ -100,6 +104,7 @@ hc_routine hc_unrolled_steps(const hc_plan *plan, int steps, bool observed, hc_w
     unrolled state = at_start(plan);
     hc_updates last = {0};
     while (state.steps < steps) {
+        add_records(&state, &routine.records);
         last = take_step(&state);
         if (plan->watches && !(observed && state.steps == steps)) add_watches(&state, watches);
     }
@@ -135,6 +140,8 @@ hc_routine hc_observation(const hc_plan *plan, bool before_first_step)
                 HC_MAKE(graph, HC_OP_GREATEST, HC_MAKE(graph, HC_OP_ABS, model->outputs.items[f])));
     for (int k = 0; k < model->stops.count && !before_first_step; k++)
         set_register(plan, &routine, plan->registers.stops + k, model->stops.items[k].condition);
+    for (int k = 0; k < model->observers_check.updates.count; k++)
+        HC_PUSH(graph->arena, routine.updates, model->observers_check.updates.items[k]);
     return routine;
 }
 

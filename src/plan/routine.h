@@ -3,12 +3,6 @@
 
 #include "plan/plan.h"
 
-typedef HC_LIST(hc_edge *) hc_edge_places;
-
-/// Adds the routine's values in the order in which they are needed. A loop's are its entry values,
-/// its condition, and then its body's.
-void hc_collect_values(hc_arena *arena, const hc_routine *routine, hc_edge_places *places);
-
 /// Whether the step gives this variable a value only so that it can be reported.
 bool hc_is_monitor(const hc_plan *plan, hc_edge variable);
 

@@ -220,6 +220,7 @@ static void collect_arguments(const scheduler *s)
         const hc_node *node = node_at(s, m);
         if (node->op == HC_OP_LOAD) HC_PUSH(arena, schedule->args[HC_ARG_INPUT], m);
         if (node->op == HC_OP_STORE) HC_PUSH(arena, schedule->args[HC_ARG_OUTPUT], m);
+        if (node->op == HC_OP_SAMPLE) HC_PUSH(arena, schedule->args[HC_ARG_SAMPLES], m);
         if (node->op == HC_OP_LINE) HC_PUSH(arena, schedule->args[HC_ARG_LINE], m);
         if (hc_is_uniform(node) && schedule->stages[m].uses)
             HC_PUSH(arena, schedule->args[node->real ? HC_ARG_REAL : HC_ARG_F64], m);

@@ -54,6 +54,7 @@ typedef struct {
 enum {
     HC_ARG_INPUT,
     HC_ARG_OUTPUT,
+    HC_ARG_SAMPLES,
     HC_ARG_LINE, ///< or a mesh's geometry
     HC_ARG_F64,
     HC_ARG_REAL,

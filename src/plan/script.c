@@ -63,10 +63,27 @@ static void find_lifetimes(const hc_plan *plan, hc_script *script, bool can_be_t
                                 can_be_taken_back ? live : actions[a + 1].live);
 }
 
+// Away from its zone, nothing reads a confined field until a step is observed.
+static void leave_confined_to_rim(const hc_plan *plan, hc_script *script)
+{
+    const hc_updates *last = &script->actions.items[script->actions.count - 2].updates;
+    for (const hc_update *update = last->items; update < last->items + last->count; update++) {
+        const int field = array_of(plan, update->variable);
+        for (int a = 0; field >= 0 && plan->is_confined[field] && a < script->actions.count; a++) {
+            hc_pass *pass = &script->actions.items[a].pass;
+            if (!pass->is_rims) pass->is_rims = HC_NEW(plan->graph->arena, bool, pass->stores);
+            for (int s = 0; s < pass->stores; s++)
+                pass->is_rims[s] |=
+                    array_of(plan, pass->sinks.items[s]) == array_of(plan, update->value);
+        }
+    }
+}
+
 static hc_routine routine_of(const hc_plan *plan, hc_task task, hc_watches *watches)
 {
     switch (task.kind) {
     case HC_TASK_START: return plan->model->start;
+    case HC_TASK_CHECK: return plan->model->steady_check;
     case HC_TASK_STEPS: return hc_unrolled_steps(plan, task.steps, task.observed, watches);
     case HC_TASK_TABLE: return hc_tabulation(plan, task.index, hc_tables_at_once(plan));
     case HC_TASK_OUTPUT:
@@ -88,6 +105,7 @@ hc_script hc_script_of(const hc_plan *plan, hc_task task)
         loops += (action->kind == HC_DO_TEST) - (action->kind == HC_DO_JUMP);
         action->pass.repeats = task.kind == HC_TASK_STEPS || (loops && plan->model->mesh);
     }
+    if (task.kind == HC_TASK_STEPS && !task.observed) leave_confined_to_rim(plan, &script);
     find_lifetimes(plan, &script, watches.count > 0);
     return script;
 }

@@ -12,6 +12,7 @@ enum {
 
 typedef enum {
     HC_DO_PASS,
+    HC_DO_RECORD,  ///< notes the probes that are uniform values
     HC_DO_WATCH,   ///< gives up, with nothing changed, unless no watched stop can have held
     HC_DO_UPDATE,  ///< gives variables their values, all at once; arrays are renamed, not copied
     HC_DO_REQUIRE, ///< fails unless the condition holds
@@ -24,6 +25,7 @@ typedef struct {
     hc_action_kind kind;
     hc_pass pass;
     hc_updates updates;
+    hc_records records;
     hc_watches watches;
     const hc_event *event;
     hc_edge condition;
@@ -41,6 +43,7 @@ typedef struct {
 
 typedef enum {
     HC_TASK_START,      ///< the top-level statements
+    HC_TASK_CHECK,      ///< of the indices that the step does not change
     HC_TASK_FIRST_LOOK, ///< the observation that follows them
     HC_TASK_STEPS,
     HC_TASK_LOOK,   ///< the observation after a step, where passes do not hold whole steps

@@ -10,8 +10,11 @@ int hc_op_cost(const hc_node *node)
     case HC_OP_GREATEST:
     case HC_OP_MIN:
     case HC_OP_MAX: return 2;
+    case HC_OP_SUBSCRIPT:
+    case HC_OP_LOOKUP:
     case HC_OP_DIVIDE:
     case HC_OP_SQRT: return 10;
+    case HC_OP_FIND:
     case HC_OP_SUM:
     case HC_OP_MOD: return 20;
     case HC_OP_POW:

@@ -21,7 +21,7 @@ typedef struct {
     double seconds;            ///< a pass over a card's blocks; infinite if the schedule cannot run
 } hc_shape;
 
-/// `rim` is the interior's shape, when this one is for the thin boxes around walls and sources.
+/// For the thin boxes around walls and points, `rim` is a shape whose tiles are large enough.
 hc_shape hc_cpu_shape(const hc_plan *plan, const hc_schedule *schedule, const hc_shape *rim);
 hc_shape hc_gpu_shape(const hc_plan *plan, const hc_schedule *schedule, const hc_shape *rim);
 

@@ -1,6 +1,7 @@
 // Coordinates are f64, so leaving them in the step would slow f32 loops as well as repeat work.
 // On a mesh, a table also stands for all the arrays of geometry that went into it.
 #include "plan/routine.h"
+#include "plan/zones.h"
 
 typedef struct {
     hc_plan *plan;
@@ -40,6 +41,23 @@ static void choose_tables(const tabulation *t, const hc_edge *roots, int count)
     }
 }
 
+// Returns the leaf that reads it.
+static hc_edge add_table(hc_plan *plan, hc_id id, const char *name, unsigned traits)
+{
+    hc_graph *graph = plan->graph;
+    const unsigned axes = graph->nodes.items[id].axes;
+    hc_node leaf = {HC_OP_LINE, .axes = axes, .traits = HC_LATE | traits, .real = true,
+                    .name = name};
+    if ((axes & graph->axes) == graph->axes) {
+        leaf.op = HC_OP_LOAD;
+        leaf.slot = plan->arrays.tables + HC_PUSH(graph->arena, plan->tables, hc_edge_to(id));
+        leaf.state = (axes & HC_PER_SIDE) != 0;
+    } else {
+        leaf.slot = HC_PUSH(graph->arena, plan->lines, hc_edge_to(id));
+    }
+    return hc_make(graph, leaf);
+}
+
 static hc_edge tabulate(hc_graph *graph, hc_id id, hc_node node, void *context)
 {
     const tabulation *t = context;
@@ -48,19 +66,56 @@ static hc_edge tabulate(hc_graph *graph, hc_id id, hc_node node, void *context)
     if (position < 0 || !t->is_wanted[position]) return hc_make(graph, node);
 
     const char *name = node.name ? node.name : hc_node_of(graph, node.args[0])->name;
-    if ((node.axes & graph->axes) == graph->axes) {
-        const int table = HC_PUSH(graph->arena, plan->tables, hc_edge_to(id));
-        return hc_array_leaf(plan, plan->arrays.tables + table, hc_edge_to(id), name);
+    const bool is_zone = hc_is_zone(plan, hc_edge_to(id));
+    const hc_edge leaf = add_table(plan, id, name, is_zone ? HC_ZONE : 0);
+    if (is_zone) HC_PUSH(graph->arena, plan->zones, (hc_zone){leaf, hc_edge_to(id)});
+    return leaf;
+}
+
+hc_edge_places hc_all_values(const hc_plan *plan, bool with_start)
+{
+    hc_model *model = plan->model;
+    hc_edge_places places = {0};
+    if (with_start) hc_collect_values(plan->graph->arena, &model->start, &places);
+    hc_collect_values(plan->graph->arena, &model->step, &places);
+    hc_collect_values(plan->graph->arena, &model->steady_check, &places);
+    hc_collect_observers(model, &places);
+    return places;
+}
+
+static hc_edge gather(hc_graph *graph, hc_id id, hc_node node, void *plan)
+{
+    const hc_node *original = &graph->nodes.items[id], *operand = hc_node_of(graph, node.args[0]);
+    if (node.op == HC_OP_NARROW && operand->op == HC_OP_LOOKUP && original->axes == graph->axes &&
+        !(original->traits & HC_LATE))
+        return add_table(plan, id, node.name, HC_READS_FIELD);
+    if (node.op == HC_OP_VERSION && operand->op == HC_OP_LOAD && !hc_is_shifted(node.args[0]))
+        return node.args[0]; // a field that is given a table takes its memory
+    return hc_make(graph, node);
+}
+
+// So no rank holds more of a large array than its own cells need.
+static void make_gathers(hc_plan *plan)
+{
+    if (plan->model->mesh || !plan->graph->data.count) return;
+    hc_edge_places places = hc_all_values(plan, true);
+    hc_rewrite_at(plan->graph, &places, gather, plan);
+    plan->gathers = plan->tables.count;
+    plan->is_for_start = HC_NEW(plan->graph->arena, bool, plan->gathers);
+    places = hc_all_values(plan, false);
+    const hc_cone later = hc_cone_at(plan->graph, &places);
+    for (int k = 0; k < plan->gathers; k++) {
+        const hc_edge leaf =
+            hc_array_leaf(plan, plan->arrays.tables + k, plan->tables.items[k], NULL);
+        plan->is_for_start[k] = hc_cone_find(&later, leaf.node) < 0;
     }
-    const int line = HC_PUSH(graph->arena, plan->lines, hc_edge_to(id));
-    return hc_make(graph, (hc_node){HC_OP_LINE, line, .axes = node.axes, .traits = HC_LATE,
-                                    .real = true, .name = name});
 }
 
 void hc_make_tables(hc_plan *plan)
 {
     hc_model *model = plan->model;
     hc_arena *arena = plan->graph->arena;
+    make_gathers(plan);
     hc_edge_places places = {0};
     hc_collect_values(arena, &(hc_routine){.events = model->step.events}, &places);
     if (model->mesh)
@@ -78,6 +133,7 @@ void hc_make_tables(hc_plan *plan)
     }
     for (int k = 0; k < model->monitors.count; k++)
         HC_PUSH(arena, places, &model->monitors.items[k]);
+    hc_collect_values(arena, &(hc_routine){.records = model->step.records}, &places);
     // What follows a loop must go on sharing its values with what went before it.
     if (model->mesh)
         hc_collect_values(arena, &(hc_routine){.updates = model->start.updates}, &places);
@@ -87,6 +143,7 @@ void hc_make_tables(hc_plan *plan)
     tabulation t = {plan, hc_cone_of(plan->graph, roots, repeated)};
     t.is_wanted = HC_NEW(arena, bool, t.repeated.count);
     choose_tables(&t, roots, repeated);
-    hc_rewrite(plan->graph, roots, places.count, tabulate, &t);
-    for (int k = 0; k < places.count; k++) *places.items[k] = roots[k];
+    hc_rewrite_at(plan->graph, &places, tabulate, &t);
+    hc_survey_zones(plan);
+    hc_find_confined_fields(plan);
 }

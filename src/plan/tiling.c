@@ -2,19 +2,10 @@
 
 #include <math.h>
 
-static hc_box hull(const hc_box *a, const hc_box *b)
-{
-    hc_box either;
-    for (int axis = 0; axis < HC_AXES; axis++) {
-        either.lo[axis] = hc_lesser(a->lo[axis], b->lo[axis]);
-        either.hi[axis] = hc_greater(a->hi[axis], b->hi[axis]);
-    }
-    return either;
-}
-
 // Adds the part of `zone` that is in `cells`, out to whole vectors. Zones that are much the same,
 // such as those of a wall's layers, become one, so that no slivers lie between them.
-static void add_zone(const hc_plan *plan, hc_boxes *zones, hc_box zone, const hc_box *cells)
+static void add_zone(const hc_plan *plan, hc_arena *arena, hc_boxes *zones, hc_box zone,
+                     const hc_box *cells)
 {
     const int64_t lanes = hc_vector_cells(plan);
     zone = hc_box_overlap(&zone, cells);
@@ -22,17 +13,18 @@ static void add_zone(const hc_plan *plan, hc_boxes *zones, hc_box zone, const hc
     zone.lo[0] -= zone.lo[0] % lanes;
     zone.hi[0] = hc_lesser(hc_round_up(zone.hi[0], lanes), cells->hi[0]);
     for (int k = 0; k < zones->count; k++) {
-        const hc_box merged = hull(&zones->items[k], &zone);
+        const hc_box merged = hc_box_hull(&zones->items[k], &zone);
         if (hc_box_cells(&merged) > hc_box_cells(&zones->items[k]) + hc_box_cells(&zone)) continue;
         zones->items[k] = merged;
         return;
     }
-    HC_PUSH(plan->graph->arena, *zones, zone);
+    HC_PUSH(arena, *zones, zone);
 }
 
 // The cells that can see a place, or a periodic image of it.
-static void add_place(const hc_plan *plan, const hc_node *place, const hc_reach *reach,
-                      const hc_box *block, const hc_box *cells, hc_boxes *zones)
+static void add_place(const hc_plan *plan, hc_arena *arena, const hc_node *place,
+                      const hc_reach *reach, const hc_box *block, const hc_box *cells,
+                      hc_boxes *zones)
 {
     for (int image = 0; image < 27; image++) {
         hc_box zone = *cells;
@@ -47,12 +39,26 @@ static void add_place(const hc_plan *plan, const hc_node *place, const hc_reach 
             zone.lo[axis] = at - reach->cells[axis][1];
             zone.hi[axis] = at + reach->cells[axis][0] + 1;
         }
-        if (exists) add_zone(plan, zones, zone, cells);
+        if (exists) add_zone(plan, arena, zones, zone, cells);
+    }
+}
+
+// The cells that can see out of `quiet`.
+static void add_layers(const hc_plan *plan, hc_arena *arena, const hc_box *quiet,
+                       const hc_reach *reach, const hc_box *block, const hc_box *cells,
+                       hc_boxes *zones)
+{
+    for (int axis = HC_AXES - 1; axis >= 0; axis--) {
+        hc_box low = *cells, high = *cells;
+        low.hi[axis] = quiet->lo[axis] + reach->cells[axis][0] - block->lo[axis];
+        high.lo[axis] = quiet->hi[axis] - reach->cells[axis][1] - block->lo[axis];
+        add_zone(plan, arena, zones, low, cells);
+        add_zone(plan, arena, zones, high, cells);
     }
 }
 
 // Cuts across the slowest axis first, which keeps rows long.
-static void carve(hc_arena *arena, hc_regions *regions, const hc_box *zone)
+void hc_carve(hc_arena *arena, hc_regions *regions, const hc_box *zone)
 {
     hc_boxes *interior = &regions->interior;
     for (int k = interior->count - 1; k >= 0; k--) {
@@ -71,7 +77,8 @@ static void carve(hc_arena *arena, hc_regions *regions, const hc_box *zone)
     }
 }
 
-hc_regions hc_regions_of(const hc_plan *plan, const hc_pass *pass, const hc_box *block)
+hc_regions hc_regions_of(const hc_plan *plan, hc_arena *arena, const hc_pass *pass,
+                         const hc_box *block)
 {
     hc_box cells = {0};
     for (int axis = 0; axis < HC_AXES; axis++) cells.hi[axis] = hc_box_extent(block, axis);
@@ -79,19 +86,25 @@ hc_regions hc_regions_of(const hc_plan *plan, const hc_pass *pass, const hc_box 
     hc_boxes zones = {0};
     for (int k = 0; k < pass->places.count; k++) {
         const hc_input *place = &pass->places.items[k];
-        add_place(plan, hc_node_of(plan->graph, place->leaf), &place->reach, block, &cells, &zones);
+        const hc_node *node = hc_node_of(plan->graph, place->leaf);
+        if (node->op == HC_OP_AT)
+            add_place(plan, arena, node, &place->reach, block, &cells, &zones);
+        for (const hc_zone *zone = plan->zones.items; zone < plan->zones.items + plan->zones.count;
+             zone++)
+            if (zone->leaf.node == place->leaf.node)
+                add_layers(plan, arena, &zone->quiet, &place->reach, block, &cells, &zones);
     }
 
     // The interior variant of a GPU counts whole lanes towards its reductions.
     if (plan->target.gpu && hc_pass_totals(pass)) {
         hc_box ragged = cells;
         ragged.lo[0] = cells.hi[0] - cells.hi[0] % (HC_MAX_LANE_BYTES / plan->model->precision);
-        add_zone(plan, &zones, ragged, &cells);
+        add_zone(plan, arena, &zones, ragged, &cells);
     }
 
     hc_regions regions = {0};
-    HC_PUSH(plan->graph->arena, regions.interior, cells);
-    for (int k = 0; k < zones.count; k++) carve(plan->graph->arena, &regions, &zones.items[k]);
+    HC_PUSH(arena, regions.interior, cells);
+    for (int k = 0; k < zones.count; k++) hc_carve(arena, &regions, &zones.items[k]);
     return regions;
 }
 
@@ -116,7 +129,8 @@ static void find_sides(const hc_plan *plan, const hc_box *box, const hc_shape *s
 }
 
 // Every cut recomputes an overlap, and a GPU's strip costs the same however little of it is used.
-void hc_peel(const hc_plan *plan, hc_boxes *boxes, const hc_shape *shape, const hc_box *core)
+void hc_peel(const hc_plan *plan, hc_arena *arena, hc_boxes *boxes, const hc_shape *shape,
+             const hc_box *core)
 {
     enum { ENOUGH_TILES = 4, PEEL_FRACTION = 8 };
     const hc_box block = {
@@ -135,10 +149,9 @@ void hc_peel(const hc_plan *plan, hc_boxes *boxes, const hc_shape *shape, const 
             inside.hi[axis] = hc_lesser(core->hi[axis], block.hi[axis] - thickness) / unit * unit;
     }
     hc_regions parts = {.interior = *boxes};
-    carve(plan->graph->arena, &parts, &inside);
+    hc_carve(arena, &parts, &inside);
     *boxes = parts.interior;
-    for (int k = 0; k < parts.rim.count; k++)
-        HC_PUSH(plan->graph->arena, *boxes, parts.rim.items[k]);
+    for (int k = 0; k < parts.rim.count; k++) HC_PUSH(arena, *boxes, parts.rim.items[k]);
 }
 
 bool hc_tile_is_in(const hc_plan *plan, const hc_tile *tile, const hc_box *core)

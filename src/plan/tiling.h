@@ -11,14 +11,19 @@ typedef struct {
     hc_boxes interior, rim;
 } hc_regions;
 
-/// The rim is where a wall or a fixed source is within reach.
-hc_regions hc_regions_of(const hc_plan *plan, const hc_pass *pass, const hc_box *block);
+/// The rim is where a wall, a zone or a lone fixed source is within reach; see also point_tiles.h.
+hc_regions hc_regions_of(const hc_plan *plan, hc_arena *arena, const hc_pass *pass,
+                         const hc_box *block);
+
+/// Moves the cells of `zone` from the interior to the rim.
+void hc_carve(hc_arena *arena, hc_regions *regions, const hc_box *zone);
 
 int64_t hc_boxes_cells(const hc_boxes *boxes);
 
 /// A tile in `core` neither reads ghosts that are on their way, nor writes cells that are sent.
 /// Cuts the boxes of a block further where too few of their tiles would fit in it.
-void hc_peel(const hc_plan *plan, hc_boxes *boxes, const hc_shape *shape, const hc_box *core);
+void hc_peel(const hc_plan *plan, hc_arena *arena, hc_boxes *boxes, const hc_shape *shape,
+             const hc_box *core);
 bool hc_tile_is_in(const hc_plan *plan, const hc_tile *tile, const hc_box *core);
 
 /// How many tiles of at most the shape cover the boxes, and those tiles, with only their bounds.

@@ -9,11 +9,16 @@ static hc_edge fold_places(hc_graph *graph, hc_id id, hc_node node, void *contex
     return hc_folds_away(graph, &node) ? node.args[2] : hc_make(graph, node);
 }
 
-static hc_edges sinks_for(const hc_plan *plan, const hc_pass *pass, hc_role role)
+hc_edges hc_sinks_for(const hc_plan *plan, const hc_pass *pass, hc_role role)
 {
+    const hc_edges *all = role == HC_SAMPLER ? &pass->samples : &pass->sinks;
     hc_edges sinks = {0};
-    for (int k = 0; k < pass->sinks.count; k++)
-        HC_PUSH(plan->graph->arena, sinks, pass->sinks.items[k]);
+    for (int k = 0; k < all->count; k++) {
+        const bool is_needless =
+            role == HC_INTERIOR && pass->is_rims && k < pass->stores && pass->is_rims[k];
+        if (!is_needless || (k == all->count - 1 && !sinks.count)) // a kernel must do something
+            HC_PUSH(plan->graph->arena, sinks, all->items[k]);
+    }
     if (role == HC_INTERIOR) hc_rewrite(plan->graph, sinks.items, sinks.count, fold_places, NULL);
     return sinks;
 }
@@ -21,7 +26,7 @@ static hc_edges sinks_for(const hc_plan *plan, const hc_pass *pass, hc_role role
 static hc_variant driven_by(const hc_plan *plan, const hc_pass *pass, hc_role role,
                             hc_driver driver, const hc_shape *rim)
 {
-    const hc_edges sinks = sinks_for(plan, pass, role);
+    const hc_edges sinks = hc_sinks_for(plan, pass, role);
     hc_variant variant = {role, .shape.seconds = INFINITY};
     if (driver == HC_FLAT_GPU &&
         !hc_flatten(plan->graph, sinks.items, sinks.count, 2 * HC_MAX_PASS_NODES))
@@ -47,9 +52,10 @@ static hc_variant fastest(const hc_plan *plan, const hc_pass *pass, hc_role role
 hc_variant hc_variant_of(const hc_plan *plan, const hc_pass *pass, hc_role role)
 {
     if (plan->model->mesh) return hc_sweep_of(plan, pass);
-    const hc_shape interior =
-        role == HC_RIM ? hc_variant_of(plan, pass, HC_INTERIOR).shape : (hc_shape){0};
-    const hc_shape *rim = role == HC_RIM ? &interior : NULL;
+    const hc_shape small = {hc_vector_cells(plan), .width = 128,
+                            .height = plan->model->dim == 3 ? 8 : 1, .length = 64};
+    const hc_shape bound = role == HC_RIM ? hc_variant_of(plan, pass, HC_INTERIOR).shape : small;
+    const hc_shape *rim = role == HC_RIM || role == HC_SAMPLER ? &bound : NULL;
     hc_variant variant = fastest(plan, pass, role, rim);
     if (isinf(variant.shape.seconds)) variant = driven_by(plan, pass, role, HC_FLAT_GPU, rim);
     if (isfinite(variant.shape.seconds)) return variant;
@@ -57,10 +63,9 @@ hc_variant hc_variant_of(const hc_plan *plan, const hc_pass *pass, hc_role role)
         hc_raise(plan->graph->arena, HC_INVALID,
                  "%s cannot fuse %d steps on a GPU: they reach too far for its registers",
                  plan->model->name, plan->fuse);
-    hc_raise_at(
-        plan->graph->arena,
-        hc_node_of(plan->graph, hc_node_of(plan->graph, pass->sinks.items[0])->args[0])->place,
-        "this nests too many stencils for one GPU kernel; assign the inner ones to fields");
+    const hc_node *sink = hc_node_of(plan->graph, hc_sinks_for(plan, pass, role).items[0]);
+    hc_raise_at(plan->graph->arena, hc_node_of(plan->graph, sink->args[0])->place,
+                "this nests too many stencils for one GPU kernel; assign the inner ones to fields");
 }
 
 double hc_pass_seconds(const hc_plan *plan, const hc_pass *pass)

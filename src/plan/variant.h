@@ -1,13 +1,15 @@
-// The kernels of a pass. Walls and sources are selections on the index that almost no cell takes,
-// so tiles away from them run a variant with the selections folded away.
+// The kernels of a pass. Walls, zones and sources are selections that almost no cell takes, so
+// tiles away from them run a variant with the selections folded away. Probes have a variant to
+// themselves, which computes the few tiles around them once more and stores nothing.
 #pragma once
 
 #include "plan/shape.h"
 
 typedef enum {
-    HC_INTERIOR, ///< right away from walls and fixed sources
+    HC_INTERIOR, ///< right away from walls, zones and fixed sources
     HC_RIM,      ///< right everywhere, and shaped for the thin boxes that the interior leaves
     HC_WHOLE,    ///< right everywhere, and shaped for whole blocks
+    HC_SAMPLER,  ///< takes the pass's samples, which the others leave out
 } hc_role;
 
 typedef struct {
@@ -16,6 +18,7 @@ typedef struct {
     hc_shape shape;
 } hc_variant;
 
+hc_edges hc_sinks_for(const hc_plan *plan, const hc_pass *pass, hc_role role);
 hc_variant hc_variant_of(const hc_plan *plan, const hc_pass *pass, hc_role role);
 
 /// The one variant of a pass over a mesh, and the cells in each slice of that.

@@ -91,6 +91,11 @@ bool hc_watch_is_clear(const hc_plan *plan, const hc_action *watch, hc_moment st
             if (cone->items[m].args[k] >= 0) args[k] = bounds[cone->items[m].args[k]];
         if (node->op == HC_OP_SCALAR && node->slot >= plan->registers.spare)
             bounds[m] = registers[node->slot];
+        else if (node->op == HC_OP_LOOKUP)
+            bounds[m] =
+                args[0].lo == args[0].hi
+                    ? exactly(hc_node_apply(plan->graph, node, (double[]){args[0].lo, 0, 0}))
+                    : anything;
         else
             bounds[m] = node->args[0].node ? bound_operation(node->op, args) : exactly(values[m]);
     }

@@ -95,12 +95,15 @@ static hc_status take_steps(hc_sim *sim, int64_t remaining, double until, hc_err
         const int64_t until_look = singly ? 1 : steps_to_next_stop(sim, remaining);
         const int steps = (int)hc_lesser(until_look, plan->fuse);
         const bool observed = steps == until_look || any_may_be_last;
+        const hc_recorder *recorder = &sim->storage.recorder;
+        if (recorder->rows + steps > recorder->capacity) HC_TRY(hc_sim_hand_over_records(sim, err));
         bool taken_back;
         HC_TRY(hc_sim_do(sim, &sim->stepping[steps][observed],
                          (hc_task){HC_TASK_STEPS, steps, observed}, &taken_back, err));
         singly = taken_back ? steps : singly - (singly > 0);
         if (taken_back) continue;
 
+        hc_recorder_count(&sim->storage.recorder, sim->now, steps);
         if (hc_sim_adopt_dt(sim, err)) return hc_sim_break(sim, err);
         sim->now.step += steps;
         remaining = reaches(sim, 0, until) ? 0 : remaining - steps;
@@ -108,8 +111,10 @@ static hc_status take_steps(hc_sim *sim, int64_t remaining, double until, hc_err
         if (!plan->whole_steps)
             HC_TRY(hc_sim_do(sim, &sim->look, (hc_task){HC_TASK_LOOK}, NULL, err));
         sim->state.stopped = a_stop_holds(sim);
+        if (remaining && !sim->state.stopped) continue;
+        HC_TRY(hc_sim_hand_over_records(sim, err));
         // Only here, so that a blow-up is found at the same step however the steps were grouped.
-        if (!remaining || sim->state.stopped) HC_TRY(hc_sim_record(sim, err));
+        HC_TRY(hc_sim_record(sim, err));
     }
     return hc_storage_settle(&sim->storage, err);
 }

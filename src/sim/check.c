@@ -8,8 +8,10 @@
 
 #define HEADING "%-10s "
 
-static const char *const roles[] = {
-    [HC_INTERIOR] = "interior", [HC_RIM] = "rim", [HC_WHOLE] = "all cells"};
+static const char *const roles[] = {[HC_INTERIOR] = "interior",
+                                    [HC_RIM] = "rim",
+                                    [HC_WHOLE] = "all cells",
+                                    [HC_SAMPLER] = "points"};
 
 static void add_per_axis(hc_text *text, int dim, const int64_t values[HC_AXES])
 {
@@ -83,9 +85,13 @@ static void describe_grid(hc_text *text, const hc_setup *setup)
     }
 }
 
-static void describe_field(hc_text *text, const hc_model *model, const hc_field *field)
+static void describe_field(hc_text *text, const hc_model *model, const hc_field *field,
+                           bool is_confined)
 {
-    hc_text_add(text, "%s: %s", field->name, field->changes ? "changes" : "constant");
+    hc_text_add(text, "%s: %s", field->name,
+                is_confined      ? "changes near the walls alone"
+                : field->changes ? "changes"
+                                 : "constant");
     if (field->at_faces) hc_text_add(text, ", at faces");
     if (model->mesh && !field->at_faces) add_wall_rules(text, model->mesh, field);
     for (int axis = 0; axis < model->dim && !model->mesh; axis++) {
@@ -206,7 +212,7 @@ static void describe_step(hc_text *text, const hc_plan *plan, const hc_job *job)
                             ? "for values that the next reads"
                             : "because an exchange costs less than a larger kernel");
         describe_pass(text, plan, &job->programs[a], ++number);
-        reduced = action->pass.readings.count > 0;
+        reduced = action->pass.readings.count || action->pass.pickings.count;
     }
     if (plan->model->mesh)
         hc_text_add(text, HEADING "%d over cells or sides\n", "tables", plan->tables.count);
@@ -280,10 +286,18 @@ static hc_status check(hc_setup *setup, bool kernels, hc_text *text, hc_error *e
     describe_grid(text, setup);
     for (int f = 0; f < model->fields.count; f++) {
         hc_text_add(text, HEADING, f ? "" : "fields");
-        describe_field(text, model, &model->fields.items[f]);
+        describe_field(text, model, &model->fields.items[f], setup->plan->is_confined[f]);
     }
     for (int k = 0; k < model->monitor_groups.count; k++)
         hc_text_add(text, HEADING "%s\n", k ? "" : "monitors", model->monitor_groups.items[k].name);
+    for (int k = 0; k < model->probes.count; k++)
+        hc_text_add(text, HEADING "%s at %d point%s\n", k ? "" : "probes",
+                    model->probes.items[k].group.name, model->probes.items[k].points,
+                    model->probes.items[k].points == 1 ? "" : "s");
+    for (int k = 0; k < model->graph.data.count; k++)
+        hc_text_add(text, HEADING "%s, of shape %s\n", k ? "" : "reads",
+                    model->graph.data.items[k]->path,
+                    hc_data_shape(model->graph.data.items[k], 0).text);
     if (!model->has_step && setup->mesh)
         HC_TRY(hc_job_plan(&steps, setup, (hc_task){HC_TASK_START}, err));
     if (model->has_step || setup->mesh) describe_step(text, setup->plan, &steps);

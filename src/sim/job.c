@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "emit/emit.h"
@@ -56,9 +57,9 @@ hc_status hc_job_plan(hc_job *job, hc_setup *setup, hc_task task, hc_error *err)
 
 static hc_status compile(hc_job *job, const hc_setup *setup, hc_error *err)
 {
-    const hc_kernel **homes[2 * HC_MAX_PASSES];
-    char *sources[2 * HC_MAX_PASSES] = {0};
-    hc_kernel *kernels[2 * HC_MAX_PASSES];
+    const hc_kernel **homes[HC_MAX_PARTS * HC_MAX_PASSES];
+    char *sources[HC_MAX_PARTS * HC_MAX_PASSES] = {0};
+    hc_kernel *kernels[HC_MAX_PARTS * HC_MAX_PASSES];
     int count = 0;
     hc_status status = HC_OK;
     for (int a = 0; a < job->script.actions.count; a++) {
@@ -106,13 +107,32 @@ void hc_job_free(hc_job *job, const hc_setup *setup)
     *job = (hc_job){0};
 }
 
+static void pick_points(const hc_program *program, const hc_storage *storage,
+                        hc_registers *registers)
+{
+    const hc_model *model = storage->setup->model;
+    double *samples = program->samples;
+    for (int k = 0; k < program->pass->pickings.count; k++) {
+        const hc_picking picking = program->pass->pickings.items[k];
+        double *values = registers->values + picking.first_slot;
+        hc_interpolate(&storage->lookups, model, picking.set, samples, values, 1);
+        for (int point = 0; point < model->points.items[picking.set].count; point++)
+            registers->bounds[picking.first_slot + point] =
+                (hc_bounds){values[point], values[point]};
+        memset(samples, 0, hc_sample_room(model, picking.set) * sizeof *samples);
+        samples += hc_sample_room(model, picking.set);
+    }
+}
+
 static hc_status run_pass(hc_program *program, hc_storage *storage, hc_registers *registers,
                           hc_moment now, hc_error *err)
 {
     HC_TRY(hc_storage_catch_up(storage, err));
+    HC_TRY(hc_program_follow_moves(program, storage, err));
     hc_program_launch(program, storage, now);
-    if (!program->pass->readings.count) return HC_OK;
+    if (!program->pass->readings.count && !program->pass->pickings.count) return HC_OK;
     HC_TRY(hc_program_collect(program, storage, err));
+    pick_points(program, storage, registers);
     for (int k = 0; k < program->pass->readings.count; k++) {
         const hc_reading *reading = &program->pass->readings.items[k];
         registers->bounds[reading->slot] =
@@ -120,6 +140,15 @@ static hc_status run_pass(hc_program *program, hc_storage *storage, hc_registers
         registers->values[reading->slot] = registers->bounds[reading->slot].lo;
     }
     return HC_OK;
+}
+
+// Whether the interior of an input, or of a store counted after those, may hold anything.
+static bool is_kept_by_rim(const hc_plan *plan, const hc_pass *pass, int position)
+{
+    if (position >= pass->inputs.count)
+        return pass->is_rims && pass->is_rims[position - pass->inputs.count];
+    const int array = pass->inputs.items[position].array;
+    return array < plan->model->fields.count && plan->is_confined[array];
 }
 
 // A NaN that reaches `dt` or a loop is soon in every cell, so its source is sought while it is
@@ -137,6 +166,7 @@ static hc_status seek_suspect(const hc_pass *pass, hc_storage *storage, hc_regis
         const hc_node *array = hc_node_of(storage->setup->plan->graph, edge);
         const char *name = k < pass->inputs.count ? pass->inputs.items[k].name : array->name;
         hc_blow_up found;
+        if (is_kept_by_rim(storage->setup->plan, pass, k)) continue;
         if (!name || (array->op == HC_OP_LOAD && hc_pass_overwrites(pass, array->slot))) continue;
         HC_TRY(hc_find_blow_up(storage, array->slot, &found, err));
         if (found.what)
@@ -160,6 +190,16 @@ static void update_registers(const hc_job *job, const hc_graph *graph, const hc_
         if (variable->op == HC_OP_SCALAR)
             registers->values[variable->slot] =
                 value_of(job, action, action->updates.items[k].value);
+    }
+}
+
+// The ranks' rows are added up, so only one of them writes these.
+static void record(const hc_job *job, const hc_action *action, const hc_storage *storage)
+{
+    for (int k = 0; k < action->records.count && !hc_comm_rank(storage->setup->comm); k++) {
+        const hc_record *next = &action->records.items[k];
+        *hc_recorder_place(&storage->recorder, storage->setup->model, next->channel, next->ahead) =
+            value_of(job, action, next->value);
     }
 }
 
@@ -217,6 +257,7 @@ hc_status hc_job_run(hc_job *job, hc_storage *storage, hc_registers *registers, 
                 HC_TRY(seek_suspect(&action->pass, storage, registers, step, err));
             break;
         case HC_DO_UPDATE: update_registers(job, plan->graph, action, registers); break;
+        case HC_DO_RECORD: record(job, action, storage); break;
         case HC_DO_WATCH:
             *taken_back =
                 !hc_watch_is_clear(plan, action, now, registers->bounds, job->values, job->bounds);

@@ -19,11 +19,14 @@
 #define APPEND(cursor, type, value) \
     ((cursor) = (char *)memcpy(cursor, &(type){value}, sizeof(type)) + sizeof(type))
 
-static char *pack_grid_frame(const hc_program *program, const hc_part *part, const hc_setup *setup,
-                             int card, int64_t first_tile)
+static char *pack_grid_frame(const hc_program *program, const hc_part *part,
+                             const hc_storage *storage, int card, int64_t first_tile)
 {
+    const hc_setup *setup = storage->setup;
     hc_frame frame = {.tiles = (const hc_tile *)part->tilings[card].tiles + first_tile,
                       .totals = program->card_totals[card],
+                      .points = storage->lookups.point_tables[card],
+                      .data = storage->lookups.data_tables[card],
                       .pitch = (int)setup->plan->strides[1],
                       .block_planes = (int)setup->plan->block_planes};
     for (int axis = 0; axis < HC_AXES; axis++) {
@@ -33,6 +36,15 @@ static char *pack_grid_frame(const hc_program *program, const hc_part *part, con
     return mempcpy(part->args, &frame, sizeof frame);
 }
 
+static double *samples_of(const hc_program *program, const hc_storage *storage, int state)
+{
+    const hc_model *model = storage->setup->model;
+    if (state < 0) return program->samples + hc_picking_offset(program, model, ~state);
+    const int channels = model->step.records.count;
+    return hc_recorder_place(&storage->recorder, model, (state - 1) % channels,
+                             (state - 1) / channels);
+}
+
 // Lays the arguments out as the kernel's struct Args.
 static void pack_arguments(const hc_program *program, const hc_part *part,
                            const hc_storage *storage, int card, int64_t first_tile)
@@ -40,14 +52,17 @@ static void pack_arguments(const hc_program *program, const hc_part *part,
     const hc_setup *setup = storage->setup;
     const hc_schedule *schedule = &part->variant.schedule;
     char *cursor = setup->mesh ? hc_pack_mesh_frame(program, storage, card, first_tile)
-                               : pack_grid_frame(program, part, setup, card, first_tile);
+                               : pack_grid_frame(program, part, storage, card, first_tile);
     for (int kind = 0; kind < HC_ARG_KINDS; kind++)
         for (int n = 0; n < schedule->args[kind].count; n++) {
             const int member = schedule->args[kind].items[n];
-            const int slot = hc_cone_node(setup->plan->graph, &schedule->cone, member)->slot;
+            const hc_node *node = hc_cone_node(setup->plan->graph, &schedule->cone, member);
+            const int slot = node->slot;
             const double value = part->uniforms[member];
             if (kind <= HC_ARG_OUTPUT)
                 APPEND(cursor, void *, hc_storage_origin(storage, card, slot));
+            else if (kind == HC_ARG_SAMPLES)
+                APPEND(cursor, double *, samples_of(program, storage, node->state));
             else if (kind == HC_ARG_LINE && setup->mesh)
                 APPEND(cursor, const void *,
                        hc_mesh_measure(&storage->mesh, schedule->cone.items[member].id, card));
@@ -129,7 +144,7 @@ static void launch_in_turn(hc_program *program, hc_storage *storage, hc_lap *lap
         begin_exchange(program, storage, HC_QUEUE_MAIN, lap);
         end_exchange(program, setup->device, HC_QUEUE_MAIN, lap);
     }
-    const bool has_rim = program->part_count > 1;
+    const bool has_rim = program->part_count > 1 || program->pass->samples.count;
     if (has_rim) {
         mark(setup, HC_QUEUE_MAIN);
         follow(setup, HC_QUEUE_EDGE, HC_QUEUE_MAIN);
@@ -176,7 +191,7 @@ hc_status hc_program_collect(hc_program *program, hc_storage *storage, hc_error 
     const hc_setup *setup = storage->setup;
     const int count = hc_pass_totals(program->pass);
     hc_total *totals = program->totals;
-    for (int card = 0; card < setup->cards; card++)
+    for (int card = 0; card < setup->cards && count; card++)
         hc_device_copy(setup->device, hc_queue_on(card, HC_QUEUE_MAIN),
                        (hc_copy){totals + card * count, program->card_totals[card],
                                  hc_total_bytes(program->pass), .rows = 1});
@@ -186,7 +201,9 @@ hc_status hc_program_collect(hc_program *program, hc_storage *storage, hc_error 
         for (int k = count; k < setup->cards * count; k++)
             hc_total_merge(&totals[k % count], &totals[k]);
         const double idle_since = hc_clock();
-        hc_totals_combine(setup->comm, totals, count);
+        if (count) hc_totals_combine(setup->comm, totals, count);
+        hc_merge_samples(setup->comm, program->samples,
+                         hc_picking_offset(program, setup->model, program->pass->pickings.count));
         hc_stopwatch_waited(&storage->stopwatch, idle_since);
     }
     hc_trace_end();

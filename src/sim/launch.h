@@ -6,5 +6,6 @@
 /// Queues the exchange and the pass on all of this rank's blocks. Collective.
 void hc_program_launch(hc_program *program, hc_storage *storage, hc_moment now);
 
-/// Waits for the pass, and leaves all ranks' terms at the start of `program->totals`. Collective.
+/// Waits for the pass, and leaves all ranks' terms at the start of `program->totals`, and their
+/// samples in `program->samples`. Collective.
 hc_status hc_program_collect(hc_program *program, hc_storage *storage, hc_error *err);

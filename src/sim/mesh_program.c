@@ -12,9 +12,11 @@ static int64_t cut_stretches(int64_t first, int64_t end, int width, hc_stretch *
     return count;
 }
 
-hc_status hc_upload_stretches(const hc_program *program, hc_part *part, const hc_setup *setup,
-                              int card, hc_error *err)
+hc_status hc_upload_stretches(hc_program *program, const hc_storage *storage, int card,
+                              hc_error *err)
 {
+    const hc_setup *setup = storage->setup;
+    hc_part *part = &program->parts[0];
     const hc_share_counts *count = &hc_share_on(setup, card)->count;
     const int64_t core = program->overlaps ? count->core : count->owned;
     const int width = part->variant.shape.width;
@@ -49,6 +51,7 @@ char *hc_pack_mesh_frame(const hc_program *program, const hc_storage *storage, i
     hc_mesh_frame frame = hc_mesh_frame_of(&storage->mesh, card);
     frame.stretches = (const hc_stretch *)part->tilings[card].tiles + first_stretch;
     frame.totals = program->card_totals[card];
+    frame.data = storage->lookups.data_tables[card];
     if (residence->values) {
         frame.uniforms = (const double *)residence->values[card] + residence->first_uniform;
         frame.halted = (const double *)residence->values[card] + residence->halted;

@@ -39,7 +39,7 @@ struct hc_sim {
 
     // Jobs are made on first use.
     hc_job stepping[HC_MAX_FUSE + 1][2]; ///< by steps, and whether observed
-    hc_job look;
+    hc_job look, check;
     hc_job *outputs;
     HC_LIST(hc_question) questions;
     hc_table *tables; ///< then the lines
@@ -71,6 +71,15 @@ hc_status hc_sim_break(hc_sim *sim, hc_error *err);
 
 /// Gives the fields their initial values, and observes them. Collective.
 hc_status hc_sim_start(hc_sim *sim, hc_error *err);
+
+/// Brings points and zones up to date with the parameters. Collective.
+hc_status hc_sim_place_points(hc_sim *sim, hc_error *err);
+
+/// The same for gathers. Those that only the start reads are made `for_start`, and else let go.
+hc_status hc_sim_gather_data(hc_sim *sim, bool for_start, hc_error *err);
+
+/// Gives the listener the probes' rows so far. Collective.
+hc_status hc_sim_hand_over_records(hc_sim *sim, hc_error *err);
 
 /// Brings tables and lines up to date. Collective.
 hc_status hc_sim_refresh_tables(hc_sim *sim, hc_error *err);

@@ -15,7 +15,6 @@ typedef struct {
 /// One variant of the pass.
 typedef struct {
     hc_variant variant;
-    hc_boxes *boxes;    ///< for each block
     hc_tiling *tilings; ///< for each card
     double *uniforms;   ///< for each member of the schedule's cone
     char *args;
@@ -28,10 +27,14 @@ typedef struct {
     int first_uniform, halted;
 } hc_residence;
 
+enum { HC_MAX_PARTS = 3 };
+
 typedef struct {
     const hc_pass *pass;
-    hc_part parts[2];
+    hc_part parts[HC_MAX_PARTS]; ///< any sampler, any rim, and then the rest
     int part_count;
+    bool fills_ghosts;
+    int moves; ///< the storage's, when its tiles were cut
 
     HC_LIST(int) exchanged; ///< the inputs whose ghosts must be filled first
     HC_LIST(hc_reach) reach;
@@ -43,6 +46,7 @@ typedef struct {
 
     void **card_totals;
     hc_total *totals; ///< on the host, for each card in turn
+    double *samples;  ///< pinned: those of each picking in turn
 } hc_program;
 
 static inline size_t hc_total_bytes(const hc_pass *pass)
@@ -57,13 +61,23 @@ hc_status hc_program_plan(hc_program *program, hc_setup *setup, const hc_pass *p
 /// Gives the device all that a planned program needs besides its kernels. Collective.
 hc_status hc_program_load(hc_program *program, hc_storage *storage, hc_error *err);
 
+/// Cuts its tiles again if what they follow has moved. Collective.
+hc_status hc_program_follow_moves(hc_program *program, hc_storage *storage, hc_error *err);
+
+/// Where the samples of a picking begin; for the one after the last, their number.
+int64_t hc_picking_offset(const hc_program *program, const hc_model *model, int picking);
+
 /// Accepts one that is zeroed or half made.
 void hc_program_free(hc_program *program, const hc_setup *setup);
 
+// tiles.c
+
+hc_status hc_upload_tiles(hc_program *program, const hc_storage *storage, int card, hc_error *err);
+
 // mesh_program.c
 
-hc_status hc_upload_stretches(const hc_program *program, hc_part *part, const hc_setup *setup,
-                              int card, hc_error *err);
+hc_status hc_upload_stretches(hc_program *program, const hc_storage *storage, int card,
+                              hc_error *err);
 
 /// Puts the geometry that it reads on the cards. Collective.
 hc_status hc_need_measures(const hc_program *program, hc_storage *storage, hc_error *err);

@@ -2,6 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "plan/zones.h"
+#include "sim/gather.h"
 #include "sim/private.h"
 
 static hc_status find_cones(hc_sim *sim, hc_error *err)
@@ -54,8 +56,8 @@ static void evaluate_line(const hc_setup *setup, hc_table *table, const hc_line_
                 int64_t at = layout->origin;
                 for (int axis = 0; axis < HC_AXES; axis++)
                     at += (cell[axis] - block->lo[axis]) * layout->strides[axis];
-                const double value =
-                    hc_evaluate_at(&model->graph, &table->cone, cell, period, table->values);
+                const double value = hc_evaluate_at(&model->graph, &table->cone, cell, period,
+                                                    model->precision == HC_F32, table->values);
                 if (model->precision == HC_F32)
                     ((float *)values)[at] = hc_narrow(value);
                 else
@@ -107,11 +109,49 @@ static hc_status exchange_constants(hc_sim *sim, hc_error *err)
     return HC_OK;
 }
 
+static hc_status survey_zones(hc_setup *setup, hc_error *err)
+{
+    HC_CATCH(&setup->arena, err);
+    hc_survey_zones(setup->plan);
+    return HC_OK;
+}
+
+hc_status hc_sim_place_points(hc_sim *sim, hc_error *err)
+{
+    hc_storage *storage = &sim->storage;
+    storage->moves++;
+    hc_recorder_clear(&storage->recorder, sim->setup->model);
+    hc_status status = survey_zones(sim->setup, err);
+    if (!status) status = hc_lookups_place_points(&storage->lookups, sim->setup, err);
+    return hc_comm_agree(sim->setup->comm, status, err);
+}
+
+hc_status hc_sim_gather_data(hc_sim *sim, bool for_start, hc_error *err)
+{
+    const hc_plan *plan = sim->setup->plan;
+    hc_storage *storage = &sim->storage;
+    HC_TRY(hc_comm_agree(sim->setup->comm, find_cones(sim, err), err));
+    for (int k = 0; k < plan->gathers; k++) {
+        hc_table *table = &sim->tables[k];
+        const bool is_wanted = for_start || !plan->is_for_start[k];
+        if (is_wanted && !is_out_of_date(sim, table)) continue;
+        table->made = false;
+        hc_pool_release(&storage->pool, plan->arrays.tables + k); // a field may go on holding it
+        if (!is_wanted) continue;
+        hc_pool_take(&storage->pool, plan->arrays.tables + k, false);
+        HC_TRY(hc_storage_catch_up(storage, err));
+        HC_TRY(hc_comm_agree(sim->setup->comm, hc_gather(storage, k, err), err));
+        table->made = true;
+    }
+    return HC_OK;
+}
+
 hc_status hc_sim_refresh_tables(hc_sim *sim, hc_error *err)
 {
     const hc_plan *plan = sim->setup->plan;
-    HC_TRY(hc_comm_agree(sim->setup->comm, find_cones(sim, err), err));
-    for (int k = 0; k < plan->tables.count + plan->lines.count; k += hc_tables_at_once(plan)) {
+    HC_TRY(hc_sim_gather_data(sim, false, err));
+    for (int k = plan->gathers; k < plan->tables.count + plan->lines.count;
+         k += hc_tables_at_once(plan)) {
         hc_table *table = &sim->tables[k];
         if (!is_out_of_date(sim, table)) continue;
         const hc_status status =
@@ -132,6 +172,9 @@ hc_status hc_sim_refresh(hc_sim *sim, hc_error *err)
                        sim->broken.message);
     if (sim->uniforms_changed) HC_TRY(hc_sim_refresh_tables(sim, err));
     if (sim->constants_changed) HC_TRY(exchange_constants(sim, err));
+    if ((sim->uniforms_changed || sim->constants_changed) &&
+        sim->setup->model->steady_check.updates.count)
+        HC_TRY(hc_sim_do(sim, &sim->check, (hc_task){HC_TASK_CHECK}, NULL, err));
     sim->uniforms_changed = sim->constants_changed = false;
     return HC_OK;
 }

@@ -52,6 +52,7 @@ static hc_status carry_over(hc_sim *from, hc_sim *to, const char *name, hc_error
     memcpy(to->registers->values, from->registers->values, model->scalars.count * sizeof(double));
     memcpy(to->monitors, from->monitors, model->monitors.count * sizeof(double));
     memcpy(to->monitor_known, from->monitor_known, model->monitors.count * sizeof(bool));
+    hc_sim_listen(to, from->listener, from->listeners_data);
     to->now = from->now;
     to->now.registers = to->registers->values;
 
@@ -126,7 +127,8 @@ static hc_status set_param(hc_sim *sim, hc_param *param, double value, hc_error 
     const hc_param before = *param;
     const double old_value = hc_node_of(&model->graph, param->leaf)->value;
     give(model, param, value, (hc_edge){0});
-    if (hc_model_premises_hold(model)) return HC_OK;
+    if (hc_model_premises_hold(model))
+        return hc_sim_place_points(sim, err) ? hc_sim_break(sim, err) : HC_OK;
     give(model, param, old_value, before.fallback);
     return compile_again(sim, param->name, value, err);
 }

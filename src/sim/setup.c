@@ -107,7 +107,8 @@ static hc_status parse(hc_setup *setup, const hc_options *options, hc_parsed_mod
     if (options->precision && options->precision != HC_F32 && options->precision != HC_F64)
         return hc_fail(err, HC_INVALID, "the precision must be HC_F32 or HC_F64");
     keep_options(setup, options);
-    *parsed = hc_model_parse(&setup->arena, &setup->options);
+    hc_inputs_init(&setup->inputs);
+    *parsed = hc_model_parse(&setup->arena, &setup->options, &setup->inputs.source);
     if (parsed->mesh) setup->mesh = HC_NEW(&setup->arena, hc_sim_mesh, 1);
     return HC_OK;
 }
@@ -240,6 +241,7 @@ void hc_setup_destroy(hc_setup *setup)
 {
     if (!setup) return;
     if (setup->mesh) hc_sim_mesh_free(setup->mesh);
+    hc_inputs_free(&setup->inputs);
     hc_device_close(setup->device);
     hc_comm_destroy(setup->comm);
     hc_arena_free(&setup->arena);

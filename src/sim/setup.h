@@ -5,6 +5,7 @@
 #include "domain/partition.h"
 #include "io/piece.h"
 #include "plan/plan.h"
+#include "sim/inputs.h"
 #include "sim/mesh.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     hc_options options; ///< a copy, in the arena
     hc_comm *comm;
     hc_device *device; ///< NULL if the plan is for a GPU that is not here
+    hc_inputs inputs;
     hc_model *model;
     hc_sim_mesh *mesh;      ///< NULL for a grid
     hc_partition partition; ///< its ranks are the cards of all ranks. It cuts a mesh's curve

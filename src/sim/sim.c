@@ -1,4 +1,5 @@
 // Creating and destroying a simulation, and what it tells of itself.
+#include <math.h>
 #include <stdlib.h>
 
 #include "sim/private.h"
@@ -33,13 +34,30 @@ hc_status hc_sim_break(hc_sim *sim, hc_error *err)
     return err->status;
 }
 
+static hc_status find_stray_index(hc_sim *sim, hc_task task, hc_error *err)
+{
+    const hc_model *model = sim->setup->model;
+    hc_status status = HC_OK;
+    for (int k = model->checks.count - 1; k >= 0; k--) {
+        const hc_range_check *check = &model->checks.items[k];
+        double *stray = &sim->registers->values[check->slot];
+        if (*stray == INFINITY) continue;
+        *err = hc_describe_stray(model->graph.data.items[check->data], check->axis, *stray);
+        if (task.kind == HC_TASK_STEPS || task.kind == HC_TASK_LOOK) err->status = HC_FAILED;
+        status = err->status;
+        *stray = INFINITY;
+    }
+    return status;
+}
+
 hc_status hc_sim_do(hc_sim *sim, hc_job *job, hc_task task, bool *taken_back, hc_error *err)
 {
     bool ignored;
     HC_TRY(hc_sim_prepare(sim, job, task, err));
     const hc_status status = hc_job_run(job, &sim->storage, sim->registers, sim->now,
                                         taken_back ? taken_back : &ignored, err);
-    return status ? hc_sim_break(sim, err) : HC_OK;
+    if (!status && !find_stray_index(sim, task, err)) return HC_OK;
+    return status || task.kind != HC_TASK_CHECK ? hc_sim_break(sim, err) : err->status;
 }
 
 // The cost model can only estimate registers, and spills cost more than depth gains.
@@ -66,6 +84,20 @@ static const hc_quantity *quantities_of(hc_arena *arena, const hc_groups *groups
         quantities[k] = (hc_quantity){groups->items[k].name, groups->items[k].count,
                                       groups->items[k].is_tuple, groups->items[k].at_faces};
     return quantities;
+}
+
+static const hc_probe *probes_of(hc_sim *sim)
+{
+    const hc_model *model = sim->setup->model;
+    hc_probe *probes = HC_NEW(&sim->setup->arena, hc_probe, model->probes.count);
+    for (int k = 0; k < model->probes.count; k++) {
+        const hc_model_probe *probe = &model->probes.items[k];
+        probes[k] =
+            (hc_probe){{probe->group.name, probe->group.count, probe->group.is_tuple},
+                       probe->points,
+                       probe->set < 0 ? NULL : sim->storage.lookups.sets[probe->set].positions};
+    }
+    return probes;
 }
 
 static void describe_grid(hc_sim_info *info, const hc_setup *setup)
@@ -116,6 +148,10 @@ static hc_status describe(hc_sim *sim, hc_error *err)
         .param_count = model->params.count,
         .params = sim->params,
         .scalars = sim->scalars,
+        .probe_count = model->probes.count,
+        .probes = probes_of(sim),
+        .input_count = setup->inputs.count,
+        .inputs = setup->inputs.paths,
     };
     describe_grid(&sim->info, setup);
     sim->info.placements = sim->placements = HC_NEW(arena, hc_placement, sim->info.placement_count);
@@ -131,6 +167,8 @@ static hc_status describe(hc_sim *sim, hc_error *err)
     sim->state.monitor_known = sim->monitor_known = HC_NEW(arena, bool, model->monitors.count);
     sim->registers = HC_NEW(arena, hc_registers, 1);
     sim->now.registers = sim->registers->values;
+    for (int k = 0; k < model->checks.count; k++)
+        sim->registers->values[model->checks.items[k].slot] = INFINITY;
     sim->outputs = HC_NEW(arena, hc_job, model->outputs.count);
     sim->tables = HC_NEW(arena, hc_table, setup->plan->tables.count + setup->plan->lines.count);
     return HC_OK;
@@ -165,13 +203,14 @@ hc_status hc_sim_build(const hc_options *options, hc_sim **built, hc_error *err)
     if (!sim) return hc_fail_memory(err);
     HC_TRY(hc_setup_create(options, false, &sim->setup, err));
     HC_TRY(hc_storage_init(&sim->storage, sim->setup, err));
+    HC_TRY(hc_sim_place_points(sim, err));
     HC_TRY(hc_comm_agree(sim->setup->comm, describe(sim, err), err));
     if (sim->info.placement_count) hc_device_gather_placements(sim->setup->device, sim->placements);
     if (sim->setup->plan->target.gpu && !options->fuse && sim->setup->model->steps)
         HC_TRY(back_off_from_spills(sim, err));
     sim->info.fuse = sim->setup->plan->fuse;
     sim->uniforms_changed = sim->constants_changed = true;
-    return HC_OK;
+    return hc_sim_gather_data(sim, true, err);
 }
 
 hc_status hc_sim_create(const hc_options *options, hc_sim **sim, hc_error *err)
@@ -192,6 +231,7 @@ void hc_sim_destroy(hc_sim *sim)
     if (sim->tables) {
         const hc_setup *setup = sim->setup;
         hc_job_free(&sim->look, setup);
+        hc_job_free(&sim->check, setup);
         for (int k = 0; k < 2 * (HC_MAX_FUSE + 1); k++)
             hc_job_free(&sim->stepping[k / 2][k % 2], setup);
         for (int k = 0; k < sim->setup->model->outputs.count; k++)

@@ -78,7 +78,8 @@ hc_footprint hc_storage_footprint(const hc_setup *setup)
     const hc_plan *plan = setup->plan;
     const double size = setup->model->precision;
     hc_footprint bytes = {
-        .host = size * (double)(host_elements(setup, false) + host_elements(setup, true))};
+        .host = size * (double)(host_elements(setup, false) + host_elements(setup, true)) +
+                hc_recorder_bytes(setup)};
     for (int card = 0; card < setup->cards; card++) {
         double on_card = setup->mesh ? hc_mesh_fixed_bytes(setup, card) : 0;
         for (int kind = 0; kind < 2; kind++)
@@ -148,8 +149,10 @@ hc_status hc_storage_init(hc_storage *storage, hc_setup *setup, hc_error *err)
                        "a rank's blocks have more than 2^31 rows or planes; use more ranks");
     HC_TRY(hc_network_open(setup->comm, setup->device, setup->options.transport, &storage->network,
                            err));
-    const hc_status status = setup->mesh ? hc_mesh_storage_init(&storage->mesh, setup, err)
-                                         : allocate_lines(storage, err);
+    hc_status status = setup->mesh ? hc_mesh_storage_init(&storage->mesh, setup, err)
+                                   : allocate_lines(storage, err);
+    if (!status) status = hc_lookups_load_data(&storage->lookups, setup, err);
+    if (!status) status = hc_recorder_init(&storage->recorder, setup, err);
     HC_TRY(hc_comm_agree(setup->comm, status, err));
     return hc_storage_catch_up(storage, err);
 }
@@ -163,6 +166,8 @@ void hc_storage_free(hc_storage *storage)
     for (int k = 0; k < storage->exchanges.count; k++)
         hc_exchange_destroy(storage->exchanges.items[k].exchange);
     hc_network_close(storage->network);
+    hc_recorder_free(&storage->recorder, setup);
+    hc_lookups_free(&storage->lookups, setup);
     hc_mesh_storage_free(&storage->mesh, setup);
     for (int kind = 0; kind < 2; kind++)
         for (int k = 0; k < storage->memory[kind].count; k++)
@@ -263,27 +268,40 @@ hc_status hc_storage_need_host(hc_storage *storage, hc_error *err)
     return hc_comm_agree(storage->setup->comm, storage->host ? HC_OK : hc_fail_memory(err), err);
 }
 
+// Queues a copy from the host or to it, and returns its bytes.
+static size_t transfer_box(hc_storage *storage, int array, int block, const hc_box *box,
+                           const char *from, char *to)
+{
+    const hc_setup *setup = storage->setup;
+    const int64_t *strides = setup->plan->strides, size = (int64_t)element_bytes(setup);
+    char *device = block_origin(storage, block, array);
+    for (int axis = 0; axis < HC_AXES; axis++)
+        device += (box->lo[axis] - setup->boxes[block].lo[axis]) * strides[axis] * size;
+    const size_t pitch = strides[1] * size, plane = strides[2] * size;
+    const size_t bytes = hc_box_extent(box, 0) * size, rows = hc_box_extent(box, 1),
+                 planes = hc_box_extent(box, 2);
+    hc_device_copy(
+        setup->device, hc_queue_on(card_of(setup, block), HC_QUEUE_MAIN),
+        from ? (hc_copy){device, from, bytes, rows, pitch, bytes, planes, plane, bytes * rows}
+             : (hc_copy){to, device, bytes, rows, bytes, pitch, planes, bytes * rows, plane});
+    return bytes * rows * planes;
+}
+
+void hc_storage_put(hc_storage *storage, int array, int block, const hc_box *box, const void *host)
+{
+    transfer_box(storage, array, block, box, host, NULL);
+    hc_device_wait_all(storage->setup->device);
+}
+
 static void transfer_boxes(hc_storage *storage, int array, const hc_box *window, const char *from,
                            char *to)
 {
-    const hc_setup *setup = storage->setup;
-    const int64_t *strides = setup->plan->strides;
-    const size_t size = element_bytes(setup), pitch = strides[1] * size, plane = strides[2] * size;
     size_t done = 0;
-    for (int b = 0; b < setup->block_count; b++) {
-        const hc_box part = hc_box_overlap(window, &setup->boxes[b]);
-        if (!hc_box_cells(&part)) continue;
-        char *device = block_origin(storage, b, array);
-        for (int axis = 0; axis < HC_AXES; axis++)
-            device += (part.lo[axis] - setup->boxes[b].lo[axis]) * strides[axis] * size;
-        const size_t bytes = hc_box_extent(&part, 0) * size, rows = hc_box_extent(&part, 1),
-                     planes = hc_box_extent(&part, 2);
-        hc_device_copy(setup->device, hc_queue_on(card_of(setup, b), HC_QUEUE_MAIN),
-                       from ? (hc_copy){device, from + done, bytes, rows, pitch, bytes, planes,
-                                        plane, bytes * rows}
-                            : (hc_copy){to + done, device, bytes, rows, bytes, pitch, planes,
-                                        bytes * rows, plane});
-        done += bytes * rows * planes;
+    for (int b = 0; b < storage->setup->block_count; b++) {
+        const hc_box part = hc_box_overlap(window, &storage->setup->boxes[b]);
+        if (hc_box_cells(&part))
+            done += transfer_box(storage, array, b, &part, from ? from + done : NULL,
+                                 to ? to + done : NULL);
     }
 }
 

@@ -4,6 +4,7 @@
 #include "halo/exchange.h"
 #include "plan/pool.h"
 #include "sim/mesh_storage.h"
+#include "sim/recorder.h"
 #include "sim/setup.h"
 #include "sim/stopwatch.h"
 
@@ -20,6 +21,9 @@ typedef struct {
     HC_LIST(void *) memory[2]; ///< of each of those on each card in turn
     void **lines;              ///< likewise
     hc_mesh_storage mesh;
+    hc_lookups lookups;
+    hc_recorder recorder;
+    int moves; ///< how often points and zones may have moved
     hc_network *network;
     HC_LIST(hc_known_exchange) exchanges;
     void **origins; ///< work space for exchanges
@@ -69,6 +73,9 @@ hc_status hc_storage_upload(hc_storage *storage, int array, const hc_box *window
                             hc_error *err);
 hc_status hc_storage_download(hc_storage *storage, int array, const hc_box *window, void *host,
                               hc_error *err);
+
+/// Copies a box, which may reach into the block's ghosts, from the host. Not collective.
+void hc_storage_put(hc_storage *storage, int array, int block, const hc_box *box, const void *host);
 
 /// Gives an array that shares its buffer a copy of its own. Collective.
 hc_status hc_storage_unshare(hc_storage *storage, int array, hc_error *err);

@@ -144,11 +144,10 @@ grid 23, 17 over 2, 1
 param strength = 1
 field f = 0
 field p = 0
-field d = 0
-boundary: p dirichlet(0), d dirichlet(0)
+boundary: p dirichlet(0)
 
 fn minus_laplace(u) = -laplace(u)
-scalar count = cg(p, d, minus_laplace, strength * f, 1e-12)
+scalar count = cg(p, minus_laplace, strength * f, 1e-12)
 monitor iterations = count
 """
 

@@ -26,9 +26,8 @@ use fv, cg
 mesh "jittered" over 1, 1
 boundary x: periodic
 field U = 0
-field d = 0
-boundary y: U dirichlet(0), d dirichlet(0)
-cg(U, d, minus_laplace, 8, 1e-10)
+boundary y: U dirichlet(0)
+cg(U, minus_laplace, 8, 1e-10)
 monitor error = rms(U - 4 * y * (1 - y))
 """
 

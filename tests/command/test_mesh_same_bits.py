@@ -18,15 +18,14 @@ mesh "random" size 23, 17 over 2, 1 from -1, 0
 boundary x: periodic
 dt = 1e-3
 field p = 0
-field d = 0
 field U = (sin(pi * x), y * random(i))
 field u at faces = dot(face_mean(U), normal)
-boundary y: p dirichlet(t * x), d dirichlet(0), U = U - 2 * dot(U, normal) * normal
-boundary y+: p neumann(x * U.x), d neumann(0)
+boundary y: p dirichlet(t * x), U = U - 2 * dot(U, normal) * normal
+boundary y+: p neumann(x * U.x)
 scalar count = 0
 step {
   field flux at faces = 0.5 * (u + dot(face_mean(U), normal))
-  count += cg(p, d, minus_laplace, -div(flux), 1e-4)
+  count += cg(p, minus_laplace, -div(flux), 1e-4)
   u = flux - face_grad(p)
   U += dt * (upwind(u, U) + cell_vector(u))
 }

@@ -40,6 +40,18 @@ HC_INLINE void finish_quick(double value, hc_total *total)
 #define INDEX_Z(shift) wrapped(tile.first[2] + LOCAL_Z(shift), args.frame.size[2], WRAPS_Z)
 #define LINE_PITCH(axis) ((hc_i64)args.frame.line_pitch[axis])
 
+#define FIND(set, layer, i, j, k, ...) \
+    (f64) hc_find_entry(args.frame.points + (set), layer, (int)(i), (int)(j), (int)(k))
+#define ENTRY(set, which, entry) \
+    args.frame.points[set]       \
+        .columns[(which) * (hc_i64)args.frame.points[set].column_length + (int)(entry)]
+#define TAKE_SAMPLE(name, set)                                                                    \
+    {                                                                                             \
+        const int entry =                                                                         \
+            (int)FIND(set, 0, INDEX_X(0), DIM > 1 ? INDEX_Y(0) : 0, DIM > 2 ? INDEX_Z(0) : 0, 0); \
+        if (entry) args.name[entry - 1] = name##_row[x];                                          \
+    }
+
 #define ARRAY_ROW(array, y, z) (args.array + (hc_i64)(z)*PLANE_PITCH + (hc_i64)(y)*ROW_PITCH)
 
 // The nearest row and plane that are within so many cells of the tile, and so within the array.

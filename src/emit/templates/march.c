@@ -34,6 +34,8 @@ typedef struct {
 #define NEW_ROW(type, name) type *const name##_row = RING_ROW(name, 0, 0)
 #define OUTPUT_ROW(array) real *const array##_row = ARRAY_ROW(array, row, plane) + tile.x0
 #define STORE(array) (void)0
+#define SAMPLE(name, set) \
+    for (int x = 0; x < width; x++) TAKE_SAMPLE(name, set)
 #define GATHERED (void)0
 
 // The arguments are read again, or f64 arithmetic on them could be moved to before the switch.

@@ -74,6 +74,8 @@ struct Seams {
 #define STORE(array) \
     if (lane.owns(lane.y + r, plane)) store(ARRAY_ROW(array, row, plane) + lane.x, array##_row)
 
+#define SAMPLE(name, set) FOR_CELLS if (lane.owns(x, lane.y + r, plane)) TAKE_SAMPLE(name, set)
+
 // Adds a row to a total. Terms that the lane does not own may be anything, NaN included.
 #define FOLD(type, name, combined)                                            \
     {                                                                         \

@@ -34,7 +34,7 @@ static hc_status compile(hc_options options)
     hc_arena_free(&arena);
     HC_CATCH(&arena, &err);
     options.model = "m";
-    parsed = hc_model_parse(&arena, &options);
+    parsed = hc_model_parse(&arena, &options, NULL);
     model = hc_model_lower(&arena, &options, &parsed, parsed.mesh ? &plate : NULL);
     return HC_OK;
 }
@@ -91,7 +91,8 @@ static void wrong_models_are_refused_at_their_place(void **state)
         {U "boundary seam: u = 0", "'seam' is periodic, or inside the mesh"},
         {U "boundary left, \"inlet 2\": u = 0\nu = faces(u[across])",
          "m:4:11: this reads 'u' across boundary faces that are in no group"},
-        {U "step { field w = u; u = faces(w[across]) }", "only a top-level field can have one"},
+        {U "step { field w = u; u = faces(w[across]) }",
+         "a temporary gets rules by being 'like' a field"},
         {U "boundary u = u[across]", "a boundary rule cannot use 'across'"},
         {U "boundary u = faces(u)", "a boundary rule cannot use 'faces'"},
         {U "let q = faces(u)\nboundary u = q", "a boundary rule cannot use 'faces'"},
@@ -101,7 +102,7 @@ static void wrong_models_are_refused_at_their_place(void **state)
         {U "fn f() { field w = 1; return w }\nboundary u = f()", "may not declare a field"},
         {U "field f at faces = 0\nboundary f = 0", "'f' is at faces, so it has no boundary rules"},
         {U "field f at (0.5, 0) = 0", "lies in its cells, or 'at faces'"},
-        {U "source u at (0, 0) += 1", "a 'source' on a mesh is not supported yet"},
+        {U "source u at (0, 0) += 1", "a source needs a grid"},
         {U "let volume = 1\nu = volume[X]", "a mesh has no shifts"},
         {"grid 4\nfield u = faces(1)", "unknown name 'faces'"},
         {"grid 4\nfield u = volume", "unknown name 'volume'"},

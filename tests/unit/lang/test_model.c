@@ -1,4 +1,5 @@
 // Compiling models: what is inferred from right ones, and what is said about wrong ones.
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -9,7 +10,7 @@ static hc_status compile(hc_arena *arena, hc_options options, hc_model **model, 
 {
     HC_CATCH(arena, err);
     options.model = "m.halo";
-    const hc_parsed_model parsed = hc_model_parse(arena, &options);
+    const hc_parsed_model parsed = hc_model_parse(arena, &options, NULL);
     *model = hc_model_lower(arena, &options, &parsed, NULL);
     return HC_OK;
 }
@@ -104,7 +105,6 @@ static void wrong_models_are_refused_at_their_place(void **state)
         {U "step { repeat until 1 max t { } }", "parameters and constants only"},
         {U "step { u = random(u) }", "cannot read a field"},
         {U "step { u = random() }", "1 to 8 arguments"},
-        {U "step { source u at ((1, 1), (2, 2)) += 1 }", "several points is not supported yet"},
         {U "use tuple\nlet q = dot((1, 2), (1, 2, 3))", "m.halo:4:9: called from here"},
         {"grid 2e9, 2e9, 2e9\nfield u = 0", "at most 4e18 cells"},
         {U "field v = [0 for a in 0..128]", "at most 128 fields"},
@@ -426,7 +426,7 @@ static void premises_say_when_to_compile_again(void **state)
     static const struct {
         int param;
         double breaks, holds;
-    } cases[] = {{RATE, 9, 8}, {MODE, 0, 2}, {REACH, 2, 1}, {POINT, 2.6, 2.4}, {LENGTH, 0, 5}};
+    } cases[] = {{RATE, 9, 8}, {MODE, 0, 2}, {REACH, 2, 1}, {POINT, INFINITY, 2.6}, {LENGTH, 0, 5}};
     for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {
         assert_false(holds_with(model, cases[k].param, cases[k].breaks));
         assert_true(holds_with(model, cases[k].param, cases[k].holds));

@@ -47,10 +47,10 @@ static const char *show_statements(hc_stmts statements);
 
 static const char *show_statement(const hc_stmt *stmt)
 {
-    static const char *const kinds[] = {
-        "grid", "mesh",     "precision", "param",   "field",  "scalar",  "let",
-        "fn",   "periodic", "rule",      "step",    "assign", "source",  "do",
-        "for",  "repeat",   "if",        "monitor", "stop",   "require", "output"};
+    static const char *const kinds[] = {"grid",   "mesh", "precision", "param",  "field", "scalar",
+                                        "let",    "fn",   "periodic",  "rule",   "step",  "assign",
+                                        "source", "do",   "for",       "repeat", "if",    "monitor",
+                                        "probe",  "stop", "require",   "output"};
     static const char *const rules[] = {"", " dirichlet", " neumann"};
     const char *text =
         join(join(kinds[stmt->kind], stmt->text ? stmt->text : ""), rules[stmt->rule]);
@@ -272,15 +272,11 @@ static void meshes_give_their_trees_or_their_mistakes(void **state)
         assert_contains(parse(cases[index][0]), cases[index][1]);
 }
 
-static void later_constructs_are_not_supported_yet(void **state)
+static void at_binds_more_loosely_than_if(void **state)
 {
     (void)state;
-    static const char *const cases[] = {
-        "monitor m = u at (0, 0)",
-        "step { probe p = u }",
-    };
-    for (size_t index = 0; index < COUNT(cases); index++)
-        assert_contains(parse(cases[index]), "not supported yet");
+    assert_contains(parse("grid 4\nprobe p = if a then u else v + 1 at 2 * q"),
+                    "probe p = (at (if a u (+ v 1)) (* 2 q))");
 }
 
 static void the_caret_is_under_the_mistake(void **state)
@@ -407,7 +403,7 @@ int main(void)
         cmocka_unit_test(statements_give_their_trees),
         cmocka_unit_test(mistakes_are_placed_and_explained),
         cmocka_unit_test(meshes_give_their_trees_or_their_mistakes),
-        cmocka_unit_test(later_constructs_are_not_supported_yet),
+        cmocka_unit_test(at_binds_more_loosely_than_if),
         cmocka_unit_test(the_caret_is_under_the_mistake),
         cmocka_unit_test(nesting_is_limited),
         cmocka_unit_test(files_are_read_as_editors_save_them),

@@ -22,7 +22,7 @@ static int free_arena(void **state)
 static hc_plan *plan_of(const char *text, bool gpu, int fuse)
 {
     const hc_options options = {.model_text = text};
-    const hc_parsed_model parsed = hc_model_parse(&arena, &options);
+    const hc_parsed_model parsed = hc_model_parse(&arena, &options, NULL);
     hc_model *model = hc_model_lower(&arena, &options, &parsed, NULL);
     const hc_target target = {
         gpu,     gpu ? 132 : 4, 32,
@@ -88,7 +88,7 @@ static void tiles_cover_a_block_once(void **state)
     for (int gpu = 0; gpu < 2; gpu++) {
         const hc_plan *plan = plan_of(text, gpu, 4);
         const hc_pass pass = steps_of(plan, true).actions.items[0].pass;
-        const hc_regions regions = hc_regions_of(plan, &pass, &(hc_box){{0}, {NX, NY, 1}});
+        const hc_regions regions = hc_regions_of(plan, &arena, &pass, &(hc_box){{0}, {NX, NY, 1}});
         int(*covered)[NX] = hc_arena_alloc(&arena, NY, sizeof *covered);
         for (hc_role role = HC_INTERIOR; role <= HC_RIM; role++) {
             const hc_boxes *boxes = role == HC_RIM ? &regions.rim : &regions.interior;

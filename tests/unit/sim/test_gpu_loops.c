@@ -138,11 +138,11 @@ static const outcome *assert_same_as_cpu(trial plan)
 #define MESH "mesh \"random\" size 12, 10 over 1, 1; boundary x: periodic; scalar knob = 1\n"
 
 static const char solver[] = MESH "use fv, cg\n"
-                                  "field p = 0; field d = 0\n"
-                                  "boundary: p dirichlet(y), d dirichlet(0)\n"
+                                  "field p = 0\n"
+                                  "boundary: p dirichlet(y)\n"
                                   "fn op(f) = 400 * f - laplace(f)\n"
-                                  "scalar count = cg(p, d, op, 1, 1e-3)\n"
-                                  "step { count = cg(p, d, op, 400 * p + t, knob) }\n"
+                                  "scalar count = cg(p, op, 1, 1e-3)\n"
+                                  "step { count = cg(p, op, 400 * p + t, knob) }\n"
                                   "monitor rounds = count\n";
 
 static void conjugate_gradients_run_at_the_top_level_and_in_a_step(void **state)
