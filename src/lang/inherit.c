@@ -19,6 +19,7 @@ static bool reads_inherited(const lineage *line, int position)
     const hc_model *model = line->l->model;
     const hc_variable *variable = &line->l->variables.items[position];
     bool found = line->variables[position];
+    if (variable->like) variable = &line->l->variables.items[variable->like];
     if (!variable->is_field || variable->slot == HC_TEMPORARY) return found;
     const hc_field *field = &model->fields.items[variable->slot];
     for (int side = 0; side < 2 * HC_AXES; side++)

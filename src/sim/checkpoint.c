@@ -125,13 +125,14 @@ static void put_state(const hc_sim *sim, hc_arena *arena, hc_checkpoint *checkpo
         hc_values_put_number(arena,
                              scalar->is_monitor ? &checkpoint->monitors : &checkpoint->scalars,
                              scalar->name, isnan(value) ? NAN : value);
-        if (!scalar->is_monitor && (scalar->changes || scalar->given))
+        if (!scalar->is_monitor && (scalar->changes || scalar->written))
             hc_values_put_number(arena, &checkpoint->kept, scalar->name, 1);
     }
     for (int g = 0; g < model->field_groups; g++) {
         const hc_group *group = &model->output_groups.items[g];
+        const bool was_kept = hc_values_find(&sim->past.loads, group->name) || hc_values_find(&sim->past.resumption.checkpoint.kept, group->name);
         for (int f = group->first; f < group->first + group->count; f++)
-            if (model->fields.items[f].changes || model->fields.items[f].given)
+            if (model->fields.items[f].changes || model->fields.items[f].written || was_kept)
                 hc_values_put_number(arena, &checkpoint->kept, group->name, 1);
     }
 }
@@ -210,7 +211,7 @@ hc_status hc_sim_restore(hc_sim *sim, hc_error *err)
             return hc_fail(err, HC_INVALID, "%s has no value for '%s', which the settings now need",
                            path, scalar->name);
         sim->registers->values[k] = value->number;
-        scalar->given = true;
+        scalar->written = !scalar->given;
     }
     const double since_step = hc_values_number(&then->facts, "since_step");
     if (!(since_step >= 0 && since_step <= (double)then->step && then->step <= HC_MAX_STEPS))

@@ -60,15 +60,16 @@ static hc_status carry_over(hc_sim *from, hc_sim *to, const char *name, hc_error
         HC_TRY(hc_sim_visit_group(
             from, &(hc_group){NULL, f, 1, .at_faces = model->fields.items[f].at_faces}, hand_over,
             &(heir){to, f}, err));
-        to->setup->model->fields.items[f].given =
-            model->fields.items[f].given || model->fields.items[f].changes;
+        to->setup->model->fields.items[f].written =
+            model->fields.items[f].written || model->fields.items[f].changes;
     }
     for (int k = 0; k < model->scalars.count; k++)
-        to->setup->model->scalars.items[k].given =
-            model->scalars.items[k].given || model->scalars.items[k].changes;
+        to->setup->model->scalars.items[k].written =
+            model->scalars.items[k].written || model->scalars.items[k].changes;
     memcpy(to->registers->values, from->registers->values, model->scalars.count * sizeof(double));
     memcpy(to->monitors, from->monitors, model->monitors.count * sizeof(double));
     memcpy(to->monitor_known, from->monitor_known, model->monitors.count * sizeof(bool));
+    hc_sim_listen(to, from->listener, from->listeners_data);
     to->now = from->now;
     to->now.registers = to->registers->values;
 
@@ -146,7 +147,8 @@ static hc_status set_param(hc_sim *sim, hc_param *param, double value, hc_error 
     const hc_param before = *param;
     const double old_value = hc_node_of(&model->graph, param->leaf)->value;
     give(model, param, value, (hc_edge){0});
-    if (hc_model_premises_hold(model)) return HC_OK;
+    if (hc_model_premises_hold(model))
+        return hc_sim_place_points(sim, err) ? hc_sim_break(sim, err) : HC_OK;
     give(model, param, old_value, before.fallback);
     return compile_again(sim, param->name, value, err);
 }
@@ -170,7 +172,7 @@ static hc_status set(hc_sim *sim, const char *name, double value, hc_error *err)
             return hc_fail(err, HC_INVALID, "'dt' must be positive, not %s",
                            hc_format_number(value).text);
         sim->registers->values[k] = value;
-        model->scalars.items[k].given = true;
+        model->scalars.items[k].written = true;
         return k == HC_DT ? hc_sim_adopt_dt(sim, err) : HC_OK;
     }
     HC_CATCH(&sim->setup->arena, err);

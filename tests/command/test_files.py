@@ -287,18 +287,6 @@ def test_a_limit_on_file_size_stops_the_run(halocline, tmp_path):
     assert not (tmp_path / "runs").exists()
 
 
-@pytest.fixture
-def small_disk(tmp_path):
-    """A file system of 1 MiB, where mounting is allowed."""
-    disk = tmp_path / "disk"
-    disk.mkdir()
-    mount = ["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", disk]
-    if subprocess.run(mount, capture_output=True, check=False).returncode:
-        pytest.skip("cannot mount a file system")
-    yield disk
-    subprocess.run(["umount", disk], check=True)
-
-
 @pytest.mark.parametrize("ranks", [1, 3])
 def test_a_disk_that_fills_keeps_only_whole_files(halocline, small_disk, ranks):
     model = halocline.write("endless.halo", ENDLESS)

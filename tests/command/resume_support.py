@@ -1,0 +1,60 @@
+"""What the tests of long runs share: a model, and ways to watch a run and compare its files."""
+
+import subprocess
+
+import h5py
+import pytest
+
+# Adaptive dt, probes, tuples, both kinds of monitor, and state that only the start computes.
+DRUM = """\
+grid 24, 18
+param gain = 0.3
+param stiffness = 1
+field u = exp(-((i - 9)^2 + (j - 7)^2) / 8)
+field v = 0
+field u0 = u
+field c = stiffness * (1 + i / 50)
+scalar work = 0
+boundary periodic
+step {
+  dt = gain / (1 + max(abs(u)))
+  v += dt * c * (u[X] + u[-X] + u[Y] + u[-Y] - 4 * u)
+  u += dt * v
+  work += dt
+  monitor speed = rms(v)
+  probe line = u at [(2.25 + 4 * q, 5.5) for q in 0..5]
+  probe pair = (u, v) at (11.3, 8)
+}
+monitor moved = rms(u - u0)
+"""
+ONE_CORE = ("--backend", "cpu", "--threads", 1)
+
+
+def snapshot_name(step):
+    return f"step-{step:09}.vtkhdf"
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def datasets(path):
+    """The bytes and shapes of the datasets at the top of an HDF5 file."""
+    with h5py.File(path) as file:
+        found = {name: item for name, item in file.items() if isinstance(item, h5py.Dataset)}
+        return {name: (item.shape, item[...].tobytes()) for name, item in found.items()}
+
+
+def assert_same_results(folder, unbroken):
+    """The same monitors and probes, and the same arrays in each snapshot of the unbroken run."""
+    assert (folder / "monitors.csv").read_text() == (unbroken / "monitors.csv").read_text()
+    for path in [*unbroken.glob("*.vtkhdf"), *unbroken.glob("probes.h5")]:
+        assert datasets(folder / path.name) == datasets(path), path.name
+    assert not [*folder.glob("*.partial"), *folder.glob("*.open"), *folder.glob("run.start")]
+
+
+def await_file(process, path):
+    """Returns once the file is there. The process must outlast the wait."""
+    while not path.exists():
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.wait(0.002)
