@@ -157,7 +157,8 @@ static int spawn(const char *compiler, const workspace *work, pid_t *child)
                                              S_IRUSR | S_IWUSR);
     if (!error) error = posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
     posix_spawnattr_t attributes = deaf_to_interrupts();
-    if (!error) error = posix_spawn(child, compiler, &files, &attributes, (char **)arguments, environ);
+    if (!error)
+        error = posix_spawn(child, compiler, &files, &attributes, (char **)arguments, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     return error;

@@ -43,6 +43,7 @@ hc_status hc_draft_create(const char *path, const void *bytes, size_t count, int
     // Open MPI names a semaphore after the file, so the name must differ between jobs.
     if (snprintf(draft->text, PATH_MAX, "%s.%d" HC_DRAFT_SUFFIX, path, (int)getpid()) >= PATH_MAX)
         return hc_write_outcome(path, ENAMETOOLONG, err);
+    unlink(draft->text); // in a container, a killed run may have had the same number
     const int descriptor = create(draft->text);
     if (descriptor < 0) return hc_write_outcome(path, errno, err);
 
@@ -79,6 +80,11 @@ static int sync_path(const char *path)
 hc_status hc_file_sync(const char *path, hc_error *err)
 {
     return hc_write_outcome(path, sync_path(path), err);
+}
+
+hc_status hc_file_rename(const char *from, const char *to, hc_error *err)
+{
+    return hc_write_outcome(to, rename(from, to) ? errno : 0, err);
 }
 
 hc_status hc_draft_publish(const hc_path *draft, const char *path, hc_error *err)

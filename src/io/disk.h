@@ -20,6 +20,8 @@ hc_status hc_write_outcome(const char *path, int number, hc_error *err);
 /// Returns once all that this node has written to the file is on the disk.
 hc_status hc_file_sync(const char *path, hc_error *err);
 
+hc_status hc_file_rename(const char *from, const char *to, hc_error *err);
+
 /// Ends the name of a file that is still being written: NAME.PID.partial.
 #define HC_DRAFT_SUFFIX ".partial"
 

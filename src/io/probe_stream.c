@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -87,7 +86,7 @@ static hc_status move(hc_probe_stream *stream, const hc_path *from, const hc_pat
 {
     if (from && rows == stream->layout.rows) {
         HC_TRY(hc_file_sync(from->text, err));
-        return hc_write_outcome(to->text, rename(from->text, to->text) ? errno : 0, err);
+        return hc_file_rename(from->text, to->text, err);
     }
     stream->copy.first_step = stream->layout.first_step;
     stream->copy.rows = rows;
@@ -98,7 +97,8 @@ static hc_status move(hc_probe_stream *stream, const hc_path *from, const hc_pat
         unlink(draft.text);
         return err->status;
     }
-    HC_TRY(hc_draft_publish(&draft, to->text, err));
+    HC_TRY(from ? hc_draft_publish(&draft, to->text, err)
+                : hc_file_rename(draft.text, to->text, err));
     if (from && from != to) unlink(from->text);
     const hc_probe_layout old = stream->layout;
     stream->layout = stream->copy;

@@ -210,7 +210,7 @@ static hc_status seal(const hc_snapshot_writer *writer, hc_error *err)
     HC_TRY(hc_draft_write(draft, path, &writer->checksum, sizeof writer->checksum,
                           writer->places.seal, err));
     if (!writer->snapshot.is_expendable) return hc_draft_publish(draft, path, err);
-    return hc_write_outcome(path, rename(draft->text, path) ? errno : 0, err);
+    return hc_file_rename(draft->text, path, err);
 }
 
 hc_status hc_snapshot_finish(hc_snapshot_writer *writer, hc_error *err)

@@ -177,7 +177,8 @@ const hc_source *hc_model_source(hc_arena *arena, const hc_options *options)
                                : hc_source_open_model(arena, path);
 }
 
-hc_parsed_model hc_model_parse(hc_arena *arena, const hc_options *options, hc_data_source *data_source)
+hc_parsed_model hc_model_parse(hc_arena *arena, const hc_options *options,
+                               hc_data_source *data_source)
 {
     const hc_source *source = hc_model_source(arena, options);
     hc_parsed_model parsed = {hc_model_name(arena, options->model ? options->model : source->path),

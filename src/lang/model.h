@@ -38,7 +38,7 @@ typedef struct {
     bool is_monitor;
     bool changes;   ///< the step assigns it
     bool given;     ///< its value comes from a snapshot
-    bool written; ///< as for a field
+    bool written;   ///< as for a field
     hc_edge stored; ///< the HC_OP_SCALAR of it
 } hc_scalar;
 

@@ -130,7 +130,8 @@ static void put_state(const hc_sim *sim, hc_arena *arena, hc_checkpoint *checkpo
     }
     for (int g = 0; g < model->field_groups; g++) {
         const hc_group *group = &model->output_groups.items[g];
-        const bool was_kept = hc_values_find(&sim->past.loads, group->name) || hc_values_find(&sim->past.resumption.checkpoint.kept, group->name);
+        const bool was_kept = hc_values_find(&sim->past.loads, group->name) ||
+                              hc_values_find(&sim->past.resumption.checkpoint.kept, group->name);
         for (int f = group->first; f < group->first + group->count; f++)
             if (model->fields.items[f].changes || model->fields.items[f].written || was_kept)
                 hc_values_put_number(arena, &checkpoint->kept, group->name, 1);

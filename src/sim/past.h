@@ -13,6 +13,8 @@ typedef struct {
     hc_values loads;     ///< that the first run was given
     const char *changes; ///< of settings, by all resumed runs so far; or NULL
 
+    bool has_new_settings; ///< apart from those of the length and the reports
+
     bool is_surveyed; ///< and so the rest is known
     hc_values inputs;
     uint64_t mesh_checksum;
@@ -26,6 +28,11 @@ void hc_list_libraries(hc_arena *arena, const hc_stmts *functions, hc_values *li
 
 /// Keeps the loads of a run that starts.
 hc_status hc_past_note_loads(hc_past *past, const hc_options *options, hc_error *err);
+
+/// Completes `joined`, a copy of `given`, from the checkpoint, whose model it must name. One rank
+/// `vouches` for the files that only the checkpoint names.
+hc_status hc_past_join_options(hc_past *past, const hc_options *given, bool vouches,
+                               hc_options *joined, hc_error *err);
 
 /// Builds the simulation that goes on from `options->resume`, with the earlier run's options where
 /// it gives none. `*built` is to be destroyed even after a failure. Collective.

@@ -83,7 +83,15 @@ def test_a_mesh_goes_on_with_the_same_bits_and_no_other(halocline, tmp_path, bac
 @pytest.mark.parametrize(
     ("name", "checksums"),
     [
-        ("grid", {"u": "12686c859ffcc118", "v": "9926a92078717db1", "u0": "e1c2f27f1bcbaf66", "weight": "75b085f95b707808"}),
+        (
+            "grid",
+            {
+                "u": "12686c859ffcc118",
+                "v": "9926a92078717db1",
+                "u0": "e1c2f27f1bcbaf66",
+                "weight": "75b085f95b707808",
+            },
+        ),
         ("mesh", {"u": "13904e3888d2b24f", "flux": "a46e4a7bccb0b246"}),
     ],
 )

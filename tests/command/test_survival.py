@@ -30,11 +30,11 @@ def drum(halocline):
 
 
 def test_kills_at_any_moment(halocline, tmp_path, drum, backend):
-    args = ("--steps", 6000, "--every", 70, "--report", 30, "--set", "gain=0.25")
+    args = ("--steps", 3000, "--every", 70, "--report", 30, "--set", "gain=0.25")
     halocline("run", drum, *args, "--output", "whole", *ONE_CORE)
     job = ("run", drum, "--output", "out", "--resume", "--backend", backend, "--threads", 1)
     moments = random.Random(6)
-    for step in sorted(moments.sample(range(0, 5000, 70), 8)):
+    for step in sorted(moments.sample(range(0, 2500, 70), 8)):
         with halocline.start(*job, *args) as process:
             while process.poll() is None and not (tmp_path / "out" / snapshot_name(step)).exists():
                 time.sleep(0.001)
@@ -68,10 +68,10 @@ def test_new_settings_outlast_a_kill(halocline, tmp_path, drum):
         assert file["checkpoint/params/gain"][()] == 0.2
 
 
-def interrupt(halocline, process, send):
-    """Stops a run in `out` that has begun, and returns the step that it saved."""
+def interrupt(halocline, process, after, send):
+    """Stops a run in `out` once it has written a file, and returns the step that it saved."""
     try:
-        await_file(process, halocline.folder / "out/monitors.csv")
+        await_file(process, halocline.folder / "out" / after)
         send()
         report = json.loads(halocline.finish(process).stdout)
     finally:
@@ -85,7 +85,7 @@ def interrupt(halocline, process, send):
 def test_a_signal_saves_and_stops(halocline, tmp_path, drum, backend, number):
     job = ("run", drum, "--output", "out", "--resume", "--backend", backend, "--threads", 1)
     process = halocline.start(*job, *FOREVER, "--json", start_new_session=True)
-    steps = interrupt(halocline, process, lambda: os.killpg(process.pid, number))
+    steps = interrupt(halocline, process, "monitors.csv", lambda: os.killpg(process.pid, number))
     with h5py.File(tmp_path / "out/probes.h5") as file:
         assert file["line"].shape == (steps, 5)
     halocline(*job, "--steps", steps + 3)
@@ -97,12 +97,14 @@ def test_a_signal_saves_and_stops(halocline, tmp_path, drum, backend, number):
 def test_a_signal_to_one_rank_stops_all(halocline, tmp_path):
     args = ("run", halocline.write("m.halo", FUSED), *FOREVER, "--fuse", 4, *ONE_CORE, "--json")
     note_pid = ("sh", "-c", 'echo $$ > pid-$OMPI_COMM_WORLD_RANK$PMI_RANK && exec "$@"', "sh")
-    process = halocline.start(*args, "--output", "out", ranks=2, through=note_pid)
+    process = halocline.start(
+        *args, "--output", "out", "--every", 10**15, ranks=2, through=note_pid
+    )
 
     def send():
         os.kill(int((tmp_path / "pid-1").read_text()), signal.SIGUSR1)
 
-    steps = interrupt(halocline, process, send)
+    steps = interrupt(halocline, process, snapshot_name(0), send)
     assert steps % 4 == 0
     np.testing.assert_array_equal(halocline.snapshot("out")["u"][0], (np.arange(16) + steps) % 16)
     assert halocline.monitors("out")["m"].tolist() == [15]

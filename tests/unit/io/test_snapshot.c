@@ -9,6 +9,7 @@
 
 #include "comm/file.h"
 #include "io/archive.h"
+#include "io/checksum.h"
 #include "io/snapshot.h"
 
 typedef struct {
@@ -185,6 +186,17 @@ static void a_box_may_lie_beyond_32_bits(void **state)
     close(descriptor);
 }
 
+static void the_last_cell_of_a_huge_grid_has_its_own_index(void **state)
+{
+    (void)state;
+    const int64_t side = 1295, last = side * side * side - 1;
+    const hc_box corner = {{side - 1, side - 1, side - 1}, {side, side, side}};
+    const hc_piece piece = {3, {side, side, side}, sizeof(float), &corner, 1};
+    const float marker = 42;
+    assert_true(hc_checksum_in_file(&piece, &marker, 8, 1) ==
+                hc_checksum_bytes(&marker, sizeof marker, 8 + 4 * last));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -193,6 +205,7 @@ int main(void)
         cmocka_unit_test(a_failure_reaches_all_ranks_and_leaves_nothing),
         cmocka_unit_test(a_flipped_bit_anywhere_is_damage),
         cmocka_unit_test(a_box_may_lie_beyond_32_bits),
+        cmocka_unit_test(the_last_cell_of_a_huge_grid_has_its_own_index),
     };
     return cmocka_run_group_tests(tests, open_scratch, close_scratch);
 }
