@@ -38,3 +38,11 @@ void hc_array_close(hc_array *array);
 /// piece's, in NumPy order, with any components last. With `values` NULL, only checks all that.
 hc_status hc_array_read(const char *path, const char *dataset, const char *name,
                         const hc_piece *piece, void *values, hc_error *err);
+
+/// The same in steps, for several pieces. The caller closes `*array`, even after a failure.
+hc_status hc_array_open_whole(const char *path, const char *dataset, const char *name,
+                              const hc_piece *piece, hc_array **array, hc_error *err);
+hc_status hc_array_read_piece(hc_array *array, const hc_piece *piece, void *values, hc_error *err);
+
+/// As in Fortran's order, so that pieces are best cut across x.
+bool hc_array_has_x_slowest(const hc_array *array);

@@ -114,28 +114,43 @@ static hc_status read_box(hc_stored *stored, const hc_piece *piece, const hc_box
     return HC_OK;
 }
 
-static hc_status read_piece(hc_stored *stored, const hc_piece *piece, char *values, hc_error *err)
+hc_status hc_array_read_piece(hc_array *array, const hc_piece *piece, void *values, hc_error *err)
 {
+    char *next = values;
     double *wide = malloc(SLAB_VALUES * sizeof *wide);
     hc_status status = wide ? HC_OK : hc_fail_memory(err);
     for (int b = 0; !status && b < piece->box_count; b++) {
-        status = read_box(stored, piece, &piece->boxes[b], wide, values, err);
-        values += hc_box_cells(&piece->boxes[b]) * hc_bytes_per_cell(piece);
+        status = read_box((hc_stored *)array, piece, &piece->boxes[b], wide, next, err);
+        next += hc_box_cells(&piece->boxes[b]) * hc_bytes_per_cell(piece);
     }
     free(wide);
     return status;
 }
 
-hc_status hc_array_read(const char *path, const char *dataset, const char *name,
-                        const hc_piece *piece, void *values, hc_error *err)
+bool hc_array_has_x_slowest(const hc_array *array)
+{
+    return ((const hc_stored *)array)->fortran_order;
+}
+
+hc_status hc_array_open_whole(const char *path, const char *dataset, const char *name,
+                              const hc_piece *piece, hc_array **array, hc_error *err)
 {
     const int64_t *size = piece->size;
     const array_box whole = in_array(piece, &(hc_box){.hi = {size[0], size[1], size[2]}});
     const hc_array_request request = {path, dataset, .rank = whole.rank, .shape = whole.hi};
     hc_stored *stored;
+    *array = NULL;
     HC_TRY(hc_stored_open(&request, name, &stored, err));
-    hc_status status = check_shape(&stored->array, &request, piece, err);
-    if (!status && values) status = read_piece(stored, piece, values, err);
-    hc_array_close(&stored->array);
+    *array = &stored->array;
+    return check_shape(*array, &request, piece, err);
+}
+
+hc_status hc_array_read(const char *path, const char *dataset, const char *name,
+                        const hc_piece *piece, void *values, hc_error *err)
+{
+    hc_array *array;
+    hc_status status = hc_array_open_whole(path, dataset, name, piece, &array, err);
+    if (!status && values) status = hc_array_read_piece(array, piece, values, err);
+    hc_array_close(array);
     return status;
 }

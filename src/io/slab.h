@@ -7,8 +7,9 @@
 typedef struct {
     const hc_piece *piece;
     int64_t max_cells;
-    hc_box box;    ///< the current slab; empty after the last
-    int64_t first; ///< how many of the piece's cells precede it
+    bool x_slowest; ///< may be set too, for values that lie in the opposite order
+    hc_box box;     ///< the current slab; empty after the last
+    int64_t first;  ///< how many of the piece's cells precede it
     int box_index;
     int64_t done_in_box;
 } hc_slab;

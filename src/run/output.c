@@ -206,7 +206,7 @@ hc_status hc_output_report(hc_output *output, hc_error *err)
     return hc_comm_agree(output->comm, status, err);
 }
 
-static hc_status close_probes(hc_output *output, hc_error *err)
+hc_status hc_output_close_probes(hc_output *output, hc_error *err)
 {
     if (!hc_comm_any(output->comm, output->probes)) return HC_OK;
     hc_sim_listen(output->sim, NULL, NULL);
@@ -215,18 +215,12 @@ static hc_status close_probes(hc_output *output, hc_error *err)
     return hc_output_enter(output, status, HC_PROBES_NAME, &output->result->probes, err);
 }
 
-hc_status hc_output_conclude(hc_output *output, hc_error *err)
-{
-    HC_TRY(close_probes(output, err));
-    return hc_output_draw(output, err);
-}
-
 hc_status hc_output_close(hc_output *output, hc_status status, hc_error *err)
 {
     if (!output) return status;
     hc_error late = {HC_OK};
     hc_output_collect(output, true, &late);
-    close_probes(output, &late);
+    hc_output_close_probes(output, &late);
     // An interrupted run may have only the one snapshot, which may yet be damaged.
     if (output->leads && (output->has_saved || !status) && !output->result->interrupted)
         unlinkat(dirfd(output->folder.listing), HC_START_NAME, 0);

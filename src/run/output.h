@@ -29,8 +29,11 @@ hc_status hc_output_last_snapshot(hc_output *output, hc_error *err);
 /// Makes the snapshot that was last taken appear, if it is on the disk or if we are to `wait`.
 hc_status hc_output_collect(hc_output *output, bool wait, hc_error *err);
 
-/// Completes the probes' file, and draws the picture if the library was built with cairo.
-hc_status hc_output_conclude(hc_output *output, hc_error *err);
+/// Makes the probes' file appear, if there are any.
+hc_status hc_output_close_probes(hc_output *output, hc_error *err);
+
+/// Draws the picture, if the library was built with cairo.
+hc_status hc_output_draw(hc_output *output, hc_error *err);
 
 /// Saves what can be after a failure. Returns `status` if that is one, and otherwise how closing
 /// went. Accepts NULL.

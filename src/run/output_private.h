@@ -52,9 +52,6 @@ hc_status hc_output_measure(hc_output *output, int64_t *bytes, hc_error *err);
 /// Writes the record of how this run was started. Collective.
 hc_status hc_output_record_start(hc_output *output, bool has_snapshot, hc_error *err);
 
-/// Collective.
-hc_status hc_output_draw(hc_output *output, hc_error *err);
-
 // On rank 0, in a folder that it has claimed.
 
 /// Fails if the folder is no longer as the simulation found it.

@@ -97,7 +97,8 @@ static hc_status advance_to_end(hc_runner *run, hc_error *err)
     }
     run->result->interrupted = !hc_schedule_has_ended(&run->schedule);
     HC_TRY(collect(run, true, err));
-    return write_output(run, hc_output_conclude, err);
+    HC_TRY(write_output(run, hc_output_close_probes, err));
+    return run->options->no_picture ? HC_OK : write_output(run, hc_output_draw, err);
 }
 
 static void measure_rates(const hc_runner *run)

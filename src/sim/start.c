@@ -18,11 +18,10 @@ static void take_component(const hc_piece *piece, const void *all, int component
             ((double *)one)[k] = ((const double *)all)[k * stride + component];
 }
 
-static hc_status load_part(hc_storage *storage, const hc_load *load, const hc_group *group,
+static hc_status load_part(hc_storage *storage, hc_array *array, const hc_group *group,
                            const hc_walk *walk, hc_error *err)
 {
-    const hc_status status =
-        hc_array_read(load->path, load->dataset, load->field, &walk->part, walk->all, err);
+    const hc_status status = hc_array_read_piece(array, &walk->part, walk->all, err);
     HC_TRY(hc_comm_agree(storage->setup->comm, status, err));
     for (int c = 0; c < group->count; c++) {
         if (!storage->setup->model->fields.items[group->first + c].given) continue;
@@ -48,9 +47,14 @@ static hc_status load_field(hc_sim *sim, const hc_load *load, hc_error *err)
     hc_walk walk;
     hc_walk_begin(&walk, sim->setup, group, false);
     HC_TRY(hc_walk_allocate(&walk, err));
-    hc_status status = HC_OK;
+    hc_array *array;
+    hc_status status =
+        hc_array_open_whole(load->path, load->dataset, load->field, &walk.whole, &array, err);
+    walk.slab.x_slowest = !status && hc_array_has_x_slowest(array);
+    status = hc_comm_agree(sim->setup->comm, status, err);
     while (!status && hc_walk_next(&walk))
-        status = load_part(&sim->storage, load, group, &walk, err);
+        status = load_part(&sim->storage, array, group, &walk, err);
+    hc_array_close(array);
     free(walk.all);
     return status;
 }

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-// Each slab costs some messages, and of a file that is loaded, opening it again.
+// Each slab costs some messages among all ranks.
 enum { LEAST_SLAB_BYTES = 1 << 21, MOST_SLABS = 32 };
 
 int hc_array_holding(const hc_model *model, int output)

@@ -41,7 +41,7 @@ def peaks(halocline, *args, **options):
 def test_a_rank_holds_little_more_than_its_share(halocline, tmp_path):
     model = halocline.write("m.halo", "grid 4, 4, 4\nprecision f32\nfield u = (0, 0)\n")
     values = np.random.default_rng(1).random((160, 250, 256, 2), dtype="f4")
-    np.save(tmp_path / "u.npy", values)
+    np.save(tmp_path / "u.npy", np.asfortranarray(values))
     # The first run's peak may be the compiler's.
     tiny = [peaks(halocline, model, ranks=2) for _ in range(2)][-1]
     args = ("--size", "256x250x160", "--split", "2x1x1", "--load", "u=u.npy")

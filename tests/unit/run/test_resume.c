@@ -32,7 +32,8 @@ static hc_sim *resume(const char *steps)
 static void finish(hc_sim *sim, double u[3])
 {
     hc_run_result result;
-    assert_ok(hc_run(sim, NULL, &result, &err), err);
+    assert_ok(hc_run(sim, &(hc_run_options){.no_picture = true}, &result, &err), err);
+    assert_null(result.picture);
     assert_string_equal(result.folder, folder);
     assert_ok(hc_sim_gather(sim, "u", u, &err), err);
     hc_run_result_free(&result);
