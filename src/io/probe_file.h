@@ -31,9 +31,9 @@ typedef struct {
     int64_t *offsets; ///< the caller's, with room for each track
 } hc_probe_layout;
 
-/// Creates the draft of `path` and fills in the offsets. Rows take no space until they are written.
+/// Creates a draft of `path`, and gives its `name` and the offsets. Rows take no space until written.
 hc_status hc_probe_file_create(const char *path, const hc_probe_set *set, hc_probe_layout *layout,
-                               hc_path *draft, hc_error *err);
+                               hc_path *name, hc_error *err);
 
 /// Whether the file is one of these very probes; if so, fills in all of `layout`.
 bool hc_probe_file_inspect(const char *path, const hc_probe_set *set, hc_probe_layout *layout);

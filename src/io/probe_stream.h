@@ -20,8 +20,8 @@ typedef struct {
 } hc_probe_outlook;
 
 /// Goes on from the rows before `step` that a run has left in the folder, under either name. If
-/// there is such a file but it lacks them, or has other probes, `*stream` is NULL.
-hc_status hc_probe_stream_open(const hc_probe_outlook *outlook, hc_probe_stream **stream,
+/// there is such a file but it lacks them, or has other probes, `*opened` is NULL.
+hc_status hc_probe_stream_open(const hc_probe_outlook *outlook, hc_probe_stream **opened,
                                hc_error *err);
 
 /// The steps that were done before the first row.

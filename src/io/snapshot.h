@@ -39,9 +39,9 @@ hc_status hc_snapshot_probe(hc_comm *comm, const char *path, hc_error *err);
 typedef struct hc_snapshot_writer hc_snapshot_writer;
 
 /// Takes the arrays and the checkpoint as they are now, and leaves the rest to a thread. All else
-/// that `snapshot` points to must last. `*writer` is NULL after a failure. Collective.
+/// that `snapshot` points to must last. `*begun` is NULL after a failure. Collective.
 hc_status hc_snapshot_begin(hc_comm *comm, const char *path, const hc_snapshot *snapshot,
-                            hc_snapshot_writer **writer, hc_error *err);
+                            hc_snapshot_writer **begun, hc_error *err);
 
 /// Whether finishing would have to wait for some rank's thread. Collective.
 bool hc_snapshot_is_busy(const hc_snapshot_writer *writer);
