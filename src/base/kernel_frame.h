@@ -12,6 +12,7 @@ typedef struct {
     int x0, x1, y0, y1, z0, z1;
     int block;    ///< among the card's
     int first[3]; ///< the global index of that block's first cell
+    int near;     ///< in a rim: a bit for each axis that the walls, zones and sources in reach test
 } hc_tile;
 
 typedef struct {

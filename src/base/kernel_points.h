@@ -28,8 +28,8 @@ HC_INLINE hc_u32 hc_point_hash(int i, int j, int k)
 /// The cell's entry in that layer, or 0.
 HC_INLINE int hc_find_entry(const hc_point_table *table, int layer, int i, int j, int k)
 {
-    if (k < table->lo[2] || k >= table->hi[2] || j < table->lo[1] || j >= table->hi[1] ||
-        i < table->lo[0] || i >= table->hi[0])
+    const int *lo = table->lo, *hi = table->hi;
+    if ((i < lo[0]) | (i >= hi[0]) | (j < lo[1]) | (j >= hi[1]) | (k < lo[2]) | (k >= hi[2]))
         return 0;
     for (hc_u32 place = hc_point_hash(i, j, k);; place++) {
         const hc_point_slot *slot = table->slots + (place & table->mask);

@@ -26,7 +26,9 @@ static hc_status list_gpus(hc_visible_gpus *visible, hc_error *err)
     int count, current = -1;
     HC_TRY(hc_cuda_driver_load(&cu, err));
     HC_TRY(count_gpus(cu, &count, err));
-    cu->cuCtxGetDevice(&current);
+    cu_context context = NULL;
+    cu->cuCtxGetCurrent(&context);
+    if (context) cu->cuCtxGetDevice(&current);
     for (; visible->count < hc_lesser(count, HC_MAX_VISIBLE_GPUS); visible->count++) {
         hc_gpu *gpu = &visible->gpus[visible->count];
         char name[128] = "";

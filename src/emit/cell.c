@@ -160,7 +160,10 @@ void hc_print_operation(const hc_printer *p, int member)
                        node->slot & HC_MINUS_ADDEND ? ", -" : ", ");
     } else if (node->op == HC_OP_SELECT) {
         hc_text_add(p->text, "hc_select_%s", type);
-        PRINT_OPERANDS(")", "(", " != 0, ", ", ");
+        const hc_node *test = hc_node_of(p->plan->graph, node->args[0]);
+        const bool may_fold = p->is_by_axis && hc_is_fixed_place(test) && test->op != HC_OP_FIND;
+        hc_text_add(p->text, may_fold ? "(IS_NEAR(%u) && " : "(", test->axes);
+        PRINT_OPERANDS(")", "", " != 0, ", ", ");
     } else if (node->op >= HC_OP_ADD && node->op <= HC_OP_UNEQUAL) {
         const bool compares = hc_is_comparison(node->op);
         if (compares) hc_text_add(p->text, "(%s)(", type);

@@ -10,6 +10,7 @@ typedef struct hc_printer {
     hc_text *text;
     /// Prints operand `k` of `user`; NULL for a grid's drivers.
     void (*print_operand)(const struct hc_printer *printer, int user, int k);
+    bool is_by_axis; ///< as the variant is
 } hc_printer;
 
 static inline const hc_node *hc_member_node(const hc_printer *printer, int member)

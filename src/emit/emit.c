@@ -60,8 +60,9 @@ static void print_settings(const hc_printer *p, const hc_variant *variant)
     if (plan->target.gpu) {
         PRINT("enum { LANE_ROWS = %d, WARPS = %d, AHEAD = %d, UNROLLING = %d };\n",
               shape->lane_rows, shape->warps, shape->ahead, hc_unrolling(p->schedule, shape));
-        PRINT("enum { GROUPS = %d, FLAT = %d, RAGGED = %d };\n", shape->groups,
-              p->schedule->driver == HC_FLAT_GPU, variant->role != HC_INTERIOR);
+        PRINT("enum { GROUPS = %d, FLAT = %d, RAGGED = %d, BY_AXIS = %d };\n", shape->groups,
+              p->schedule->driver == HC_FLAT_GPU, variant->role != HC_INTERIOR,
+              variant->is_by_axis);
     } else {
         PRINT("enum { LOOPS = %d };\n", p->schedule->loops.count);
     }
@@ -196,7 +197,21 @@ static void print_tap(const hc_printer *p, const hc_loop *loop, const hc_tap *ta
     PRINT(", %d, %d);\n", tap->left, tap->right);
 }
 
-static void print_loop(const hc_printer *p, int position)
+// A confined field is stored only near its zone.
+static void print_store(const hc_printer *p, const hc_pass *pass, int member)
+{
+    const hc_graph *graph = p->plan->graph;
+    PRINT("        ");
+    for (int s = 0; p->is_by_axis && pass->is_rims && s < pass->stores; s++) {
+        const hc_node *store = hc_node_of(graph, pass->sinks.items[s]);
+        if (pass->is_rims[s] && store->slot == hc_member_node(p, member)->slot)
+            PRINT("if (IS_NEAR(%u)) ",
+                  hc_node_of(graph, hc_node_of(graph, store->args[0])->args[0])->axes);
+    }
+    PRINT("STORE(%s);\n", NAME(member));
+}
+
+static void print_loop(const hc_printer *p, const hc_pass *pass, int position)
 {
     const hc_loop *loop = &p->schedule->loops.items[position];
     PRINT("{\n    LOOP(%d, %d, %d, ", loop->lag, loop->reach.cells[0][0], loop->reach.cells[0][1]);
@@ -216,7 +231,7 @@ static void print_loop(const hc_printer *p, int position)
     for (int n = 0; n < loop->members.count; n++) {
         const int m = loop->members.items[n];
         const char *reduction = hc_reduction_name(hc_member_node(p, m));
-        if (hc_member_node(p, m)->op == HC_OP_STORE) PRINT("        STORE(%s);\n", NAME(m));
+        if (hc_member_node(p, m)->op == HC_OP_STORE) print_store(p, pass, m);
         if (hc_member_node(p, m)->op == HC_OP_SAMPLE)
             PRINT("        SAMPLE(%s, %d);\n", NAME(m), hc_member_node(p, m)->slot);
         if (reduction) PRINT("        ADD_%s(%s, %s);\n", reduction, hc_member_type(p, m), NAME(m));
@@ -228,7 +243,9 @@ static void print_loop(const hc_printer *p, int position)
 static void print_section(const void *context, const char *name, hc_text *text)
 {
     const emitter *e = context;
-    const hc_printer printer = {e->printer.plan, e->printer.schedule, text}, *p = &printer;
+    const hc_printer printer = {e->printer.plan, e->printer.schedule, text,
+                                .is_by_axis = e->variant->is_by_axis},
+                     *p = &printer;
     if (!strcmp(name, "settings")) print_settings(p, e->variant);
     if (!strcmp(name, "arguments")) print_arguments(p);
     if (!strcmp(name, "prefetch")) print_prefetch(p);
@@ -238,7 +255,7 @@ static void print_section(const void *context, const char *name, hc_text *text)
     if (!strcmp(name, "seams")) print_seams(p);
     if (!strcmp(name, "advance")) print_advance(p);
     if (strcmp(name, "loops") != 0) return;
-    for (int n = 0; n < p->schedule->loops.count; n++) print_loop(p, n);
+    for (int n = 0; n < p->schedule->loops.count; n++) print_loop(p, e->variant->pass, n);
 }
 
 hc_status hc_emit(const hc_plan *plan, const hc_variant *variant, char **source, hc_error *err)

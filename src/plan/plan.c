@@ -218,6 +218,7 @@ static void settle_memory(hc_plan *plan)
             hc_pool_take(pool, f, model->fields.items[f].at_faces);
     for (int observed = 0; observed < 2; observed++)
         rehearse(plan, pool, (hc_task){HC_TASK_STEPS, plan->fuse, observed});
+    rehearse(plan, pool, (hc_task){HC_TASK_TIDY});
     if (!plan->whole_steps) rehearse(plan, pool, (hc_task){HC_TASK_LOOK});
     for (int k = 0; k < model->outputs.count; k++)
         rehearse(plan, pool, (hc_task){HC_TASK_OUTPUT, .index = k});

@@ -42,7 +42,8 @@ typedef struct {
     int gathers;        ///< the first tables are elements of data, which the host fetches
     bool *is_for_start; ///< for each of those, whether the top-level statements alone read it
     HC_LIST(hc_zone) zones;
-    bool *is_confined; ///< for each field: between observations, only the rim keeps it
+    bool *is_confined;  ///< for each field: steps keep it up only around its zone
+    hc_routine tidying; ///< gives those fields their zeros everywhere else
 
     /// The arrays and registers that follow the model's. A script's own come last.
     struct {

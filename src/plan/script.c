@@ -63,7 +63,7 @@ static void find_lifetimes(const hc_plan *plan, hc_script *script, bool can_be_t
                                 can_be_taken_back ? live : actions[a + 1].live);
 }
 
-// Away from its zone, nothing reads a confined field until a step is observed.
+// Away from its zone, no step reads a confined field.
 static void leave_confined_to_rim(const hc_plan *plan, hc_script *script)
 {
     const hc_updates *last = &script->actions.items[script->actions.count - 2].updates;
@@ -83,6 +83,7 @@ static hc_routine routine_of(const hc_plan *plan, hc_task task, hc_watches *watc
 {
     switch (task.kind) {
     case HC_TASK_START: return plan->model->start;
+    case HC_TASK_TIDY: return plan->tidying;
     case HC_TASK_CHECK: return plan->model->steady_check;
     case HC_TASK_STEPS: return hc_unrolled_steps(plan, task.steps, task.observed, watches);
     case HC_TASK_TABLE: return hc_tabulation(plan, task.index, hc_tables_at_once(plan));
@@ -105,7 +106,8 @@ hc_script hc_script_of(const hc_plan *plan, hc_task task)
         loops += (action->kind == HC_DO_TEST) - (action->kind == HC_DO_JUMP);
         action->pass.repeats = task.kind == HC_TASK_STEPS || (loops && plan->model->mesh);
     }
-    if (task.kind == HC_TASK_STEPS && !task.observed) leave_confined_to_rim(plan, &script);
+    const bool observes_later = task.observed && plan->whole_steps && script.passes > 1;
+    if (task.kind == HC_TASK_STEPS && !observes_later) leave_confined_to_rim(plan, &script);
     find_lifetimes(plan, &script, watches.count > 0);
     return script;
 }

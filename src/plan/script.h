@@ -46,6 +46,7 @@ typedef enum {
     HC_TASK_CHECK,      ///< of the indices that the step does not change
     HC_TASK_FIRST_LOOK, ///< the observation that follows them
     HC_TASK_STEPS,
+    HC_TASK_TIDY,   ///< must follow steps before anything else reads a confined field
     HC_TASK_LOOK,   ///< the observation after a step, where passes do not hold whole steps
     HC_TASK_TABLE,  ///< fills hc_tables_at_once() from `index` on; on a grid, ghosts too
     HC_TASK_OUTPUT, ///< puts output `index` in the plan's output array

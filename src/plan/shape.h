@@ -15,8 +15,9 @@ typedef struct {
     int lane_rows;  ///< that a GPU lane holds of each plane
     int warps;      ///< of a GPU's thread block, one above another
     int groups; ///< thread blocks that must fit on a multiprocessor, which bounds their registers
-    int margin[2]; ///< columns and rows on each side of a GPU's strip that only serve the others
-    int ahead;     ///< planes that a GPU fetches early, or rows of a mesh's sides
+    int margin[2];  ///< columns and rows on each side of a GPU's strip that only serve the others
+    int ahead;      ///< planes that a GPU fetches early, or rows of a mesh's sides
+    bool is_rolled; ///< a GPU takes one plane each time round, which makes its code shorter
     int width, height, length; ///< of a tile, at most: in x, across and along
     double seconds;            ///< a pass over a card's blocks; infinite if the schedule cannot run
 } hc_shape;
@@ -28,7 +29,7 @@ hc_shape hc_gpu_shape(const hc_plan *plan, const hc_schedule *schedule, const hc
 /// A GPU's march is unrolled by the period of most windows, so that rotating them moves nothing.
 static inline int hc_unrolling(const hc_schedule *schedule, const hc_shape *shape)
 {
-    if (schedule->driver == HC_FLAT_GPU) return 1;
+    if (schedule->driver == HC_FLAT_GPU || shape->is_rolled) return 1;
     return shape->ahead == 2 ? 2 : 3;
 }
 

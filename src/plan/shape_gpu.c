@@ -13,7 +13,8 @@ enum {
     BOOKKEEPING_REGISTERS = 24,
     MAX_LENGTH = 512,
     MAX_LANE_ROWS = 4,
-    RIM_LENGTH = 64,
+    RIM_ROWS = 32, ///< a lone warp is slow, and the next pass waits for the last tile
+    RIM_PLANES = 64,
     FLAT_WARPS = 8,
     FLAT_LENGTH = 32,
 };
@@ -195,7 +196,8 @@ static void try_groups(const hc_plan *plan, const hc_schedule *schedule, hc_shap
                        hc_shape *best)
 {
     const bool stacked = plan->model->dim == 3;
-    for (shape.ahead = 3; shape.ahead >= (stacked ? 1 : 2); shape.ahead--)
+    for (shape.ahead = shape.is_rolled ? 1 : 3; shape.ahead >= (stacked || shape.is_rolled ? 1 : 2);
+         shape.ahead--)
         for (shape.lane_rows = stacked ? MAX_LANE_ROWS : 1; shape.lane_rows; shape.lane_rows--)
             for (shape.warps = stacked ? HC_MAX_GROUP_ROWS / MAX_LANE_ROWS : 1; shape.warps > 0;
                  shape.warps -= SCHEDULERS)
@@ -226,14 +228,16 @@ hc_shape hc_gpu_shape(const hc_plan *plan, const hc_schedule *schedule, const hc
         (stacked ? PIECE_BYTES : HC_MAX_LANE_BYTES) / (int)plan->model->precision;
     for (int cells = 1; cells <= most_cells && schedule->driver == HC_MARCH_GPU; cells *= 2) {
         const hc_shape shape = {
-            cells, .margin = {(int)hc_round_up(hc_reach_along(&schedule->reach, 0), cells),
-                              hc_reach_along(&schedule->reach, plan->across)}};
+            cells,
+            .margin = {(int)hc_round_up(hc_reach_along(&schedule->reach, 0), cells),
+                       hc_reach_along(&schedule->reach, plan->across)},
+            .is_rolled = rim && (rim->is_rolled || !stacked)};
         try_groups(plan, schedule, shape, &best);
         // A rim is hardly wider than its reach, so wider lanes would be wasted on it.
         if (rim && isfinite(best.seconds) && strip_width(&shape) >= 2 * shape.margin[0]) break;
     }
     if (!best.lane_cells) return best;
-    if (rim) best.length = (int)hc_lesser(rim->length, RIM_LENGTH);
+    if (rim) best.length = (int)hc_lesser(rim->length, stacked ? RIM_PLANES : RIM_ROWS);
     set_width(plan, &best);
     return best;
 }

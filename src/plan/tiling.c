@@ -83,16 +83,23 @@ hc_regions hc_regions_of(const hc_plan *plan, hc_arena *arena, const hc_pass *pa
     hc_box cells = {0};
     for (int axis = 0; axis < HC_AXES; axis++) cells.hi[axis] = hc_box_extent(block, axis);
 
+    hc_regions regions = {0};
     hc_boxes zones = {0};
     for (int k = 0; k < pass->places.count; k++) {
         const hc_input *place = &pass->places.items[k];
         const hc_node *node = hc_node_of(plan->graph, place->leaf);
-        if (node->op == HC_OP_AT)
-            add_place(plan, arena, node, &place->reach, block, &cells, &zones);
+        hc_boxes own = {0};
+        if (node->op == HC_OP_AT) add_place(plan, arena, node, &place->reach, block, &cells, &own);
         for (const hc_zone *zone = plan->zones.items; zone < plan->zones.items + plan->zones.count;
              zone++)
             if (zone->leaf.node == place->leaf.node)
-                add_layers(plan, arena, &zone->quiet, &place->reach, block, &cells, &zones);
+                add_layers(plan, arena, &zone->quiet, &place->reach, block, &cells, &own);
+        for (int n = 0; n < own.count; n++) {
+            add_zone(plan, arena, &zones, own.items[n], &cells);
+            for (int axis = 0; axis < HC_AXES; axis++)
+                if (node->axes >> axis & 1)
+                    add_zone(plan, arena, &regions.near[axis], own.items[n], &cells);
+        }
     }
 
     // The interior variant of a GPU counts whole lanes towards its reductions.
@@ -102,10 +109,25 @@ hc_regions hc_regions_of(const hc_plan *plan, hc_arena *arena, const hc_pass *pa
         add_zone(plan, arena, &zones, ragged, &cells);
     }
 
-    hc_regions regions = {0};
     HC_PUSH(arena, regions.interior, cells);
     for (int k = 0; k < zones.count; k++) hc_carve(arena, &regions, &zones.items[k]);
     return regions;
+}
+
+int hc_axes_near(const hc_plan *plan, const hc_regions *regions, const hc_tile *tile)
+{
+    hc_box box = {{tile->x0}, {tile->x1}};
+    box.lo[plan->across] = tile->y0;
+    box.hi[plan->across] = tile->y1;
+    box.lo[plan->along] = tile->z0;
+    box.hi[plan->along] = tile->z1;
+    int axes = 0;
+    for (int axis = 0; axis < HC_AXES; axis++)
+        for (int k = 0; k < regions->near[axis].count; k++) {
+            const hc_box both = hc_box_overlap(&box, &regions->near[axis].items[k]);
+            if (hc_box_cells(&both)) axes |= 1 << axis;
+        }
+    return axes;
 }
 
 int64_t hc_boxes_cells(const hc_boxes *boxes)

@@ -9,11 +9,15 @@ typedef HC_LIST(hc_box) hc_boxes;
 /// A block's cells, counted from its first, parted between two variants.
 typedef struct {
     hc_boxes interior, rim;
+    hc_boxes near[HC_AXES]; ///< those that can see a place that tests the index along each axis
 } hc_regions;
 
 /// The rim is where a wall, a zone or a lone fixed source is within reach; see also point_tiles.h.
 hc_regions hc_regions_of(const hc_plan *plan, hc_arena *arena, const hc_pass *pass,
                          const hc_box *block);
+
+/// What `near` is for a tile of the rim.
+int hc_axes_near(const hc_plan *plan, const hc_regions *regions, const hc_tile *tile);
 
 /// Moves the cells of `zone` from the interior to the rim.
 void hc_carve(hc_arena *arena, hc_regions *regions, const hc_box *zone);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "plan/tiling.h"
+
 static hc_edge fold_places(hc_graph *graph, hc_id id, hc_node node, void *context)
 {
     (void)id;
@@ -53,11 +55,14 @@ hc_variant hc_variant_of(const hc_plan *plan, const hc_pass *pass, hc_role role)
 {
     if (plan->model->mesh) return hc_sweep_of(plan, pass);
     const hc_shape small = {hc_vector_cells(plan), .width = 128,
-                            .height = plan->model->dim == 3 ? 8 : 1, .length = 64};
+                            .height = plan->model->dim == 3 ? 8 : 1, .length = 64,
+                            .is_rolled = true};
     const hc_shape bound = role == HC_RIM ? hc_variant_of(plan, pass, HC_INTERIOR).shape : small;
     const hc_shape *rim = role == HC_RIM || role == HC_SAMPLER ? &bound : NULL;
     hc_variant variant = fastest(plan, pass, role, rim);
     if (isinf(variant.shape.seconds)) variant = driven_by(plan, pass, role, HC_FLAT_GPU, rim);
+    variant.pass = pass;
+    variant.is_by_axis = role == HC_RIM && plan->target.gpu && plan->tidying.updates.count;
     if (isfinite(variant.shape.seconds)) return variant;
     if (plan->fuse > 1 && pass->repeats)
         hc_raise(plan->graph->arena, HC_INVALID,
@@ -68,7 +73,16 @@ hc_variant hc_variant_of(const hc_plan *plan, const hc_pass *pass, hc_role role)
                 "this nests too many stencils for one GPU kernel; assign the inner ones to fields");
 }
 
+// Walls alone cost too little to count, but a rim that holds confined fields is far heavier.
 double hc_pass_seconds(const hc_plan *plan, const hc_pass *pass)
 {
-    return fastest(plan, pass, HC_INTERIOR, NULL).shape.seconds;
+    const double interior = fastest(plan, pass, HC_INTERIOR, NULL).shape.seconds;
+    if (!plan->tidying.updates.count || isinf(interior)) return interior;
+    const int64_t *size = plan->model->size;
+    const hc_box grid = {.hi = {size[0], size[1], size[2]}};
+    const hc_regions regions = hc_regions_of(plan, plan->graph->arena, pass, &grid);
+    const double share = (double)hc_boxes_cells(&regions.rim) / (double)hc_box_cells(&grid);
+    return share
+               ? (1 - share) * interior + share * fastest(plan, pass, HC_WHOLE, NULL).shape.seconds
+               : interior;
 }

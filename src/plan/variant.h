@@ -16,6 +16,9 @@ typedef struct {
     hc_role role;
     hc_schedule schedule;
     hc_shape shape;
+    /// A rim that is compiled once more for each axis, without the places that test any other.
+    bool is_by_axis;
+    const hc_pass *pass;
 } hc_variant;
 
 hc_edges hc_sinks_for(const hc_plan *plan, const hc_pass *pass, hc_role role);

@@ -144,7 +144,12 @@ void hc_find_confined_fields(hc_plan *plan)
             outside[hc_cone_find(&cone, roots.items[r]->node)] |= roots.items[r] != &update->value;
         spread_outside(graph, &cone, zone, outside);
         const int before = hc_cone_find(&cone, update->variable.node);
-        plan->is_confined[hc_node_of(graph, update->variable)->slot] =
-            (before < 0 || !outside[before]) && !outside[hc_cone_find(&cone, update->value.node)];
+        if ((before >= 0 && outside[before]) || outside[hc_cone_find(&cone, update->value.node)])
+            continue;
+        plan->is_confined[hc_node_of(graph, update->variable)->slot] = true;
+        const hc_edge zero = hc_node_of(graph, hc_node_of(graph, update->value)->args[0])->args[2];
+        const hc_edge tidy = HC_MAKE(graph, HC_OP_VERSION,
+                                     HC_MAKE(graph, HC_OP_SELECT, zone, update->variable, zero));
+        HC_PUSH(graph->arena, plan->tidying.updates, (hc_update){update->variable, tidy});
     }
 }

@@ -84,6 +84,25 @@ static bool a_stop_holds(const hc_sim *sim)
     return false;
 }
 
+// A GPU would stand idle while the host interpolates the probes. So shortly before their rows are
+// due, the host waits for those so far, and works on them during the next pass.
+static hc_status take_pass(hc_sim *sim, hc_task task, int64_t remaining, bool *taken_back,
+                           hc_error *err)
+{
+    hc_storage *storage = &sim->storage;
+    hc_recorder *recorder = &storage->recorder;
+    if (recorder->rows + task.steps > recorder->capacity)
+        HC_TRY(hc_sim_hand_over_records(sim, err));
+    const int64_t until_due = hc_lesser(remaining, recorder->capacity - recorder->rows);
+    const bool works_ahead = sim->setup->plan->target.gpu && recorder->rows &&
+                             !recorder->worked_out && !task.observed &&
+                             until_due <= 2 * (int64_t)task.steps;
+    if (works_ahead) HC_TRY(hc_storage_settle(storage, err));
+    HC_TRY(hc_sim_do(sim, &sim->stepping[task.steps][task.observed], task, taken_back, err));
+    if (works_ahead) hc_recorder_work_out(recorder, sim->setup, &storage->lookups, recorder->rows);
+    return HC_OK;
+}
+
 static hc_status take_steps(hc_sim *sim, int64_t remaining, double until, hc_error *err)
 {
     const hc_plan *plan = sim->setup->plan;
@@ -95,11 +114,9 @@ static hc_status take_steps(hc_sim *sim, int64_t remaining, double until, hc_err
         const int64_t until_look = singly ? 1 : steps_to_next_stop(sim, remaining);
         const int steps = (int)hc_lesser(until_look, plan->fuse);
         const bool observed = steps == until_look || any_may_be_last;
-        const hc_recorder *recorder = &sim->storage.recorder;
-        if (recorder->rows + steps > recorder->capacity) HC_TRY(hc_sim_hand_over_records(sim, err));
         bool taken_back;
-        HC_TRY(hc_sim_do(sim, &sim->stepping[steps][observed],
-                         (hc_task){HC_TASK_STEPS, steps, observed}, &taken_back, err));
+        HC_TRY(
+            take_pass(sim, (hc_task){HC_TASK_STEPS, steps, observed}, remaining, &taken_back, err));
         singly = taken_back ? steps : singly - (singly > 0);
         if (taken_back) continue;
 

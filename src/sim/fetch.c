@@ -61,6 +61,7 @@ hc_status hc_sim_write_window(hc_sim *sim, int component, const hc_box *window, 
                               hc_error *err)
 {
     if (sim->broken.status) return hc_sim_refresh(sim, err);
+    HC_TRY(hc_sim_tidy(sim, err));
     HC_TRY(hc_storage_unshare(&sim->storage, component, err));
     sim->constants_changed |= !sim->setup->model->fields.items[component].changes;
     sim->state.stopped = false;

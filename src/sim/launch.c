@@ -77,11 +77,13 @@ static void pack_arguments(const hc_program *program, const hc_part *part,
         }
 }
 
+// The rim goes before the sampler, which is shorter and which no neighbour waits for.
 static void compute(hc_program *program, const hc_storage *storage, int kind)
 {
     hc_trace_begin(kind == HC_QUEUE_MAIN ? "compute: core" : "compute: edges");
     for (int card = 0; card < storage->setup->cards; card++)
-        for (hc_part *part = program->parts; part < program->parts + program->part_count; part++) {
+        for (int k = 0; k < program->part_count; k++) {
+            hc_part *part = &program->parts[program->part_count - 1 - k];
             const hc_tiling *tiling = &part->tilings[card];
             const bool core = kind == HC_QUEUE_MAIN;
             part->launch.groups = core ? tiling->core : tiling->count - tiling->core;

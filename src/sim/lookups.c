@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+// A warp waits for its longest search, so tables up to this size are kept nearly empty.
+enum { ROOMY_SLOTS = 1 << 18 };
+
 /// A set's table on the host: its slots and then its columns, in one allocation.
 typedef struct {
     hc_point_table table;
@@ -15,7 +18,7 @@ typedef struct {
 static bool begin_draft(draft *d, const hc_points *points, const hc_contacts *contacts)
 {
     size_t slots = 2;
-    while (slots < 2 * (size_t)contacts->count) slots *= 2;
+    while (slots < (slots < ROOMY_SLOTS ? 16 : 2) * (size_t)contacts->count) slots *= 2;
     d->table = (hc_point_table){.lo = {INT32_MAX, INT32_MAX, INT32_MAX},
                                 .hi = {INT32_MIN, INT32_MIN, INT32_MIN},
                                 .mask = (hc_u32)slots - 1,

@@ -39,7 +39,7 @@ struct hc_sim {
 
     // Jobs are made on first use.
     hc_job stepping[HC_MAX_FUSE + 1][2]; ///< by steps, and whether observed
-    hc_job look, check;
+    hc_job look, check, tidy;
     hc_job *outputs;
     HC_LIST(hc_question) questions;
     hc_table *tables; ///< then the lines
@@ -48,7 +48,8 @@ struct hc_sim {
     void *listeners_data;
 
     bool uniforms_changed, constants_changed; ///< since the last refresh
-    hc_error broken;                          ///< why the fields have no values, if they have none
+    bool is_untidy;  ///< steps have left confined fields without values away from their zones
+    hc_error broken; ///< why the fields have no values, if they have none
 };
 
 /// A simulation whose fields have no values yet. `*built` is to be destroyed even after a failure.
@@ -65,6 +66,9 @@ hc_status hc_sim_prepare(hc_sim *sim, hc_job *job, hc_task task, hc_error *err);
 
 /// Prepares and runs it. `taken_back` may be NULL unless the task is steps. Collective.
 hc_status hc_sim_do(hc_sim *sim, hc_job *job, hc_task task, bool *taken_back, hc_error *err);
+
+/// Gives confined fields their values everywhere, if steps have been taken. Collective.
+hc_status hc_sim_tidy(hc_sim *sim, hc_error *err);
 
 /// Notes that the failure in `err` has left the fields without values, and adds any likely cause.
 hc_status hc_sim_break(hc_sim *sim, hc_error *err);

@@ -74,6 +74,15 @@ static void list_exchanged(hc_program *program, hc_setup *setup, hc_task task)
     }
 }
 
+// With few places, one step waits on memory anyway.
+static bool is_brief(const hc_plan *plan, const hc_pass *pass, hc_task task)
+{
+    for (int k = 0; k < pass->places.count; k++)
+        if (hc_node_of(plan->graph, pass->places.items[k].leaf)->op != HC_OP_AT) return false;
+    return task.observed && task.steps == 1 && plan->whole_steps &&
+           pass->places.count <= FEW_PLACES;
+}
+
 static hc_status plan_parts(hc_program *program, hc_setup *setup, hc_task task,
                             const int64_t cells[2], hc_error *err)
 {
@@ -91,11 +100,9 @@ static hc_status plan_parts(hc_program *program, hc_setup *setup, hc_task task,
     if (pass->samples.count) plan_part(program, setup, HC_SAMPLER);
     if (!pass->sinks.count) return HC_OK;
 
-    // A second kernel must earn its compilation. With few places, one step waits on memory anyway.
-    const bool is_brief = task.observed && task.steps == 1 && setup->plan->whole_steps &&
-                          !setup->model->points.count && pass->places.count <= FEW_PLACES;
+    // A second kernel must earn its compilation.
     const int64_t rim = cells[0], interior = cells[1];
-    if (!pass->repeats || is_brief || interior <= rim) {
+    if (!pass->repeats || is_brief(setup->plan, pass, task) || interior <= rim) {
         plan_part(program, setup, HC_WHOLE);
         return HC_OK;
     }

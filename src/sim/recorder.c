@@ -81,7 +81,7 @@ void hc_recorder_count(hc_recorder *recorder, hc_moment start, int steps)
 
 static void clear_rows(hc_recorder *recorder, const hc_model *model, int rows)
 {
-    recorder->rows = 0;
+    recorder->rows = recorder->worked_out = 0;
     const double *end = hc_recorder_place(recorder, model, 0, rows);
     memset(recorder->samples, 0, (size_t)(end - recorder->samples) * sizeof *end);
 }
@@ -107,15 +107,22 @@ static void work_out_row(const hc_recorder *recorder, const hc_model *model,
     }
 }
 
-hc_probe_rows hc_recorder_take(hc_recorder *recorder, const hc_setup *setup,
-                               const hc_lookups *lookups, int64_t step)
+void hc_recorder_work_out(hc_recorder *recorder, const hc_setup *setup, const hc_lookups *lookups,
+                          int rows)
+{
+    const hc_model *model = setup->model;
+    double *first = hc_recorder_place(recorder, model, 0, recorder->worked_out - recorder->rows);
+    hc_merge_samples(setup->comm, first,
+                     hc_recorder_place(recorder, model, 0, rows - recorder->rows) - first);
+    for (; recorder->worked_out < rows; recorder->worked_out++)
+        for (int p = 0; p < model->probes.count; p++)
+            work_out_row(recorder, model, lookups, p, recorder->worked_out);
+}
+
+hc_probe_rows hc_recorder_take(hc_recorder *recorder, const hc_setup *setup, int64_t step)
 {
     const hc_model *model = setup->model;
     const int rows = recorder->rows;
-    hc_merge_samples(setup->comm, recorder->samples,
-                     hc_recorder_place(recorder, model, 0, 0) - recorder->samples);
-    for (int p = 0; p < model->probes.count; p++)
-        for (int row = 0; row < rows; row++) work_out_row(recorder, model, lookups, p, row);
     clear_rows(recorder, model, hc_comm_size(setup->comm) > 1 ? rows : 0);
     return (hc_probe_rows){step - rows, rows, recorder->times,
                            (const double *const *)recorder->values};

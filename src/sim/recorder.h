@@ -11,6 +11,7 @@ typedef struct {
     double *samples;  ///< [row][width], pinned
     int64_t *offsets; ///< in a row: of each of the step's records, and then the width
     int rows, capacity;
+    int worked_out; ///< how many of the rows have their values
     double *times;
     double **values; ///< for each probe, as a listener gets them
 } hc_recorder;
@@ -31,6 +32,9 @@ void hc_recorder_count(hc_recorder *recorder, hc_moment start, int steps);
 /// Forgets all samples, as is needed once points have moved.
 void hc_recorder_clear(hc_recorder *recorder, const hc_model *model);
 
-/// Works out the rows up to `step` and starts afresh. The device must be done. Collective.
-hc_probe_rows hc_recorder_take(hc_recorder *recorder, const hc_setup *setup,
-                               const hc_lookups *lookups, int64_t step);
+/// Works out the values of the first `rows`, which the device must be done with. Collective.
+void hc_recorder_work_out(hc_recorder *recorder, const hc_setup *setup, const hc_lookups *lookups,
+                          int rows);
+
+/// Gives all rows, which must have been worked out and end at `step`, and starts afresh.
+hc_probe_rows hc_recorder_take(hc_recorder *recorder, const hc_setup *setup, int64_t step);

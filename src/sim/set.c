@@ -138,6 +138,7 @@ static hc_status set(hc_sim *sim, const char *name, double value, hc_error *err)
     const hc_model *model = sim->setup->model;
     if (!isfinite(value))
         return hc_fail(err, HC_INVALID, "'%s' must be set to a finite number", name);
+    HC_TRY(hc_sim_tidy(sim, err)); // before zones can move
     hc_suggestion suggestion = {.wanted = name};
     for (int k = 0; k < model->params.count; k++) {
         if (!strcmp(model->params.items[k].name, name))

@@ -53,11 +53,21 @@ static hc_status find_stray_index(hc_sim *sim, hc_task task, hc_error *err)
 hc_status hc_sim_do(hc_sim *sim, hc_job *job, hc_task task, bool *taken_back, hc_error *err)
 {
     bool ignored;
+    if (task.kind != HC_TASK_STEPS) HC_TRY(hc_sim_tidy(sim, err));
     HC_TRY(hc_sim_prepare(sim, job, task, err));
+    sim->is_untidy |= task.kind == HC_TASK_STEPS && sim->setup->plan->tidying.updates.count;
     const hc_status status = hc_job_run(job, &sim->storage, sim->registers, sim->now,
                                         taken_back ? taken_back : &ignored, err);
     if (!status && !find_stray_index(sim, task, err)) return HC_OK;
     return status || task.kind != HC_TASK_CHECK ? hc_sim_break(sim, err) : err->status;
+}
+
+hc_status hc_sim_tidy(hc_sim *sim, hc_error *err)
+{
+    if (!sim->is_untidy || sim->broken.status) return HC_OK;
+    HC_TRY(hc_sim_prepare(sim, &sim->tidy, (hc_task){HC_TASK_TIDY}, err));
+    sim->is_untidy = false;
+    return hc_sim_do(sim, &sim->tidy, (hc_task){HC_TASK_TIDY}, NULL, err);
 }
 
 // The cost model can only estimate registers, and spills cost more than depth gains.
@@ -232,6 +242,7 @@ void hc_sim_destroy(hc_sim *sim)
         const hc_setup *setup = sim->setup;
         hc_job_free(&sim->look, setup);
         hc_job_free(&sim->check, setup);
+        hc_job_free(&sim->tidy, setup);
         for (int k = 0; k < 2 * (HC_MAX_FUSE + 1); k++)
             hc_job_free(&sim->stepping[k / 2][k % 2], setup);
         for (int k = 0; k < sim->setup->model->outputs.count; k++)

@@ -82,7 +82,8 @@ static hc_boxes sampled_boxes(cutter *c, int block, const hc_variant *sampler)
 }
 
 // The rim and the sampler have too few tiles to fill a GPU, so they always run beside the core.
-static void add_tiles(cutter *c, int part, int card, int block, hc_boxes boxes)
+static void add_tiles(cutter *c, int part, int card, int block, hc_boxes boxes,
+                      const hc_regions *regions)
 {
     const hc_plan *plan = c->setup->plan;
     const hc_variant *variant = &c->program->parts[part].variant;
@@ -95,6 +96,7 @@ static void add_tiles(cutter *c, int part, int card, int block, hc_boxes boxes)
     for (hc_tile *tile = tiles; tile < tiles + count; tile++) {
         const bool is_core =
             !is_thin && (!c->program->overlaps || hc_tile_is_in(plan, tile, &core));
+        if (variant->role == HC_RIM) tile->near = hc_axes_near(plan, regions, tile);
         tile->block = block - c->setup->first_block[card];
         tile->z0 += (int)(tile->block * plan->block_planes);
         tile->z1 += (int)(tile->block * plan->block_planes);
@@ -114,7 +116,8 @@ static void cut_block(cutter *c, int card, int block)
                   variant->role == HC_INTERIOR ? regions.interior
                   : variant->role == HC_RIM    ? regions.rim
                   : variant->role == HC_WHOLE  ? whole_block(c, block)
-                                               : sampled_boxes(c, block, variant));
+                                               : sampled_boxes(c, block, variant),
+                  &regions);
     }
 }
 

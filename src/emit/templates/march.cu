@@ -98,12 +98,13 @@ struct Seams {
 #define ADD_QUICK(type, name) FOLD(type, name, total + term)
 #define ADD_SQUARES(type, name) FOLD(type, name, hc_fma_##type(term, term, total))
 
-// Left to choose the number of blocks, the compiler would spill for the sake of more.
-extern "C" __global__ __launch_bounds__(32 * WARPS, GROUPS) void kernel(const Args args)
+// Whether a place that tests the index along these axes can be within reach.
+#define IS_NEAR(axes) (((axes) & ~NEAR) == 0)
+
+template <int NEAR> METHOD void march(const Args &args, const hc_tile tile)
 {
     extern __shared__ Seams seams[]; // two, so that a warp can publish while another still reads
     [[maybe_unused]] int side = 0;
-    const hc_tile tile = args.frame.tiles[blockIdx.x];
     // $totals
 
     for (int strip = tile.x0; strip < tile.x1; strip += STRIP) {
@@ -121,4 +122,17 @@ extern "C" __global__ __launch_bounds__(32 * WARPS, GROUPS) void kernel(const Ar
         }
     }
     // $finish
+}
+
+// Left to choose the number of blocks, the compiler would spill for the sake of more.
+extern "C" __global__ __launch_bounds__(32 * WARPS, GROUPS) void kernel(const Args args)
+{
+    const hc_tile tile = args.frame.tiles[blockIdx.x];
+    if constexpr (BY_AXIS) {
+        if (tile.near <= 1) return march<1>(args, tile);
+        if (tile.near == 2) return march<2>(args, tile);
+        if constexpr (DIM == 3)
+            if (tile.near == 4) return march<4>(args, tile);
+    }
+    march<7>(args, tile);
 }
