@@ -36,7 +36,8 @@ static void add_column(hc_monitor_table *table, char *name)
     const bool is_tuple = *suffix;
     *suffix = '\0';
     const int last = table->monitor_count - 1;
-    if (is_tuple && last >= 0 && strcmp(table->monitors[last].name, name) == 0)
+    if (is_tuple && last >= 0 && table->monitors[last].is_tuple &&
+        strcmp(table->monitors[last].name, name) == 0)
         table->monitors[last].components++;
     else
         table->monitors[table->monitor_count++] =

@@ -88,9 +88,11 @@ hc_status hc_draw_gathers(cairo_t *cairo, hc_rect area, const hc_picture *pictur
                           const hc_records *records, hc_error *err)
 {
     area.width /= records->gather_count;
-    for (int g = 0; g < records->gather_count; g++, area.x += area.width)
+    for (int g = 0; g < records->gather_count; g++) {
         HC_TRY(draw_gather(cairo, hc_gather_frame(area), picture, &records->probes,
                            records->gathers[g], err));
+        area.x += area.width;
+    }
     return HC_OK;
 }
 

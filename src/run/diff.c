@@ -141,11 +141,11 @@ static hc_status find_field(const comparison *both, hc_difference *field, hc_sav
 
 static hc_status enter_field(hc_diff_result *result, const char *name, hc_error *err)
 {
-    for (int f = 0; f < result->field_count; f++)
-        if (strcmp(result->fields[f].name, name) == 0) return HC_OK;
-    char *copy = strdup(name);
-    if (!copy) return hc_fail_memory(err);
-    result->fields[result->field_count++].name = copy;
+    hc_difference *field = result->fields;
+    for (; field->name; field++)
+        if (strcmp(field->name, name) == 0) return HC_OK;
+    if (!(field->name = strdup(name))) return hc_fail_memory(err);
+    result->field_count++;
     return HC_OK;
 }
 
