@@ -31,7 +31,8 @@ typedef struct {
     int64_t *offsets; ///< the caller's, with room for each track
 } hc_probe_layout;
 
-/// Creates a draft of `path`, and gives its `name` and the offsets. Rows take no space until written.
+/// Creates a draft of `path`, and gives its `name` and the offsets. Rows take no space until
+/// written.
 hc_status hc_probe_file_create(const char *path, const hc_probe_set *set, hc_probe_layout *layout,
                                hc_path *name, hc_error *err);
 

@@ -12,6 +12,8 @@ import h5py
 import numpy as np
 import pytest
 
+from folder_support import checksum, contents, snapshot_name
+
 # After n steps, u is i + 1000 j + n.
 COUNTER = """\
 grid 101, 103 over 50.5, 25.75 from -3, 2
@@ -39,10 +41,6 @@ def counter(halocline):
     return halocline.write("counter.halo", COUNTER)
 
 
-def snapshot_name(step):
-    return f"step-{step:09}.vtkhdf"
-
-
 def names(folder):
     return {path.name for path in folder.iterdir()}
 
@@ -50,10 +48,6 @@ def names(folder):
 def listing(folder):
     """The names in a folder, apart from the picture, which only some builds draw."""
     return names(folder) - {"summary.png"}
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
 
 
 def indexed(folder):
@@ -165,10 +159,7 @@ def test_the_files_are_the_same_on_any_ranks(halocline, tmp_path, counter, ranks
 def test_the_checksum_is_as_documented(halocline, counter, precision):
     report = halocline.run(counter, "--output", "out", "--precision", precision, "--split", "2x3")
     u = halocline.snapshot("out")["u"].ravel()
-    z = u.view(f"u{u.itemsize}") + np.arange(1, u.size + 1, dtype="u8") * 0x9E3779B97F4A7C15
-    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9
-    z = (z ^ z >> 27) * 0x94D049BB133111EB
-    assert int(report["checksums"]["u"], 16) == (z ^ z >> 31).sum()
+    assert int(report["checksums"]["u"], 16) == checksum(u)
 
 
 @pytest.mark.parametrize(

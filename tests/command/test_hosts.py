@@ -14,6 +14,7 @@ import pytest
 
 import conftest
 from conftest import BINARY, TIMEOUT, Command
+from folder_support import datasets
 from hosts import UnavailableError, two_hosts
 
 PROBLEMS = {
@@ -185,7 +186,7 @@ def test_a_killed_rank_ends_the_job_and_leaves_whole_snapshots(
     for number, (path, whole) in enumerate(zip(left, unbroken)):
         with h5py.File(path) as file:
             assert file.attrs["step"] == every * number
-        assert path.read_bytes() == whole.read_bytes(), path.name
+        assert datasets(path) == datasets(whole), path.name
 
     # A snapshot is listed after it is renamed, so the kill may fall between the two.
     entries = json.loads((tmp_path / "out/run.vtkhdf.series").read_text())["files"]

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from conftest import ROOT
+from folder_support import DRUM, ONE_CORE, assert_same_results, checksum, contents, snapshot_name
 from mesh_support import POINTS
-from resume_support import DRUM, ONE_CORE, assert_same_results, contents, snapshot_name
 
 KEPT = ROOT / "tests" / "data" / "format1"
 COUNT = """\
@@ -107,6 +107,31 @@ def test_a_newer_format_is_refused_by_name(halocline, tmp_path):
     with h5py.File(tmp_path / "out" / snapshot_name(5), "r+") as file:
         file.attrs["format_version"] = 2
     assert "format version 2" in refusal(halocline, KEPT / "grid.halo")
+
+
+def seal(path):
+    """Gives a snapshot the checksum of its bytes, as the manual defines it."""
+    with h5py.File(path) as file:
+        offset = file["checkpoint/checksum"].id.get_offset()
+    data = bytearray(path.read_bytes())
+    data[offset : offset + 8] = bytes(8)
+    total = checksum(np.frombuffer(data + bytes(-len(data) % 4), "u4"))
+    data[offset : offset + 8] = total.tobytes()
+    path.write_bytes(data)
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"), [("u", "another file"), ("checkpoint/model", "has changed")]
+)
+def test_a_snapshot_does_not_lead_to_other_files(halocline, tmp_path, name, reason):
+    shutil.copytree(KEPT / "grid", tmp_path / "out")
+    path = tmp_path / "out" / snapshot_name(5)
+    other = shutil.copy(path, tmp_path / "other.h5")
+    with h5py.File(path, "r+") as file:
+        del file[name]
+        file[name] = h5py.ExternalLink(other, name)
+    seal(path)
+    assert reason in refusal(halocline, KEPT / "grid.halo")
 
 
 def test_one_command_starts_goes_on_and_finds_nothing_to_do(halocline, tmp_path, count):

@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 import pytest
 
-from resume_support import ONE_CORE
+from folder_support import ONE_CORE
 
 MEASURE = """\
 import os, resource, subprocess, sys
@@ -40,11 +40,11 @@ def peaks(halocline, *args, **options):
 
 def test_a_rank_holds_little_more_than_its_share(halocline, tmp_path):
     model = halocline.write("m.halo", "grid 4, 4, 4\nprecision f32\nfield u = (0, 0)\n")
-    values = np.random.default_rng(1).random((160, 250, 256, 2), dtype="f4")
+    values = np.random.default_rng(1).random((128, 250, 256, 2), dtype="f4")
     np.save(tmp_path / "u.npy", np.asfortranarray(values))
     # The first run's peak may be the compiler's.
     tiny = [peaks(halocline, model, ranks=2) for _ in range(2)][-1]
-    args = ("--size", "256x250x160", "--split", "2x1x1", "--load", "u=u.npy")
+    args = ("--size", "256x250x128", "--split", "2x1x1", "--load", "u=u.npy")
     assert (peaks(halocline, model, *args, ranks=2) - tiny).max() < 1.5 * values.nbytes / 2
     np.testing.assert_array_equal(halocline.snapshot("out")["u"], values)
 

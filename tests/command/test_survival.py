@@ -11,7 +11,7 @@ import h5py
 import numpy as np
 import pytest
 
-from resume_support import (
+from folder_support import (
     DRUM,
     ONE_CORE,
     assert_same_results,

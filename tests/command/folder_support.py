@@ -1,8 +1,9 @@
-"""What the tests of long runs share: a model, and ways to watch a run and compare its files."""
+"""What the tests of run folders share: a model, and ways to watch a run and compare its files."""
 
 import subprocess
 
 import h5py
+import numpy as np
 import pytest
 
 # Adaptive dt, probes, tuples, both kinds of monitor, and state that only the start computes.
@@ -36,6 +37,15 @@ def snapshot_name(step):
 
 def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def checksum(values):
+    """Of a flat array, as the manual defines it."""
+    places = np.arange(1, values.size + 1, dtype="u8")
+    z = values.view(f"u{values.itemsize}") + places * 0x9E3779B97F4A7C15
+    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9
+    z = (z ^ z >> 27) * 0x94D049BB133111EB
+    return (z ^ z >> 31).sum()
 
 
 def datasets(path):
