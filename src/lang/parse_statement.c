@@ -9,8 +9,9 @@ typedef enum {
     IN_LIBRARY = 2,
     IN_STEP = 4,
     IN_FUNCTION = 8,
-    IN_BLOCK = 16, // of `for`, `repeat` or `if`
-    ANYWHERE = IN_MODEL | IN_STEP | IN_FUNCTION | IN_BLOCK,
+    IN_STEP_IF = 16, // under nothing but the step and `if`s, so reached at most once
+    IN_BLOCK = 32,   // of `for`, `repeat` or any other `if`
+    ANYWHERE = IN_MODEL | IN_STEP | IN_FUNCTION | IN_STEP_IF | IN_BLOCK,
 } context;
 
 // The file or pair of braces being parsed.
@@ -240,13 +241,14 @@ static void choice(hc_parser *parser, block *into)
             parser->arena, stmt->place,
             "'if ... then' gives a value; write 'u = if c then a else b', or 'if c { ... }'");
     if (hc_token_is(parser->token, "=")) hc_parser_fail(parser, "'==' to compare");
-    stmt->body = braces(parser, IN_BLOCK).statements;
+    const context inside = into->context & (IN_STEP | IN_STEP_IF) ? IN_STEP_IF : IN_BLOCK;
+    stmt->body = braces(parser, inside).statements;
     if (!hc_parser_accept_continuation(parser, "else")) return;
     if (!hc_parser_accept(parser, "if")) {
-        stmt->otherwise = braces(parser, IN_BLOCK).statements;
+        stmt->otherwise = braces(parser, inside).statements;
         return;
     }
-    block rest = {.context = IN_BLOCK};
+    block rest = {.context = inside};
     descend(parser, &rest, choice);
     stmt->otherwise = rest.statements;
 }
@@ -301,7 +303,8 @@ static const keyword keywords[] = {
     {"stop", stop, IN_MODEL, "at the top level"},
     {"output", output, IN_MODEL, "at the top level"},
     {"monitor", monitor, IN_MODEL | IN_STEP, "directly in the step, or at the top level"},
-    {"probe", probe, IN_MODEL | IN_STEP, "directly in the step, or at the top level"},
+    {"probe", probe, IN_MODEL | IN_STEP | IN_STEP_IF,
+     "at the top level, or in the step outside any loop"},
     {"return", result, IN_FUNCTION, "at the end of a function, outside any inner braces"},
     {"field", field, ANYWHERE, NULL},
     {"scalar", scalar, ANYWHERE, NULL},

@@ -233,6 +233,7 @@ static void mistakes_are_placed_and_explained(void **state)
         {"boundary z: periodic", "2:13: this rule names an axis that the grid lacks"},
         {"step { stop when 1 }", "2:8: 'stop' belongs at the top level"},
         {"step { if a { monitor m = 1 } }", "2:15: 'monitor' belongs directly in the step"},
+        {"step { for a in b { if a { probe p = 1 } } }", "2:28: 'probe' belongs at the top level"},
         {"fn f(a) { if a { return 1 } }", "2:18: 'return' belongs at the end of a function"},
         {"fn f(a) { return a; let b = a }", "2:21: nothing may follow 'return'"},
         {"grid 2", "2:1: a model has only one 'grid', and line 1 has another"},
