@@ -93,6 +93,11 @@ class Command:
         path = self.folder / folder / "monitors.csv"
         return np.genfromtxt(path, delimiter=",", names=True, deletechars="", ndmin=1)
 
+    def probe(self, folder, name):
+        """One dataset of probes.h5 in an output folder."""
+        with h5py.File(self.folder / folder / "probes.h5") as file:
+            return file[name][...]
+
     def history(self, folder, monitor):
         """One monitor at each report after step 0."""
         rows = self.monitors(folder)

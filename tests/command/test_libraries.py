@@ -214,3 +214,19 @@ def test_a_field_beside_a_number_in_a_tuple_is_still_passed_by_reference(halocli
     ]
     model = halocline.write("m.halo", "\n".join(lines))
     assert halocline.run(model, "--no-output")["monitors"]["m"] == [7, 13, 7, 23]
+
+
+def test_wavelet(halocline):
+    s = np.arange(-100, 300) / 100
+    bell, sine = np.exp(-((s / 0.3) ** 2)), np.sin(4 * np.pi * s)
+    expected = {
+        "gaussian(x, 0.3)": bell,
+        "gaussian_derivative(x, 0.3)": -2 * s / 0.09 * bell,
+        "ricker(x, 1 / (0.3 * pi))": (1 - 2 * (s / 0.3) ** 2) * bell,
+        "ramped_sine(x, 2, 3)": sine * (1 - np.cos(np.pi * np.clip(s / 1.5, 0, 1))) / 2,
+        "tone_burst(x, 2, 3)": sine * np.pad(np.hanning(151), (100, 149)),
+    }
+    text = f"use wavelet\ngrid 400 over 4 from -1.005\nfield f = ({', '.join(expected)})"
+    halocline("run", halocline.write("m.halo", text), "--output", "out")
+    for actual, (call, values) in zip(halocline.snapshot("out")["f"].T, expected.items()):
+        assert_allclose(actual, values, rtol=0, atol=1e-12, err_msg=call)

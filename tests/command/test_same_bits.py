@@ -1,7 +1,8 @@
-"""How the work is divided never shows in fields, monitors or the step at which a run stops."""
+"""How the work is divided never shows in fields, monitors, probes or the step at which a run stops."""
 
 import functools
 
+import h5py
 import pytest
 
 from conftest import Command
@@ -15,6 +16,10 @@ PROBLEMS = {
     "jacobi_every_step": "jacobi --size 61x47 --set tol=2e-3",
     "three_rows": "jacobi --size 9x3 --steps 11 --set inset=1",
     "thin_periodic": "maxwell --size 40x2 --steps 59",
+    "ascan": "ascan --steps 211",
+    "cavity": "cavity --size 23x19 --steps 37",
+    "seismic": "seismic --size 203x191 --steps 211 --set pad=11",
+    "maxwell3d": "maxwell3d --steps 59",
 }
 
 # The ranks, and the options.
@@ -33,6 +38,9 @@ def outcome(halocline, problem, *args, ranks=1):
     )
     history = (halocline.folder / "out" / "monitors.csv").read_text()
     bits = {key: result[key] for key in ("steps", "time", "stopped", "monitors", "checksums")}
+    if (halocline.folder / "out" / "probes.h5").exists():
+        with h5py.File(halocline.folder / "out" / "probes.h5") as file:
+            bits["probes"] = [file[name][...].tobytes() for name in file["positions"]]
     return result, {**bits, "history": history}
 
 
@@ -62,6 +70,20 @@ def test_division_of_work(halocline, backend, plain, problem, division):
         options = options.replace("--threads 3", "")
     result, bits = outcome(halocline, problem, "--backend", backend, *options.split(), ranks=ranks)
     assert (result["backend"], result["ranks"]) == (backend, ranks)
+    assert bits == plain(problem)
+
+
+@pytest.mark.parametrize(
+    ("problem", "options"),
+    [
+        ("ascan", "--split 3x2 --fuse 2"),
+        ("cavity", "--split 3x2"),
+        ("seismic", "--split 2x3 --fuse 2"),
+        ("maxwell3d", "--split 2x1x2 --fuse 2"),
+    ],
+)
+def test_models_of_the_gallery(halocline, backend, plain, problem, options):
+    _, bits = outcome(halocline, problem, "--backend", backend, *options.split(), ranks=2)
     assert bits == plain(problem)
 
 
