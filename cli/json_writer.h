@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -41,14 +42,21 @@ static inline void put_string(const char *text)
     putchar('"');
 }
 
-// An object being printed, one member to a line.
+// An object being printed, one member to a line unless it `is_line`.
 typedef struct {
     int depth, members;
+    bool is_line;
 } object;
+
+static inline void break_line(const object *in, int depth)
+{
+    if (!in->is_line) printf("\n%*s", 2 * depth, "");
+}
 
 static inline void key(object *in, const char *name)
 {
-    printf("%s\n%*s", in->members++ ? "," : "", 2 * in->depth, "");
+    if (in->members++) putchar(',');
+    break_line(in, in->depth);
     put_string(name);
     fputs(": ", stdout);
 }
@@ -57,12 +65,12 @@ static inline object open_object(object *in, const char *name)
 {
     if (in) key(in, name);
     putchar('{');
-    return (object){.depth = in ? in->depth + 1 : 1};
+    return (object){.depth = in ? in->depth + 1 : 1, .is_line = in && in->is_line};
 }
 
 static inline void close_object(const object *in)
 {
-    if (in->members) printf("\n%*s", 2 * (in->depth - 1), "");
+    if (in->members) break_line(in, in->depth - 1);
     putchar('}');
 }
 

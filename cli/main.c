@@ -9,6 +9,7 @@
 #include "models.h"
 #include "request.h"
 #include "run.h"
+#include "sweep.h"
 #include "vocabulary.h"
 #include "words.h"
 
@@ -39,6 +40,7 @@ static bool needs_engine(const request *req)
 
 static hc_status perform(const request *req, bool speaks, hc_error *err)
 {
+    if (needs_engine(req) && req->sweep.count) return run_sweep(req, speaks, err);
     if (needs_engine(req))
         return (req->command == RUN     ? run_model
                 : req->command == BENCH ? bench

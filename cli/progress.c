@@ -148,7 +148,7 @@ static bool is_due(const progress_display *display, const progress_mark *mark)
            mark->time - shown->time >= (display->terminal ? REDRAW_SECONDS : LOG_SECONDS);
 }
 
-static void print_opening(const hc_sim_info *info)
+void print_opening(const hc_sim_info *info)
 {
     line out = {.width = sizeof out.text - 1};
     add(&out, "%s %s%s %s on %s (%s): %s", info->name, shape(info->size, axes_of(info)).text,

@@ -23,3 +23,6 @@ void progress_show(const hc_progress *progress, void *user);
 
 /// Erases the bar, if there is one.
 void progress_end(const progress_display *display);
+
+/// The line that says what runs, and where.
+void print_opening(const hc_sim_info *info);

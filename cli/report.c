@@ -5,6 +5,7 @@
 #include "units.h"
 
 #define LABEL "  %-10s "
+#define HOW_TO_GO_ON "To go on, run it again with --resume.\n"
 
 void print_files(FILE *out, const hc_run_result *result)
 {
@@ -65,6 +66,14 @@ void print_report(FILE *out, const hc_sim *sim, const hc_run_result *result)
     if (result->folder && !result->picture)
         fprintf(out, LABEL "none, as this build has no cairo\n", "picture");
     print_files(out, result);
-    if (result->interrupted && result->folder)
-        fputs("To go on, run it again with --resume.\n", out);
+    if (result->interrupted && result->folder) fputs(HOW_TO_GO_ON, out);
+}
+
+void print_sweep_report(FILE *out, const hc_sweep_result *result)
+{
+    fprintf(out, "%s %s\n", result->interrupted ? "Interrupted after" : "Finished",
+            counted(result->finished, "run").text);
+    if (result->picture) fprintf(out, LABEL "%s\n", "picture", result->picture);
+    if (result->index) fprintf(out, LABEL "%s\n", "index", result->index);
+    if (result->interrupted && result->folder) fputs(HOW_TO_GO_ON, out);
 }

@@ -12,3 +12,8 @@ void print_files(FILE *out, const hc_run_result *result);
 
 /// Prints on stdout. `result` must hold checksums.
 void print_json(const hc_sim *sim, const hc_run_result *result);
+
+/// The same on one line, with the swept value; after a failure, that value and the message alone.
+void print_json_line(const char *name, const hc_sweep_outcome *outcome);
+
+void print_sweep_report(FILE *out, const hc_sweep_result *result);

@@ -53,6 +53,7 @@ typedef struct hc_run_options {
     int64_t every;      ///< steps between snapshots, from step 0; the last step always has one
     double every_time;  ///< the same in model time: at the first step that reaches each multiple
     bool no_picture;    ///< which takes most of the time of a very short run
+    bool defers_sync;   ///< the caller will sync what is written in the first second of stepping
     bool checksums;     ///< fill in the result's
     void (*progress)(const hc_progress *progress, void *user); ///< called on every rank; or NULL
     /// Asked on every rank about ten times a second; or NULL. If it holds on any, the run ends

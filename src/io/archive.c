@@ -30,8 +30,8 @@ static const pattern snapshots = {SNAPSHOT_STEM, STEP_DIGITS, SNAPSHOT_SUFFIX};
 static hc_path name_of(const pattern *form, int64_t number)
 {
     hc_path name;
-    snprintf(name.text, PATH_MAX, "%s-%0*" PRId64 "%s", form->stem, form->digits, number,
-             form->suffix);
+    snprintf(name.text, PATH_MAX, "%.*s-%0*" PRId64 "%s", PATH_MAX / 2, form->stem, form->digits,
+             number, form->suffix);
     return name;
 }
 

@@ -16,16 +16,21 @@ hc_status hc_monitors_check_names(const hc_quantity *monitors, int count, hc_err
     return HC_OK;
 }
 
+void hc_monitors_add_names(hc_text *heading, const hc_quantity *monitors, int count)
+{
+    for (int m = 0; m < count; m++)
+        for (int c = 0; c < monitors[m].components; c++)
+            hc_text_add(heading, ",%s%s", monitors[m].name,
+                        hc_component_suffix(&monitors[m], c).text);
+}
+
 hc_status hc_monitors_create(hc_journal *table, const char *folder, const hc_quantity *monitors,
                              int count, hc_error *err)
 {
     HC_TRY(hc_journal_create(table, folder, HC_MONITORS_NAME, "", err));
     hc_text heading = {0};
     hc_text_add(&heading, "step,time");
-    for (int m = 0; m < count; m++)
-        for (int c = 0; c < monitors[m].components; c++)
-            hc_text_add(&heading, ",%s%s", monitors[m].name,
-                        hc_component_suffix(&monitors[m], c).text);
+    hc_monitors_add_names(&heading, monitors, count);
     hc_text_add(&heading, "\n");
     return hc_journal_add(table, &heading, err);
 }

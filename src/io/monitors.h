@@ -16,3 +16,6 @@ hc_status hc_monitors_create(hc_journal *table, const char *folder, const hc_qua
 /// A monitor that is not known leaves its cells empty.
 hc_status hc_monitors_add(hc_journal *table, const hc_quantity *monitors, int count,
                           const hc_sim_state *state, hc_error *err);
+
+/// Adds a comma and a name for each column.
+void hc_monitors_add_names(hc_text *heading, const hc_quantity *monitors, int count);

@@ -21,6 +21,7 @@ struct hc_probe_stream {
     hc_probe_outlook outlook;
     hc_path open, closed;
     hc_probe_layout layout, copy; // of the open file, and of one that is to replace it
+    bool skips_sync;
     int64_t batch_rows;
     batch filling, leaving;
     hc_errand errand; // writes the batch that is leaving
@@ -85,7 +86,7 @@ static hc_status move(hc_probe_stream *stream, const hc_path *from, const hc_pat
                       hc_error *err)
 {
     if (from && rows == stream->layout.rows) {
-        HC_TRY(hc_file_sync(from->text, err));
+        if (!stream->skips_sync) HC_TRY(hc_file_sync(from->text, err));
         return hc_file_rename(from->text, to->text, err);
     }
     stream->copy.first_step = stream->layout.first_step;
@@ -97,8 +98,8 @@ static hc_status move(hc_probe_stream *stream, const hc_path *from, const hc_pat
         unlink(draft.text);
         return err->status;
     }
-    HC_TRY(from ? hc_draft_publish(&draft, to->text, err)
-                : hc_file_rename(draft.text, to->text, err));
+    HC_TRY(from && !stream->skips_sync ? hc_draft_publish(&draft, to->text, err)
+                                       : hc_file_rename(draft.text, to->text, err));
     if (from && from != to) unlink(from->text);
     const hc_probe_layout old = stream->layout;
     stream->layout = stream->copy;
@@ -207,8 +208,9 @@ hc_status hc_probe_stream_open(const hc_probe_outlook *outlook, hc_probe_stream 
     return HC_OK;
 }
 
-hc_status hc_probe_stream_close(hc_probe_stream *stream, hc_error *err)
+hc_status hc_probe_stream_close(hc_probe_stream *stream, bool syncs, hc_error *err)
 {
+    stream->skips_sync = !syncs;
     const char *path;
     hc_status status = hc_probe_stream_flush(stream, &path, err);
     if (!status) status = move(stream, &stream->open, &stream->closed, rows_so_far(stream), err);

@@ -34,4 +34,4 @@ hc_status hc_probe_stream_add(hc_probe_stream *stream, const hc_probe_rows *rows
 hc_status hc_probe_stream_flush(hc_probe_stream *stream, const char **path, hc_error *err);
 
 /// Makes probes.h5 appear, with exactly the rows so far; failing that, leaves them for a later run.
-hc_status hc_probe_stream_close(hc_probe_stream *stream, hc_error *err);
+hc_status hc_probe_stream_close(hc_probe_stream *stream, bool syncs, hc_error *err);

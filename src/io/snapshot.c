@@ -144,7 +144,7 @@ static hc_status complete(void *data, hc_error *err)
     const hc_vtkhdf *places = &writer->places;
     for (int t = 0; t < places->table_count; t++)
         HC_TRY(hc_mesh_table_write(&places->tables[t], &places->draft, writer->path.text, err));
-    for (int c = 0; writer->leads && c < HC_MAX_COMPANIONS; c++)
+    for (int c = 0; writer->leads && !snapshot->is_expendable && c < HC_MAX_COMPANIONS; c++)
         if (snapshot->companions[c]) HC_TRY(hc_file_sync(snapshot->companions[c], err));
 
     const int descriptor = open(places->draft.text, O_RDWR | O_CLOEXEC);

@@ -215,9 +215,8 @@ hc_edge hc_mean(hc_model *model, hc_edge term);
 /// Makes the present value of a known node, or its truth, a premise.
 void hc_assume(hc_model *model, hc_edge edge, bool as_truth);
 
-/// Works out every known node again, and each parameter that still has its fallback. To set a
-/// parameter, first change the `value` of its leaf and clear its fallback.
-void hc_model_retune(hc_model *model);
+/// Gives a parameter a value, or a fallback to follow, and works out every known node again.
+void hc_model_set_param(hc_model *model, hc_param *param, double value, hc_edge fallback);
 
 /// Whether the graphs are still those that compiling with the present parameters would give.
 bool hc_model_premises_hold(const hc_model *model);

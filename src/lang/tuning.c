@@ -13,14 +13,16 @@ void hc_assume(hc_model *model, hc_edge edge, bool as_truth)
     HC_PUSH(graph->arena, model->premises, (hc_premise){edge, node->value, as_truth});
 }
 
-void hc_model_retune(hc_model *model)
+void hc_model_set_param(hc_model *model, hc_param *param, double value, hc_edge fallback)
 {
     hc_graph *graph = &model->graph;
+    graph->nodes.items[param->leaf.node].value = value;
+    param->fallback = fallback;
     for (int k = 0; k < graph->tunable.count; k++) {
         hc_node *node = &graph->nodes.items[graph->tunable.items[k]];
         if (node->op == HC_OP_PARAM) {
-            const hc_edge fallback = model->params.items[node->slot].fallback;
-            if (fallback.node) node->value = hc_node_of(graph, fallback)->value;
+            const hc_edge followed = model->params.items[node->slot].fallback;
+            if (followed.node) node->value = hc_node_of(graph, followed)->value;
         } else if (node->op != HC_OP_SIZE) {
             double args[HC_MAX_OPERANDS];
             for (int a = 0; a < HC_MAX_OPERANDS; a++)

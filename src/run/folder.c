@@ -14,6 +14,7 @@
 #include "io/picture.h"
 #include "io/probe_stream.h"
 #include "io/series.h"
+#include "run/sweep_picture.h"
 
 #define DIGITS "0123456789"
 
@@ -38,7 +39,8 @@ static hc_files kind_of(const char *name)
     } fixed[] = {{HC_MONITORS_NAME, HC_ALL_FILES},   {HC_OPEN_PROBES_NAME, HC_ALL_FILES},
                  {HC_PROBES_NAME, HC_ALL_FILES},     {HC_START_NAME, HC_ALL_FILES},
                  {HC_SERIES_NAME, HC_DERIVED_FILES}, {HC_XDMF_CELLS_NAME, HC_DERIVED_FILES},
-                 {HC_XDMF_NAME, HC_DERIVED_FILES},   {HC_PICTURE_NAME, HC_DERIVED_FILES}};
+                 {HC_XDMF_NAME, HC_DERIVED_FILES},   {HC_PICTURE_NAME, HC_DERIVED_FILES},
+                 {HC_SWEEP_INDEX_NAME, HC_ALL_FILES}};
     int64_t step;
     const char *rest = hc_after_snapshot_name(name, &step);
     hc_files kind = HC_ALL_FILES;

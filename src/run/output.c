@@ -176,6 +176,7 @@ hc_status hc_output_open(hc_sim *sim, const hc_run_options *options, const hc_sc
         return status;
     }
 
+    output->defers_sync = options->defers_sync;
     const hc_resumption *found = earlier_run(output, options);
     if (found && found->snapshot) output->saved_step = found->checkpoint.step;
     int64_t snapshot_bytes;
@@ -210,7 +211,9 @@ hc_status hc_output_close_probes(hc_output *output, hc_error *err)
 {
     if (!hc_comm_any(output->comm, output->probes)) return HC_OK;
     hc_sim_listen(output->sim, NULL, NULL);
-    const hc_status status = output->probes ? hc_probe_stream_close(output->probes, err) : HC_OK;
+    const bool syncs = !hc_output_defers_sync(output);
+    const hc_status status =
+        output->probes ? hc_probe_stream_close(output->probes, syncs, err) : HC_OK;
     output->probes = NULL;
     return hc_output_enter(output, status, HC_PROBES_NAME, &output->result->probes, err);
 }

@@ -93,6 +93,7 @@ static hc_status take(hc_output *output, bool is_last, hc_error *err)
                         err));
     moment now;
     hc_status status = describe(output, true, &now, err);
+    now.snapshot.is_expendable = hc_output_defers_sync(output);
     if (!status) status = add_companions(output, &now.snapshot, err);
     if (!status && !is_last) now.snapshot.staging = find_staging(output);
     if (!status)

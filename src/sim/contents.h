@@ -5,6 +5,7 @@
 #include "domain/partition.h"
 #include "halocline/sim.h"
 #include "io/checkpoint.h"
+#include "io/disk.h"
 #include "io/mesh_layout.h"
 #include "io/piece.h"
 
@@ -70,3 +71,10 @@ hc_status hc_sim_read_window(hc_sim *sim, int component, const hc_box *window, v
                              hc_error *err);
 hc_status hc_sim_write_window(hc_sim *sim, int component, const hc_box *window, const void *values,
                               hc_error *err);
+
+/// Takes the simulation back to its start, as if it had been created with this value for one of its
+/// settings. Unless `*is_done`, it is then fit only to be destroyed. Collective.
+hc_status hc_sim_restart(hc_sim *sim, const char *name, double value, bool *is_done, hc_error *err);
+
+/// The folder that `options->resume` means; empty if the model has no runs. Not collective.
+hc_status hc_find_resumed_folder(const hc_options *options, hc_path *folder, hc_error *err);

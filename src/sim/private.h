@@ -49,7 +49,7 @@ struct hc_sim {
 
     // Jobs are made on first use.
     hc_job stepping[HC_MAX_FUSE + 1][2]; ///< by steps, and whether observed
-    hc_job look, check, tidy;
+    hc_job start, first_look, look, check, tidy;
     hc_job *outputs;
     HC_LIST(hc_question) questions;
     hc_table *tables; ///< then the lines

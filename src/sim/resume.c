@@ -1,4 +1,5 @@
 // Building a simulation that goes on from the latest whole snapshot in a run's folder.
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -14,21 +15,25 @@ typedef struct {
 
 static bool leads(const resumer *r) { return hc_comm_rank(r->comm) == 0; }
 
-static hc_status name_folder(resumer *r, hc_error *err)
+static hc_status find_latest(hc_arena *arena, const char *model, hc_path *folder, hc_error *err)
 {
-    hc_arena *arena = &r->past.arena;
-    if (*r->given->resume) {
-        if (strlen(r->given->resume) >= PATH_MAX)
-            return hc_fail(err, HC_INVALID, "the folder's name is too long");
-        memcpy(r->folder.text, r->given->resume, strlen(r->given->resume));
-        return HC_OK;
-    }
     HC_CATCH(arena, err);
-    const char *name = hc_model_name(arena, r->given->model ? r->given->model : "model");
+    const char *name = hc_model_name(arena, model ? model : "model");
     hc_numbers runs;
     HC_TRY(hc_list_runs(name, arena, &runs, err));
-    if (runs.count) r->folder = hc_numbered_run(name, runs.items[runs.count - 1]);
+    if (runs.count) *folder = hc_numbered_run(name, runs.items[runs.count - 1]);
     return HC_OK;
+}
+
+hc_status hc_find_resumed_folder(const hc_options *options, hc_path *folder, hc_error *err)
+{
+    if (snprintf(folder->text, PATH_MAX, "%s", options->resume) >= PATH_MAX)
+        return hc_fail(err, HC_INVALID, "the folder's name is too long");
+    hc_arena arena = {0};
+    const hc_status status =
+        *folder->text ? HC_OK : find_latest(&arena, options->model, folder, err);
+    hc_arena_free(&arena);
+    return status;
 }
 
 static hc_status try_file(resumer *r, const char *name, int64_t step, hc_error *err)
@@ -89,7 +94,8 @@ static hc_status take_in(resumer *r, const hc_path *snapshot, hc_error *err)
 
 static hc_status find(resumer *r, hc_error *err)
 {
-    HC_TRY(hc_comm_agree(r->comm, leads(r) ? name_folder(r, err) : HC_OK, err));
+    HC_TRY(hc_comm_agree(
+        r->comm, leads(r) ? hc_find_resumed_folder(r->given, &r->folder, err) : HC_OK, err));
     hc_comm_broadcast(r->comm, 0, &r->folder, sizeof r->folder);
     if (!*r->folder.text) return HC_OK;
     int64_t step = 0;

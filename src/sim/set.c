@@ -132,13 +132,6 @@ static hc_status compile_again(hc_sim *sim, const char *name, double value, hc_e
     return status;
 }
 
-static void give(hc_model *model, hc_param *param, double value, hc_edge fallback)
-{
-    model->graph.nodes.items[param->leaf.node].value = value;
-    param->fallback = fallback;
-    hc_model_retune(model);
-}
-
 static hc_status set_param(hc_sim *sim, hc_param *param, double value, hc_error *err)
 {
     hc_model *model = sim->setup->model;
@@ -146,10 +139,10 @@ static hc_status set_param(hc_sim *sim, hc_param *param, double value, hc_error 
         return hc_fail(err, HC_INVALID, "'%s' is text, and cannot be set to a number", param->name);
     const hc_param before = *param;
     const double old_value = hc_node_of(&model->graph, param->leaf)->value;
-    give(model, param, value, (hc_edge){0});
+    hc_model_set_param(model, param, value, (hc_edge){0});
     if (hc_model_premises_hold(model))
         return hc_sim_place_points(sim, err) ? hc_sim_break(sim, err) : HC_OK;
-    give(model, param, old_value, before.fallback);
+    hc_model_set_param(model, param, old_value, before.fallback);
     return compile_again(sim, param->name, value, err);
 }
 

@@ -241,6 +241,8 @@ void hc_sim_destroy(hc_sim *sim)
     if (!sim) return;
     if (sim->tables) {
         const hc_setup *setup = sim->setup;
+        hc_job_free(&sim->start, setup);
+        hc_job_free(&sim->first_look, setup);
         hc_job_free(&sim->look, setup);
         hc_job_free(&sim->check, setup);
         hc_job_free(&sim->tidy, setup);

@@ -71,13 +71,10 @@ static hc_status load_fields(hc_sim *sim, hc_error *err)
     return hc_comm_agree(sim->setup->comm, hc_past_note_loads(&sim->past, options, err), err);
 }
 
-static hc_status run_once(hc_sim *sim, hc_task_kind kind, hc_error *err)
+static hc_status run_now(hc_sim *sim, hc_job *job, hc_task_kind kind, hc_error *err)
 {
-    hc_job job = {0};
-    hc_status status = hc_sim_do(sim, &job, (hc_task){kind}, NULL, err);
-    if (!status) status = hc_storage_settle(&sim->storage, err);
-    hc_job_free(&job, sim->setup);
-    return status;
+    HC_TRY(hc_sim_do(sim, job, (hc_task){kind}, NULL, err));
+    return hc_storage_settle(&sim->storage, err);
 }
 
 hc_status hc_sim_start(hc_sim *sim, hc_error *err)
@@ -87,7 +84,7 @@ hc_status hc_sim_start(hc_sim *sim, hc_error *err)
     if (sim->setup->mesh) HC_TRY(hc_sim_refresh_tables(sim, err)); // its loops read them
     HC_TRY(hc_storage_settle(&sim->storage, err));
     const double began = hc_sim_clock(sim);
-    HC_TRY(run_once(sim, HC_TASK_START, err));
+    HC_TRY(run_now(sim, &sim->start, HC_TASK_START, err));
     sim->state.start_seconds = hc_sim_clock(sim) - began;
     if (sim->setup->model->is_resumed) HC_TRY(hc_sim_restore(sim, err));
     HC_TRY(hc_sim_adopt_dt(sim, err));
@@ -96,9 +93,9 @@ hc_status hc_sim_start(hc_sim *sim, hc_error *err)
         return hc_fail(err, HC_INVALID, "reaching t = %s would take more than 9e15 steps",
                        hc_format_number(sim->info.until).text);
     HC_TRY(hc_sim_refresh(sim, err));
-    HC_TRY(run_once(sim, HC_TASK_FIRST_LOOK, err));
+    HC_TRY(run_now(sim, &sim->first_look, HC_TASK_FIRST_LOOK, err));
     if (sim->now.step) {
-        HC_TRY(run_once(sim, HC_TASK_LOOK, err));
+        HC_TRY(run_now(sim, &sim->look, HC_TASK_LOOK, err));
         sim->state.stopped = hc_sim_stop_holds(sim);
     }
     return hc_sim_record(sim, err);

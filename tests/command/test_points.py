@@ -53,7 +53,7 @@ monitor outside = u at p + (3, 0)
 
 
 def test_a_wall_is_sampled_through_its_rule(halocline):
-    text = "grid 8, 8 over 1, 1\nfield u = 5\nboundary y+: u dirichlet(1)\nmonitor m = u at (0.5, %s)\n"
+    text = "grid 1, 1\nfield u = 5\nboundary y+: u dirichlet(1)\nmonitor m = u at (0.5, %s)\n"
     assert run(halocline, "cpu", text % 1)["monitors"]["m"] == 1
     message = halocline.error("run", halocline.write("bare.halo", text % 0))
     assert "'u' beyond the y- wall" in message

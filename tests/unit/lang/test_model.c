@@ -403,9 +403,7 @@ static void fusion_follows_the_text(void **state)
 
 static bool holds_with(hc_model *model, int param, double value)
 {
-    model->graph.nodes.items[model->params.items[param].leaf.node].value = value;
-    model->params.items[param].fallback = (hc_edge){0};
-    hc_model_retune(model);
+    hc_model_set_param(model, &model->params.items[param], value, (hc_edge){0});
     return hc_model_premises_hold(model);
 }
 

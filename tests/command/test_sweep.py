@@ -1,0 +1,108 @@
+"""`--sweep`: each value's run is the one that `--set` would give."""
+
+import json
+import signal
+
+import h5py
+import numpy as np
+import pytest
+
+MODEL = """
+grid 150, 90
+param spot = 20
+param width = 3
+param reach = 1
+param steps = 24
+field u = read("start.npy")(j, i) * spot
+field c = 1 / (4 + spot)
+field psi = 0
+scalar sum_of_t = spot
+boundary: u neumann(0)
+dt = 1 / spot
+require spot != 13
+step {
+  probe trace = u at (spot + 2.3, 40)
+  psi = if x < width then 0.5 * psi + u else 0
+  u += c * (u[reach, 0] + u[-X] + u[Y] + u[-Y] - 4 * u) - (if x < width then psi / 8 else 0)
+  source u at ((spot, 40.2), (spot + 1, 40)) += (sin(t), spot)
+  source u at (150 - spot, 7) += 1 / (spot - 12)
+  sum_of_t += t
+}
+monitor level = mean(u) + sum_of_t
+"""
+
+
+@pytest.fixture
+def model(halocline):
+    np.save(halocline.folder / "start.npy", np.random.default_rng(3).random((90, 150)))
+    return halocline.write("model.halo", MODEL)
+
+
+def lines_of(process):
+    return [json.loads(line) for line in process.stdout.splitlines()]
+
+
+def files_of(folder):
+    with h5py.File(folder / "probes.h5") as file:
+        probes = file["trace"][...].tobytes(), file["positions/trace"][...].tobytes()
+    snapshot = max(folder.glob("step-*.vtkhdf")).read_bytes()
+    return probes, snapshot, (folder / "monitors.csv").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("ranks", "name", "values"),
+    [
+        (1, "spot", (20, 60, 100)),
+        (2, "width", (3, 6, 9)),
+        (1, "reach", (0, 1, 2)),
+        (1, "steps", (0, 3, 6)),
+    ],
+)
+def test_each_run_has_the_files_of_a_run_by_itself(halocline, model, backend, ranks, name, values):
+    args = (model, "--backend", backend, "--fuse", 3)
+    words = f"--sweep {name}={values[0]}:{values[1] - values[0]}:{values[2]} --output all --json"
+    lines = lines_of(halocline("run", *args, *words.split(), ranks=ranks))
+    assert [line["sweep"] for line in lines] == [{name: value} for value in values]
+    alone = halocline.run(*args, "--set", f"{name}={values[2]}", "--output", "one")
+    assert (lines[2]["checksums"], lines[2]["monitors"]) == (alone["checksums"], alone["monitors"])
+    member = halocline.folder / "all" / f"{name}={values[2]}"
+    assert files_of(member) == files_of(halocline.folder / "one")
+    if name in ("spot", "width"):
+        assert [line["compile_seconds"] for line in lines[1:]] == [0, 0]
+
+    index = np.genfromtxt(member.parent / "sweep.csv", delimiter=",", names=True, dtype=None)
+    assert index["folder"].tolist() == [f"{name}={value}" for value in values]
+    assert index["level"].tolist() == [line["monitors"]["level"] for line in lines]
+    assert (member.parent / "summary.png").exists() == bool(alone["files"]["picture"])
+
+
+def test_values_that_fail_do_not_stop_the_others(halocline, model):
+    words = "--sweep spot=11:1:14 --output all --json --fuse 3"
+    process = halocline("run", model, *words.split(), status=1)
+    lines = lines_of(process)
+    assert ["error" in line for line in lines] == [False, True, True, False]
+    assert "2 of 4 values failed, first spot = 12: field 'u' is" in process.stderr
+    assert "this requirement does not hold" in lines[2]["error"]
+    assert len((halocline.folder / "all/sweep.csv").read_text().splitlines()) == 3
+
+
+def test_an_interrupted_sweep_goes_on(halocline, model):
+    args = ("run", model, "--sweep", "spot=20:1:25", "--steps", 3000, "--fuse", 3, "--json")
+    process = halocline.start(*args, "--output", "cut")
+    assert json.loads(process.stdout.readline())["sweep"] == {"spot": 20}
+    process.send_signal(signal.SIGTERM)
+    halocline.finish(process)
+    assert "is not empty" in halocline.error(*args, "--output", "cut")
+
+    resumed = lines_of(halocline(*args, "--output", "cut", "--resume"))
+    whole = lines_of(halocline(*args, "--output", "whole"))
+    assert resumed[0]["first_step"] == 3000
+    assert [line["checksums"] for line in resumed] == [line["checksums"] for line in whole]
+    indices = [(halocline.folder / name / "sweep.csv").read_text() for name in ("cut", "whole")]
+    assert indices[0] == indices[1]
+
+
+def test_a_wrong_name_leaves_nothing(halocline, model):
+    message = halocline.error("run", model, "--sweep", "spott=1:1:3")
+    assert "did you mean 'spot'" in message
+    assert not (halocline.folder / "runs").exists()
