@@ -11,6 +11,32 @@ static hc_edge add_where(hc_graph *g, hc_edge there, hc_edge value, hc_edge weig
     return HC_MAKE(g, HC_OP_SELECT, there, sum, value);
 }
 
+// The same value for the one cell at `corner`. What it takes from that cell's coordinates becomes
+// uniform, so the host works it out once, where a kernel would in f64 in every cell.
+static hc_edge at_corner(hc_lowering *l, hc_edge value, const hc_corner *corner, hc_map *done)
+{
+    hc_graph *g = l->graph;
+    hc_node node = *hc_node_of(g, value);
+    if (!(node.traits & HC_COORDINATES) || !node.axes) return value;
+    if (node.op == HC_OP_NARROW && hc_node_of(g, node.args[0])->op == HC_OP_LOOKUP) return value;
+    if (node.op == HC_OP_INDEX) {
+        const int axis = node.slot;
+        const hc_edge index =
+            HC_MAKE(g, HC_OP_ADD, corner->index[axis], hc_constant(g, value.shift[axis]));
+        return l->model->periodic[axis] ? HC_MAKE(g, HC_OP_MOD, index, hc_grid_size(l, axis))
+                                        : index;
+    }
+    hc_id id = hc_map_get(done, &value, sizeof value);
+    if (id) return hc_edge_to(id);
+    hc_descend(l);
+    for (int k = 0; k < HC_MAX_OPERANDS; k++)
+        node.args[k] = at_corner(l, hc_shifted(g, node.args[k], value.shift), corner, done);
+    l->depth--;
+    id = hc_make(g, node).node;
+    hc_map_put(l->arena, done, &value, sizeof value, id);
+    return hc_edge_to(id);
+}
+
 static hc_edge deposit_in_turn(hc_lowering *l, hc_edge value, const hc_where *where,
                                const hc_edges *amounts)
 {
@@ -22,11 +48,13 @@ static hc_edge deposit_in_turn(hc_lowering *l, hc_edge value, const hc_where *wh
     for (int point = 0; point < where->points.count; point++) {
         hc_corner corners[HC_MAX_CORNERS];
         hc_locate(l, where, point, corners);
-        for (const hc_corner *corner = corners; corner < corners + (1 << l->model->dim); corner++)
-            value = add_where(
-                l->graph,
-                HC_MAKE(l->graph, HC_OP_AT, corner->index[0], corner->index[1], corner->index[2]),
-                value, corner->weight, amounts->items[point % amounts->count]);
+        for (const hc_corner *corner = corners; corner < corners + (1 << l->model->dim); corner++) {
+            hc_edge amount = amounts->items[point % amounts->count];
+            if (l->phase != HC_IN_RULE) amount = at_corner(l, amount, corner, &(hc_map){0});
+            const hc_edge there =
+                HC_MAKE(l->graph, HC_OP_AT, corner->index[0], corner->index[1], corner->index[2]);
+            value = add_where(l->graph, there, value, corner->weight, amount);
+        }
     }
     return value;
 }
