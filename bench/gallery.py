@@ -10,14 +10,13 @@ from PIL import Image
 from run import HERE, output_of
 
 WIDTH = 1000
-COLORS = 96
 
 # The options of `run`, and those of `plot`.
 PICTURES = {
     "ascan": ("ascan", ""),
-    "bscan": ("ascan --sweep tx=0.040:0.002:0.158", "--range -400:400"),
+    "bscan": ("ascan --sweep tx=0.040:0.002:0.158", "--range -700:700"),
     "cavity": ("cavity --size 96x96 --set Re=1000", ""),
-    "seismic": ("seismic --until 1500 --set receivers=601", ""),
+    "seismic": ("seismic --set receivers=601", ""),
     "maxwell3d": ("maxwell3d --size 96x96x96 --set frequency=5", "--slice z --range -600:600"),
 }
 
@@ -30,7 +29,8 @@ def draw(halocline: Path, name: str) -> None:
         output_of(halocline, "plot", out, *plot_options.split(), "--output", large)
         picture = Image.open(large).convert("RGB")
     picture.thumbnail((WIDTH, WIDTH))
-    picture.quantize(COLORS).save(HERE.parent / "docs" / "gallery" / f"{name}.png", optimize=True)
+    picture = picture.quantize(method=Image.Quantize.MAXCOVERAGE)
+    picture.save(HERE.parent / "docs" / "gallery" / f"{name}.png", optimize=True)
 
 
 def main() -> None:
