@@ -11,6 +11,8 @@
 
 static const char helpers[] =
     "param whole = 3\n"
+    "param slide = 0\n"
+    "fn fraction(a) = max(0, min(a, 1))\n"
     "fn times(a, b) = a * b\n"
     "fn dot(a, b) = total(a * b)\n"
     "fn soften(a) = a / (1 + abs(a))\n"
@@ -48,7 +50,8 @@ static void choose_size(generator *g)
                                    {20, 50, 12, 24, 12, 24}, {70, 150, 24, 60, 12, 30}};
     random_model *model = &g->model;
     model->dim = one_in(g, 2) ? 3 : one_in(g, 4) ? 1 : 2;
-    const int *range = (model->dim == 3 ? boxes : planes)[pick(g, 0, 7)];
+    model->has_layer = model->dim > 1 && one_in(g, 4);
+    const int *range = (model->dim == 3 ? boxes : planes)[pick(g, model->has_layer ? 5 : 0, 7)];
     for (int axis = 0; axis < 3; axis++, range += 2)
         model->size[axis] = pick(g, range[0], range[1]);
     const int64_t cells = cells_of(model);
@@ -90,7 +93,8 @@ static void write_grid(generator *g)
         if (g->periodic[axis] && !is_torus) put(g, "boundary %c: periodic\n", "xyz"[axis]);
     }
     if (is_torus) put(g, "boundary periodic\n");
-    if (has_walls(g)) g->unshiftable |= USES_TEMPORARIES;
+    if (has_walls(g)) g->unshiftable |= USES_TEMPORARIES | USES_TABLE;
+    measure_grid(g);
 }
 
 static void write_scalars(generator *g)
@@ -169,7 +173,7 @@ static declaration write_field(generator *g, int first)
     }
     put(g, " = ");
     const char *const *brackets = name_fields(g, &line);
-    const unsigned uses = visible_from(&line, first) | (first > 0 ? USES_REDUCTIONS : 0);
+    const unsigned uses = visible_from(&line, first) | USES_TABLE | (first > 0 ? USES_REDUCTIONS : 0);
     for (int k = 0; k < line.count; k++) {
         put(g, "%ssin(%d + %s) / 2", brackets[k], k, phases[dim - 1]);
         fill(g, " + $n * $b", uses, 1, line.count == 1 && one_in(g, 2));
@@ -199,6 +203,21 @@ static bool is_pinned(const declaration *line, int side)
     return side < 0 ? staggered[0] || staggered[1] || staggered[2] : staggered[side / 2];
 }
 
+// A small multiple of `value`, perhaps with a constant, and then a sign.
+static void write_linear_term(generator *g, const char *value)
+{
+    static const char *const forms[][2] = {{"0.4 * ", ""},
+                                           {"", " / (2 + $n)"},
+                                           {"($u - ", ") * 0.3"},
+                                           {"-(0.3 * ", " + $u)"},
+                                           {"(if $c then ", " / 3 else $n)"}};
+    const char *const *form = forms[pick(g, 0, 4)];
+    fill(g, form[0], USES_PLACE | USES_TIME, 0, 0);
+    put(g, "%s", value);
+    fill(g, form[1], 0, 0, 0);
+    put(g, one_in(g, 3) ? " - " : " + ");
+}
+
 static void write_rule(generator *g, const declaration *line, int field, int side)
 {
     const char *name = g->fields[field].text;
@@ -208,12 +227,19 @@ static void write_rule(generator *g, const declaration *line, int field, int sid
     if (!one_in(g, 3)) uses &= ~USES_FIELDS;
 
     const char *kind = start_rule(g, name, side, pins);
-    if (reads_itself && *kind == '=')
-        put(g, "0.7 * %s[%s%c] + ", name, side % 2 ? "-" : "", "XYZ"[side / 2]);
-    else if (reads_itself && !pins)
+    if (reads_itself && *kind == '=') {
+        const random_name inward = named((footprint){0}, "%s[%s%c]", name, side % 2 ? "-" : "", "XYZ"[side / 2]);
+        write_linear_term(g, inward.text);
+        if (one_in(g, 2)) write_linear_term(g, inward.text);
+    } else if (reads_itself && !pins)
         put(g, "-0.2 * %s + ", name);
+    if (field > line->first && uses >> line->first & 1 && one_in(g, 2)) {
+        write_linear_term(g, g->fields[line->first].text);
+        uses &= ~USES_FIELDS;
+    }
     const char *pattern = ONE_OF(g, "0)\n", "$u)\n", "$f)\n", "soften($v))\n", "soften($v))\n");
-    fill(g, pattern, uses, 1, pick(g, 0, 1));
+    if (fill(g, pattern, uses, 1, pick(g, 0, 1)).uses & USES_FIELDS & -(1U << line->first))
+        g->nonlinear |= 1U << field;
 }
 
 static void write_rules(generator *g, const declaration *line)
@@ -283,6 +309,8 @@ static void write_declarations(generator *g, setting top)
     const bool dt_comes_first = !one_in(g, 5);
     fill(g, "param p0 = $n\nparam p1 = p0 * $n\nrequire p1 < p0\n", 0, 0, 0);
     write_grid(g);
+    if (one_in(g, 3)) write_arrays(g);
+    if (g->model.has_layer) write_layer(g, has_walls(g));
     if (dt_comes_first) fill(g, dt, 0, 0, 0);
     write_scalars(g);
     for (int count = pick(g, 0, 2); count > 0; count--) write_function(g);
@@ -305,8 +333,11 @@ static void write_model(generator *g)
     if (g->model.may_fuse) step.uses &= ~USES_REDUCTIONS;
     if (g->field_count > 1 && one_in(g, 2)) step.first_target = pick(g, 1, g->field_count / 2);
 
+    g->steady = ((1U << step.first_target) - 1) | USES_PLACE | USES_CENTRES | USES_TABLE;
+
     write_declarations(g, top);
     if (one_in(g, 3)) write_update(g, top, pick(g, 0, g->field_count - 1));
+    if (one_in(g, 4)) write_probe(g, (setting){step.uses});
     write_step(g, step);
     if (one_in(g, 2)) write_monitor(g, top);
     put(g, "%s", helpers);

@@ -147,8 +147,6 @@ static const char *const reductions[] = {"sum($v)",         "mean($v)",
                                          "sqrt(sum($v^2))", "total(sum(($f, $v)))",
                                          "mean($w).y",      NULL};
 
-static void write_pattern(generator *g, const char *pattern, footprint limit, int depth);
-
 static bool fits(footprint needs, footprint limit)
 {
     return !(needs.uses & ~limit.uses) && needs.reach <= limit.reach;
@@ -182,6 +180,10 @@ static bool write_one_of(generator *g, const random_names *names, footprint limi
 static void write_uniform(generator *g, footprint limit)
 {
     if (one_in(g, 3) && write_one_of(g, &g->uniforms, limit)) return;
+    if (g->has_arrays && one_in(g, 8)) {
+        write_uniform_element(g, limit);
+        return;
+    }
     const char *pattern = ONE_OF(g, "$n", "$n", "p0", "p1", "dx", "(pi / 4)", "(1 / nx)",
                                  "total(spacing)", "random(p0, 7)");
     if (limit.uses & USES_REDUCTIONS && one_in(g, 12)) {
@@ -280,7 +282,9 @@ static void write_value(generator *g, footprint limit, int depth)
 {
     const int choice = pick(g, 0, 19);
     if (depth <= 0) {
-        if (choice < 2 && limit.uses & USES_PLACE)
+        if (g->has_arrays && limit.uses & USES_PLACE && one_in(g, 7))
+            write_element(g, limit);
+        else if (choice < 2 && limit.uses & USES_PLACE)
             write_coordinate(g, limit);
         else
             write_pattern(g, choice < 4 ? "$u" : choice < 11 ? "$f" : "$s", limit, 0);
@@ -307,7 +311,12 @@ static void write_placeholder(generator *g, char letter, footprint limit, int de
     case 'w': write_tuple(g, limit); break;
     case 'n': put(g, "0.%02d", pick(g, 5, 95)); break;
     case 'b': write_pattern(g, generator_choose(g, bounded), limit, depth); break;
-    case 'r': write_pattern(g, generator_choose(g, reductions), limit, depth); break;
+    case 'r':
+        if (one_in(g, 4))
+            write_sample(g, limit);
+        else
+            write_pattern(g, generator_choose(g, reductions), limit, depth);
+        break;
     case 'p':
         write_pattern(g, ONE_OF(g, "(1 + abs($v))", "(1.5 + $f^2)", "(1 + abs($u))"), limit, depth);
         break;
@@ -318,7 +327,7 @@ static void write_placeholder(generator *g, char letter, footprint limit, int de
     }
 }
 
-static void write_pattern(generator *g, const char *pattern, footprint limit, int depth)
+void write_pattern(generator *g, const char *pattern, footprint limit, int depth)
 {
     for (;;) {
         const int plain = (int)strcspn(pattern, "$");

@@ -187,26 +187,38 @@ static void write_assignment(generator *g, setting in, int field)
     }
 }
 
-static void write_source(generator *g, setting in)
+static void write_any_source(generator *g, setting in)
 {
-    const int style = pick(g, 0, 3), field = any_target(g, in);
-    const bool is_whole = in.first_target == 0 && g->tuple.needs.uses >> field & 1 && one_in(g, 2);
-    indent(g, in);
-    put(g, "source %s at ", is_whole ? g->tuple.text : name_of(g, field));
-    for (int axis = 0; axis < g->model.dim; axis++) {
-        const int size = (int)g->model.size[axis], beyond = g->periodic[axis] ? size : 0;
-        put(g, "%s%s + d%c * ", axis ? ", " : "(", g->origin[axis], "xyz"[axis]);
-        if (style == 0) { // moving, and at times outside
-            put(g, "%d * (0.5 + 0.6 * sin(n * ", size);
-            fill(g, "$n + t + $u))", in.uses, 0, 0);
-        } else {
-            const int cell =
-                style == 1 ? pick(g, 0, 1) * (size - 1) : pick(g, -beyond, size + beyond - 1);
-            put(g, "(%d + %s)", cell, ONE_OF(g, "0", "0.5", "0.5 + 1e-10", "0.31", "0.93"));
-        }
+    const int field = any_target(g, in);
+    const unsigned tuple = g->tuple.needs.uses;
+    if (in.first_target == 0 && tuple >> field & 1 && one_in(g, 2))
+        write_source(g, in, g->tuple.text, __builtin_popcount(tuple));
+    else
+        write_source(g, in, name_of(g, field), 0);
+}
+
+// A temporary that is like a field, or like a tuple of them.
+static void write_difference(generator *g, setting in)
+{
+    const random_name *like = &g->fields[pick(g, 0, g->field_count - 1)];
+    if (like->needs.uses & g->tuple.needs.uses && !(g->tuple.needs.uses & g->nonlinear))
+        like = one_in(g, 3) ? like : &g->tuple;
+    const bool is_tuple = like == &g->tuple, has_rules = !(like->needs.uses & g->unshiftable);
+    const footprint needs = {has_rules ? USES_DIFFERENCES : USES_TEMPORARIES, 0};
+    setting initial = in;
+    initial.uses &= ~USES_CENTRES;
+    random_name name = named(needs, "a%d", g->serial++);
+    LINE(g, initial, "$b", 1, "field %s like %s = ", name.text, like->text);
+    if (one_in(g, 4)) {
+        const random_name first = name;
+        name = named(needs, "a%d", g->serial++);
+        LINE(g, initial, "$n", 0, "field %s like %s = %s * ", name.text, first.text, first.text);
     }
-    put(g, ") %s", ONE_OF(g, "+=", "-="));
-    fill(g, ONE_OF(g, " soften($u)\n", " $b\n", " soften($u) * $b\n"), in.uses, 1, 0);
+    if (one_in(g, 5))
+        write_source(g, in, name.text, is_tuple ? __builtin_popcount(like->needs.uses) : 0);
+    if (has_rules && one_in(g, 2)) write_stencil(g, in, name.text);
+    for (int copies = 0; copies < 3; copies++)
+        define(&g->names, is_tuple ? named(needs, "%s(%d)", name.text, copies % 2) : name);
 }
 
 // Blocks
@@ -296,8 +308,9 @@ void write_update(generator *g, setting in, int field)
 {
     if (in.depth > 0 && one_in(g, 2)) write_let(g, in);
     if (in.depth > 0 && one_in(g, 7)) write_temporary(g, in);
+    if (in.depth > 0 && one_in(g, 7)) write_difference(g, in);
     if (one_in(g, 6)) write_scalar(g, in);
-    if (one_in(g, 12)) write_source(g, in);
+    if (one_in(g, 12)) write_any_source(g, in);
     const bool may_nest = in.depth < 3;
     if (in.may_wait && may_nest && one_in(g, in.repeats == 1 ? 3 : 6))
         write_repeat(g, in, field);
@@ -307,7 +320,7 @@ void write_update(generator *g, setting in, int field)
         write_if(g, in, field);
     else
         write_assignment(g, in, field);
-    if (one_in(g, 8)) write_source(g, in);
+    if (one_in(g, 6)) write_any_source(g, in);
     if (in.may_wait && one_in(g, 5)) write_wait(g, in);
     if (one_in(g, 30)) LINE(g, in, "", 0, "require whole > p0");
 }
@@ -319,9 +332,12 @@ void write_step(generator *g, setting in)
     const int updates = (changing < 3 ? changing : 3) + one_in(g, 3);
     const char *last = name_of(g, g->field_count - 1);
     put(g, "step {\n  let before = %s\n", last);
+    const int layer_line = g->model.has_layer ? pick(g, 0, updates - 1) : -1;
     for (int index = 0; index < updates; index++) {
+        if (index == layer_line) write_layer_update(g, in, name_of(g, any_target(g, in)));
         write_update(g, in, in.first_target + (first + index) % changing);
         if (one_in(g, 4)) write_monitor(g, in);
+        if (one_in(g, 3)) write_probe(g, in);
     }
     if (one_in(g, 2) || g->monitors == 0)
         put(g, "  monitor m%d = sqrt(sum((%s - before)^2))\n", g->monitors++, last);

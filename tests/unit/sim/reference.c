@@ -56,6 +56,10 @@ static void run_step(reference *ref)
 {
     ref->readings.count = 0;
     ref->is_stepping = true;
+    ref_take_record(ref, "t", ref_number(ref, reference_time(ref), REF_UNIFORM, true));
+    for (int index = 0; index < ref->syntax.statements.count; index++)
+        if (ref->syntax.statements.items[index]->kind == HC_STMT_PROBE)
+            ref_run(ref, &ref_top_level, ref->syntax.statements.items[index]);
     ref_run_block(ref, &ref_top_level, ref->step);
     ref->is_stepping = false;
 }
@@ -68,6 +72,23 @@ void reference_advance(reference *ref, int64_t steps, double until)
         forget_terms(ref);
         ref->stopped = should_stop(ref);
     }
+}
+
+// Changes from outside
+
+void reference_set(reference *ref, const char *param, double value)
+{
+    ref_term *number = HC_NEW(&ref->lasting, ref_term, 1);
+    *number = (ref_term){.kind = REF_NUMBER, .level = REF_FIXED, .number = value};
+    HC_PUSH(&ref->lasting, ref->settings, (ref_binding){param, number});
+}
+
+void reference_store(reference *ref, const char *field, const double *cells)
+{
+    const ref_variable *variable = ref_look_up(ref, &ref_top_level, field)->variable;
+    double *stored = ref_state_of(ref, variable).cells;
+    for (int64_t cell = 0; cell < reference_cells(ref); cell++)
+        stored[cell] = ref_round(ref, cells[cell]);
 }
 
 // Setting up
@@ -150,6 +171,8 @@ static void declare_variable(reference *ref, const hc_stmt *stmt)
                         (ref_rule){.stmt = rule});
     }
     ref_store(ref, variables, value);
+    if (ref->load && !strcmp(ref->load->field, name) && !ref->is_rehearsal)
+        reference_store(ref, name, ref_open_array(ref, ref->load->path)->values);
 }
 
 static void run_top_level(reference *ref)
@@ -161,7 +184,7 @@ static void run_top_level(reference *ref)
         const hc_stmt *stmt = ref->syntax.statements.items[index];
         if (stmt->kind == HC_STMT_FIELD || stmt->kind == HC_STMT_SCALAR)
             declare_variable(ref, stmt);
-        else if (stmt->kind != HC_STMT_LET && stmt->kind != HC_STMT_MONITOR)
+        else if (stmt->kind != HC_STMT_LET && stmt->kind != HC_STMT_MONITOR && stmt->kind != HC_STMT_PROBE)
             ref_run(ref, &ref_top_level, stmt);
     }
     ref->pace.dt = present_dt(ref);
@@ -175,11 +198,13 @@ static hc_status parse(reference *ref, const char *text, hc_error *err)
     return HC_OK;
 }
 
-reference *reference_create(const char *text)
+reference *reference_create(const char *text) { return reference_create_loaded(text, NULL); }
+
+reference *reference_create_loaded(const char *text, const hc_load *load)
 {
     reference *ref = malloc(sizeof *ref);
     if (!ref) abort();
-    *ref = (reference){.size = {1, 1, 1}, .spacing = {1, 1, 1}};
+    *ref = (reference){.size = {1, 1, 1}, .spacing = {1, 1, 1}, .load = load};
     hc_error err;
     assert_ok(parse(ref, text, &err), err);
     const hc_stmts top = ref->syntax.statements;
@@ -264,12 +289,27 @@ reference_values reference_array(reference *ref, const char *name)
     return (reference_values){values, count, !ref->lacks_reading, items};
 }
 
+static reference_values numbers_in(reference *ref, const ref_term *flat, bool is_known)
+{
+    double *values = HC_NEW(&ref->scratch, double, flat->parts.count);
+    for (int k = 0; k < flat->parts.count; k++) values[k] = ref_number_in(flat->parts.items[k]);
+    return (reference_values){values, flat->parts.count, is_known};
+}
+
 reference_values reference_uniform(reference *ref, const char *name)
 {
     const ref_term *flat = components_of(ref, name);
-    double *values = HC_NEW(&ref->scratch, double, flat->parts.count);
-    for (int k = 0; k < flat->parts.count; k++) values[k] = ref_number_in(flat->parts.items[k]);
-    return (reference_values){values, flat->parts.count, !ref->lacks_reading};
+    return numbers_in(ref, flat, !ref->lacks_reading);
+}
+
+reference_values reference_record(reference *ref, const char *probe, int64_t step)
+{
+    ref_term *flat = ref_new_tuple(ref);
+    for (int index = 0; index < ref->records.count; index++) {
+        const ref_record *record = &ref->records.items[index];
+        if (record->step == step && !strcmp(record->probe, probe)) flatten(ref, record->value, flat);
+    }
+    return numbers_in(ref, flat, flat->parts.count > 0);
 }
 
 reference_values reference_scalars(reference *ref)

@@ -39,7 +39,7 @@ const ref_scope *ref_bind(reference *ref, const ref_scope *scope, const hc_expr 
 
 static const ref_term *find(ref_bindings bindings, const char *name)
 {
-    for (int index = 0; index < bindings.count; index++)
+    for (int index = bindings.count - 1; index >= 0; index--)
         if (!strcmp(bindings.items[index].name, name)) return bindings.items[index].value;
     return NULL;
 }
@@ -131,6 +131,7 @@ static const ref_term *meaning(reference *ref, const ref_scope *scope, const cha
     const ref_term *term = find(ref->readings, name);
     if (term && ref->n == 0) ref->lacks_reading = true;
     if (!term) term = find(ref->declared, name);
+    if (!term) term = find(ref->settings, name);
     if (!term) term = defined_in(ref, ref->syntax.statements, name);
     if (!term) term = defined_in(ref, ref->syntax.library, name);
     return term ? term : built_in(ref, scope, name);
@@ -227,7 +228,11 @@ static const ref_term *call(reference *ref, const ref_scope *scope, const hc_exp
     if (callee->definition) return call_defined(ref, scope, callee->definition, expr);
     if (callee->kind == REF_FUNCTION && !strcmp(callee->name, "group"))
         return ref_group(ref, expr->args.items[1]->text);
+    if (callee->kind == REF_FUNCTION && !strcmp(callee->name, "read"))
+        return ref_index(ref, &(ref_term){.array = ref_open_array(ref, expr->args.items[1]->text)},
+                         NULL, 0);
     const ref_term *args = tuple(ref, scope, expr->args.items + 1, expr->args.count - 1);
+    if (callee->array) return ref_index(ref, callee, args->parts.items, args->parts.count);
     const ref_term *first = ref_component(args, 0);
     if (callee->kind == REF_TUPLE) return ref_component(callee, (int)ref_number_in(first));
     if (callee->kind != REF_FUNCTION) ref_fail("not a function or tuple", expr->text);
@@ -236,7 +241,7 @@ static const ref_term *call(reference *ref, const ref_scope *scope, const hc_exp
         return ref_apply(ref, callee->name, first, ref_component(args, 1), NULL);
     if (!strcmp(callee->name, "total")) return total(ref, first, expr);
     if (!strcmp(callee->name, "faces")) return ref_faces(ref, first);
-    if (!strcmp(callee->name, "len")) return constant(ref, first->parts.count);
+    if (!strcmp(callee->name, "len")) return constant(ref, (double)ref_length(first));
     if (is_among(callee->name, (const char *[]){"sum", "mean", "rms", "min", "max", NULL}))
         return ref_reduce(ref, callee->name, first);
     return ref_apply(ref, callee->name, first, NULL, NULL);
@@ -275,6 +280,12 @@ static const ref_term *shift(reference *ref, const ref_scope *scope, const hc_ex
     return ref_shift(ref, term, ref_expand(ref, scope, args[1]));
 }
 
+static const ref_term *at(reference *ref, const ref_scope *scope, const hc_expr **args)
+{
+    const ref_term *term = ref_pass(ref, scope, args[0]);
+    return ref_sample(ref, term, ref_expand(ref, scope, args[1]));
+}
+
 static const ref_term *range(reference *ref, const ref_scope *scope, const hc_expr **args)
 {
     const int first = (int)ref_number_in(ref_expand(ref, scope, args[0]));
@@ -309,6 +320,7 @@ const ref_term *ref_expand(reference *ref, const ref_scope *scope, const hc_expr
     case HC_EXPR_IF: return conditional(ref, scope, args);
     case HC_EXPR_CALL: return call(ref, scope, expr);
     case HC_EXPR_SHIFT: return shift(ref, scope, args);
+    case HC_EXPR_AT: return at(ref, scope, args);
     case HC_EXPR_RANGE: return range(ref, scope, args);
     case HC_EXPR_COMPREHENSION: return comprehension(ref, scope, expr->args);
     default: ref_fail("not a number", expr->text);

@@ -8,6 +8,7 @@
 // rehearsed: its top level and one step are run without computing any cell.
 #pragma once
 
+#include "io/array.h"
 #include "lang/syntax.h"
 #include "mesh/mesh.h"
 #include "reference.h"
@@ -56,7 +57,7 @@ typedef struct {
 
 /// What a variable holds.
 typedef struct {
-    const double *cells;
+    double *cells;
     double number;
 } ref_state;
 
@@ -65,16 +66,27 @@ typedef struct {
     bool is_field, is_temporary, changing, at_faces;
     double stagger[3];
     ref_rule rules[REF_SIDES];
-    int index;       ///< into a moment, unless it is a temporary
+    int index;       ///< into a moment; of a temporary, that of the field that it is like
+    const ref_term *family; ///< all components of a temporary that is like a field
     ref_state state; ///< of a temporary
     double *kept;    ///< the cells between steps
 } ref_variable;
 
 /// The top level's variables between two assignments. A `let` keeps the moment of its line.
-typedef struct {
+typedef struct ref_moment {
     ref_state states[REF_MAX_VARIABLES];
     const ref_term *rule_values[REF_MAX_VARIABLES][REF_SIDES]; ///< expanded when first needed
+
+    // A temporary that is like a field has moments of its own, in which it takes that one's place.
+    struct ref_moment *of_fields;
+    ref_variable *differences[REF_MAX_VARIABLES];
 } ref_moment;
+
+typedef struct {
+    const char *path;
+    hc_array file;
+    double *values;
+} ref_array;
 
 struct ref_term {
     enum {
@@ -86,6 +98,7 @@ struct ref_term {
         REF_FACES,   ///< a sum over sides, in `cells`
         REF_ACROSS,
         REF_APPLY,
+        REF_ELEMENT,
         REF_TUPLE,
         REF_FUNCTION,
         REF_VARIABLE, ///< the variable itself, passed by reference or about to be assigned
@@ -103,7 +116,8 @@ struct ref_term {
     const ref_operation *operation;
     const char *name;          ///< of a function
     const hc_stmt *definition; ///< of a function, unless it is built in
-    HC_LIST(const ref_term *) parts;
+    const ref_array *array;    ///< of an element, or of a tuple that is a part of it
+    HC_LIST(const ref_term *) parts, indices;
 };
 
 /// The names bound in braces, innermost first. Every chain ends in a link without a name.
@@ -120,6 +134,12 @@ typedef struct {
 } ref_binding;
 
 typedef HC_LIST(ref_binding) ref_bindings;
+
+typedef struct {
+    const char *probe;
+    int64_t step;
+    const ref_term *value;
+} ref_record;
 
 /// The length of the last step, and the time and step since which it has been that.
 typedef struct {
@@ -146,6 +166,10 @@ struct reference {
     ref_pace pace;
     ref_moment *now;
     ref_bindings readings; ///< the monitors that this step, or the last, has taken
+    ref_bindings settings; ///< the params that have been set, latest last
+    HC_LIST(ref_record) records;
+    HC_LIST(const ref_array *) arrays;
+    const hc_load *load;
     bool lacks_reading;    ///< set on asking for one that only the rehearsal took
 };
 
@@ -167,6 +191,9 @@ double ref_round(const reference *ref, double value);
 
 /// Cells are numbered with x fastest.
 double ref_value_at(reference *ref, const ref_term *term, int64_t cell);
+
+/// The same on a grid, for a cell that may lie beyond a wall.
+double ref_value_around(reference *ref, const ref_term *term, const int64_t cell[3]);
 
 /// The values in all cells, or on all sides.
 double *ref_values(reference *ref, const ref_term *term, bool of_sides);
@@ -200,6 +227,34 @@ const ref_term *ref_faces(reference *ref, const ref_term *term);
 
 /// `side` is a position in the mesh's list, and counts only for a value of sides.
 double ref_mesh_value(reference *ref, const ref_term *term, int64_t cell, int64_t side);
+
+// reference_points.c
+
+/// `term at points`. Fields that are named bare come as variables.
+const ref_term *ref_sample(reference *ref, const ref_term *term, const ref_term *points);
+
+void ref_add_source(reference *ref, const ref_term *target, const ref_term *points,
+                    const ref_term *amounts);
+
+// reference_arrays.c
+
+const ref_array *ref_open_array(reference *ref, const char *path);
+
+/// A part or an element of `part`. Only a small part lists its components.
+const ref_term *ref_index(reference *ref, const ref_term *part, const ref_term *const *indices,
+                          int count);
+
+/// NaN for a bad index, which a valid model has only in a branch that is not taken.
+double ref_element(const reference *ref, const ref_term *term, const double *indices);
+
+int64_t ref_length(const ref_term *tuple);
+
+// reference_differences.c: `like`
+
+ref_moment *ref_moment_of_differences(reference *ref, const ref_term *variables);
+
+/// What becomes of the value of a field's rule, in a moment of its differences.
+const ref_term *ref_difference_rule(reference *ref, const ref_term *rule, ref_moment *moment);
 
 // reference_terms.c: types, and the shape of each operator
 
@@ -242,11 +297,16 @@ const ref_scope *ref_bind(reference *ref, const ref_scope *scope, const hc_expr 
 
 void ref_start_moment(reference *ref, const ref_state *states);
 
+ref_state ref_state_of(const reference *ref, const ref_variable *variable);
+
 /// `term` with the present value in place of each variable.
 const ref_term *ref_load(reference *ref, const ref_term *term);
 
 /// Gives each variable in `target` its component of `value`.
 void ref_store(reference *ref, const ref_term *target, const ref_term *value);
+
+/// Keeps a probe's row for this step.
+void ref_take_record(reference *ref, const char *probe, const ref_term *value);
 
 /// Runs statements as in braces, and gives `scope` with the names that they add.
 const ref_scope *ref_run(reference *ref, const ref_scope *scope, const hc_stmt *stmt);

@@ -1,8 +1,6 @@
 // The reference interpreter's statements, and the fields and scalars that they change.
-#include <math.h>
 #include <string.h>
 
-#include "base/box.h"
 #include "reference_private.h"
 
 // Variables
@@ -14,7 +12,7 @@ void ref_start_moment(reference *ref, const ref_state *states)
     ref->now = moment;
 }
 
-static ref_state state_of(const reference *ref, const ref_variable *variable)
+ref_state ref_state_of(const reference *ref, const ref_variable *variable)
 {
     return variable->is_temporary ? variable->state : ref->now->states[variable->index];
 }
@@ -32,7 +30,7 @@ static void set_state(reference *ref, ref_variable *variable, ref_state state)
 
 const ref_term *ref_load(reference *ref, const ref_term *term)
 {
-    if (term->kind == REF_TUPLE) {
+    if (term->kind == REF_TUPLE && !term->array) {
         ref_term *tuple = ref_new_tuple(ref);
         for (int k = 0; k < term->parts.count; k++)
             HC_PUSH(&ref->scratch, tuple->parts, ref_load(ref, term->parts.items[k]));
@@ -40,18 +38,20 @@ const ref_term *ref_load(reference *ref, const ref_term *term)
     }
     if (term->kind != REF_VARIABLE) return term;
     ref_variable *variable = term->variable;
-    const ref_state state = state_of(ref, variable);
+    const ref_state state = ref_state_of(ref, variable);
     if (!variable->is_field) return ref_number(ref, state.number, REF_UNIFORM, variable->changing);
+    ref_moment *moment =
+        variable->family ? ref_moment_of_differences(ref, variable->family) : ref->now;
     return ref_new_term(ref, (ref_term){.kind = REF_READ,
                                         .level = REF_REAL,
                                         .changing = variable->changing,
                                         .of_sides = variable->at_faces,
                                         .variable = variable,
                                         .cells = state.cells,
-                                        .moment = ref->now});
+                                        .moment = moment});
 }
 
-static const double *tabulate(reference *ref, const ref_variable *field, const ref_term *value)
+static double *tabulate(reference *ref, const ref_variable *field, const ref_term *value)
 {
     if (ref->is_rehearsal) return NULL;
     if (ref_has_mesh(ref)) {
@@ -81,27 +81,40 @@ void ref_store(reference *ref, const ref_term *target, const ref_term *value)
         set_state(ref, target->variable, (ref_state){.number = ref_number_in(value)});
 }
 
-static const ref_term *new_temporaries(reference *ref, const ref_term *value, const hc_stmt *stmt)
+// One for each component of `shape`, which holds variables if they are to be like those.
+static void make_temporaries(reference *ref, ref_term *made, const ref_term *shape,
+                             const hc_stmt *stmt, const ref_term *family)
 {
-    if (value->kind == REF_TUPLE) {
-        ref_term *tuple = ref_new_tuple(ref);
-        for (int k = 0; k < value->parts.count; k++)
-            HC_PUSH(&ref->scratch, tuple->parts, new_temporaries(ref, value->parts.items[k], stmt));
-        return tuple;
+    made->kind = shape->kind == REF_TUPLE ? REF_TUPLE : REF_VARIABLE;
+    for (int k = 0; made->kind == REF_TUPLE && k < shape->parts.count; k++) {
+        ref_term *part = ref_new_tuple(ref);
+        make_temporaries(ref, part, shape->parts.items[k], stmt, family);
+        HC_PUSH(&ref->scratch, made->parts, part);
     }
-    ref_variable *variable = HC_NEW(&ref->scratch, ref_variable, 1);
-    *variable = (ref_variable){.is_field = stmt->kind == HC_STMT_FIELD,
-                               .is_temporary = true,
-                               .changing = true,
-                               .at_faces = stmt->where != NULL};
-    return ref_new_term(ref, (ref_term){.kind = REF_VARIABLE, .variable = variable});
+    if (made->kind == REF_TUPLE) return;
+    ref_variable *variable = made->variable = HC_NEW(&ref->scratch, ref_variable, 1);
+    *variable = family ? *shape->variable
+                       : (ref_variable){.is_field = stmt->kind == HC_STMT_FIELD,
+                                        .at_faces = stmt->where != NULL};
+    variable->is_temporary = variable->changing = true;
+    variable->family = family;
+}
+
+static const double *stagger_of(const ref_term *variables)
+{
+    while (variables->kind == REF_TUPLE) variables = variables->parts.items[0];
+    return variables->variable->stagger;
 }
 
 static const ref_scope *declare_temporary(reference *ref, const ref_scope *scope,
                                           const hc_stmt *stmt)
 {
-    const ref_term *value = ref_expand(ref, scope, stmt->value);
-    const ref_term *variables = new_temporaries(ref, value, stmt);
+    const ref_term *like = stmt->like ? ref_pass(ref, scope, stmt->like) : NULL;
+    ref_scope initial = *scope;
+    if (like) initial.stagger = stagger_of(like);
+    const ref_term *value = ref_expand(ref, &initial, stmt->value);
+    ref_term *variables = ref_new_tuple(ref);
+    make_temporaries(ref, variables, like ? like : value, stmt, like ? variables : NULL);
     ref_store(ref, variables, value);
     return ref_bind(ref, scope, stmt->names.items, 1, variables);
 }
@@ -124,67 +137,12 @@ static void assign(reference *ref, const ref_scope *scope, const hc_stmt *stmt)
     ref_store(ref, targets, values);
 }
 
-// Sources
-
-// The two samples around a point along one axis, and their weights: 0 beyond a wall.
-typedef struct {
-    int64_t index[2];
-    double weight[2];
-} bracket;
-
-static bracket bracket_point(const reference *ref, int axis, const ref_term *point, double stagger)
-{
-    if (axis >= ref->dim) return (bracket){.weight = {1, 0}};
-    const double position = ref_number_in(ref_component(point, axis));
-    double s = (position - ref->origin[axis]) / ref->spacing[axis] - (0.5 + stagger);
-    if (fabs(s - rint(s)) <= 1e-9) s = rint(s);
-    const double fraction = s - floor(s);
-    bracket around = {{(int64_t)floor(s), (int64_t)floor(s) + 1}, {1 - fraction, fraction}};
-    for (int k = 0; k < 2; k++) {
-        if (ref->periodic[axis]) around.index[k] = hc_wrap(around.index[k], ref->size[axis]);
-        if (around.index[k] < 0 || around.index[k] >= ref->size[axis]) around.weight[k] = 0;
-    }
-    return around;
-}
-
-static const double *deposited(reference *ref, const ref_variable *field, const ref_term *point,
-                               const ref_term *amount)
-{
-    if (ref->is_rehearsal) return NULL;
-    double *cells = HC_NEW(&ref->scratch, double, reference_cells(ref));
-    memcpy(cells, state_of(ref, field).cells, reference_cells(ref) * sizeof *cells);
-    for (int corner = 0; corner < 8; corner++) {
-        double weight = 1;
-        int64_t cell = 0, stride = 1;
-        for (int axis = 0; axis < 3; stride *= ref->size[axis++]) {
-            const bracket around = bracket_point(ref, axis, point, field->stagger[axis]);
-            weight *= around.weight[corner >> axis & 1];
-            cell += stride * around.index[corner >> axis & 1];
-        }
-        if (weight == 0 || ref_is_pinned(ref, field, cell)) continue;
-        const ref_term *share =
-            ref_apply(ref, "*", ref_number(ref, weight, REF_UNIFORM, true), amount, NULL);
-        cells[cell] = ref_round(ref, cells[cell] + ref_round(ref, ref_value_at(ref, share, cell)));
-    }
-    return cells;
-}
-
-static void deposit(reference *ref, const ref_term *target, const ref_term *point,
-                    const ref_term *amount)
-{
-    for (int k = 0; k < target->parts.count; k++)
-        deposit(ref, target->parts.items[k], point, ref_component(amount, k));
-    if (target->kind == REF_VARIABLE)
-        set_state(ref, target->variable,
-                  (ref_state){.cells = deposited(ref, target->variable, point, amount)});
-}
-
 static void add_source(reference *ref, const ref_scope *scope, const hc_stmt *stmt)
 {
     const ref_term *point = ref_expand(ref, scope, stmt->where);
     const ref_term *amount = ref_expand(ref, scope, stmt->value);
     if (*stmt->text == '-') amount = ref_apply(ref, "-", amount, NULL, NULL);
-    deposit(ref, ref_pass(ref, scope, stmt->names.items[0]), point, amount);
+    ref_add_source(ref, ref_pass(ref, scope, stmt->names.items[0]), point, amount);
 }
 
 // Control
@@ -230,6 +188,12 @@ static void take_reading(reference *ref, const ref_scope *scope, const hc_stmt *
     HC_PUSH(&ref->lasting, ref->readings, (ref_binding){stmt->names.items[0]->text, value});
 }
 
+void ref_take_record(reference *ref, const char *probe, const ref_term *value)
+{
+    if (ref->is_rehearsal) return;
+    HC_PUSH(&ref->lasting, ref->records, (ref_record){probe, ref->n, preserved(ref, value)});
+}
+
 const ref_scope *ref_run(reference *ref, const ref_scope *scope, const hc_stmt *stmt)
 {
     switch (stmt->kind) {
@@ -244,6 +208,9 @@ const ref_scope *ref_run(reference *ref, const ref_scope *scope, const hc_stmt *
     case HC_STMT_FOR: for_each(ref, scope, stmt); break;
     case HC_STMT_REPEAT: repeat(ref, scope, stmt); break;
     case HC_STMT_MONITOR: take_reading(ref, scope, stmt); break;
+    case HC_STMT_PROBE:
+        ref_take_record(ref, stmt->names.items[0]->text, ref_expand(ref, scope, stmt->value));
+        break;
     case HC_STMT_IF:
         ref_run_block(ref, scope,
                       uniform(ref, scope, stmt->value) != 0 ? stmt->body : stmt->otherwise);

@@ -116,11 +116,12 @@ const ref_term *ref_rule_value(reference *ref, const ref_term *read, int side)
     if (*known) return *known;
     const ref_rule *rule = &read->variable->rules[side];
     ref_moment *present = ref->now;
-    ref->now = read->moment;
+    ref->now = read->moment->of_fields ? read->moment->of_fields : read->moment;
     *known = ref_expand(ref, &(ref_scope){.stagger = read->variable->stagger}, rule->stmt->value);
     ref->now = present;
     for (int depth = 0; depth < rule->depth; depth++)
         *known = ref_component(*known, rule->path[depth]);
+    if (read->moment->of_fields) *known = ref_difference_rule(ref, *known, read->moment);
     return *known;
 }
 
@@ -182,6 +183,14 @@ static double result(reference *ref, const ref_term *term, place at)
     return ref_result(ref, term, operands);
 }
 
+static double element(reference *ref, const ref_term *term, place at)
+{
+    double indices[HC_ARRAY_MAX_RANK] = {0};
+    for (int axis = 0; axis < term->indices.count; axis++)
+        indices[axis] = value(ref, term->indices.items[axis], at);
+    return ref_element(ref, term, indices);
+}
+
 static double value(reference *ref, const ref_term *term, place at)
 {
     switch (term->kind) {
@@ -189,6 +198,7 @@ static double value(reference *ref, const ref_term *term, place at)
     case REF_INDEX: return wrapped(ref, term->axis, at.cell[term->axis]) + at.to_wall[term->axis];
     case REF_READ: return sample(ref, term, at.cell);
     case REF_APPLY: return result(ref, term, at);
+    case REF_ELEMENT: return element(ref, term, at);
     case REF_SHIFT:
         for (int axis = 0; axis < 3; axis++) at.cell[axis] += term->offset[axis];
         return value(ref, term->parts.items[0], at);
@@ -200,6 +210,11 @@ double ref_value_at(reference *ref, const ref_term *term, int64_t cell)
 {
     if (ref_has_mesh(ref)) return ref_mesh_value(ref, term, cell, 0);
     return value(ref, term, place_of(ref, cell));
+}
+
+double ref_value_around(reference *ref, const ref_term *term, const int64_t cell[3])
+{
+    return value(ref, term, (place){.cell = {cell[0], cell[1], cell[2]}});
 }
 
 double *ref_values(reference *ref, const ref_term *term, bool of_sides)

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/kernel_math.h"
 #include "halocline/cells.h"
+#include "halocline/probes.h"
 #include "random_model.h"
 #include "reference.h"
 #include "testing.h"
@@ -19,6 +20,7 @@ typedef struct {
     hc_options options;
     hc_sim *sim;
     reference *ref;
+    int64_t rows; ///< that the probes have recorded
 } trial;
 
 HC_PRINTF(2, 3) static void fail_trial(const trial *run, const char *format, ...)
@@ -89,6 +91,36 @@ static void compare_monitors(trial *run)
     }
 }
 
+static void compare_row(trial *run, const hc_probe_rows *rows, int64_t row)
+{
+    const hc_sim_info *info = hc_sim_get_info(run->sim);
+    const int64_t step = rows->first + row;
+    const reference_values time = reference_record(run->ref, "t", step);
+    if (!time.is_known) fail_trial(run, "step %" PRId64 " should have no row", step);
+    compare_number(run, "a row's time", rows->times[row], *time.values);
+    for (int p = 0; p < info->probe_count; p++) {
+        const hc_quantity probe = info->probes[p].quantity;
+        const reference_values expected = reference_record(run->ref, probe.name, step);
+        assert_int_equal(info->probes[p].points * probe.components, expected.components);
+        const double *got = rows->values[p] + row * expected.components;
+        for (int k = 0; k < expected.components; k++)
+            if (!same(got[k], expected.values[k]))
+                fail_trial(run, "%s(%d) in row %" PRId64 " is %.17g, not %.17g", probe.name, k, step,
+                           got[k], expected.values[k]);
+    }
+}
+
+// The reference has gone first.
+static hc_status compare_rows(const hc_probe_rows *rows, void *user, hc_error *unused)
+{
+    (void)unused;
+    trial *run = user;
+    assert_int_equal(rows->first, run->rows);
+    for (int64_t row = 0; row < rows->count; row++) compare_row(run, rows, row);
+    run->rows += rows->count;
+    return HC_OK;
+}
+
 static void compare(trial *run)
 {
     const hc_sim_info *info = hc_sim_get_info(run->sim);
@@ -105,6 +137,7 @@ static void compare(trial *run)
     compare_number(run, "the state's dt", state->dt, scalars.values[0]);
     compare_number(run, "the time", state->time, reference_time(run->ref));
     compare_monitors(run);
+    assert_int_equal(run->rows, info->probe_count ? state->step : 0);
 }
 
 static void advance_both(trial *run, int64_t steps, double until)
@@ -117,14 +150,50 @@ static void advance_both(trial *run, int64_t steps, double until)
         fail_trial(run, "they disagree on whether the time has reached %.17g", until);
 }
 
-void assert_matches_reference(hc_options options, int64_t steps, uint64_t random)
+static void set_both(trial *run, const char *param, double value)
 {
-    trial run = {.options = options, .ref = reference_create(options.model_text)};
+    reference_set(run->ref, param, value);
+    if (hc_sim_set(run->sim, param, value, &err)) fail_trial(run, "%s", err.message);
+}
+
+static void store_into_both(trial *run, const char *field, uint64_t *random)
+{
+    const int64_t count = reference_cells(run->ref);
+    double *cells = calloc(count, sizeof(double));
+    float *narrow = calloc(count, sizeof(float));
+    if (!cells || !narrow) abort();
+    for (int64_t k = 0; k < count; k++)
+        cells[k] = narrow[k] = (float)random_between(random, -99, 99) / 99;
+    reference_store(run->ref, field, cells);
+    const bool is_narrow = hc_sim_get_info(run->sim)->precision == HC_F32;
+    if (hc_sim_scatter(run->sim, field, is_narrow ? (void *)narrow : cells, &err))
+        fail_trial(run, "%s", err.message);
+    free(cells);
+    free(narrow);
+}
+
+static void meddle(trial *run, const random_model *model, uint64_t *random)
+{
+    static const double slides[] = {0, 0.19, 0.5, 1, 7.3}, widths[] = {0, 1, 2, 3, 40};
+    const int choice = random_between(random, 0, 5), value = random_between(random, 0, 4);
+    if (choice < 2) set_both(run, "slide", slides[value]);
+    if (choice == 2 && model->has_layer) set_both(run, "width", widths[value]);
+    if (choice == 3 && model->has_layer) store_into_both(run, "psi", random);
+}
+
+// `model` is NULL unless it is a random one.
+static void run_both(hc_options options, int64_t steps, uint64_t random, const random_model *model)
+{
+    trial run = {.options = options,
+                 .ref = reference_create_loaded(options.model_text, options.loads)};
     if (hc_sim_create(&options, &run.sim, &err)) fail_trial(&run, "%s", err.message);
+    hc_sim_listen(run.sim, compare_rows, &run);
     const double given = hc_sim_get_info(run.sim)->until, until = given < 0 ? INFINITY : given;
+    const int longest = (int)(2 * steps / 3) + 1;
     compare(&run);
     while (steps > 0 && !reference_stopped(run.ref) && !reference_has_reached(run.ref, until)) {
-        const int64_t length = random ? random_between(&random, 1, 20) : steps;
+        if (model) meddle(&run, model, &random);
+        const int64_t length = model ? random_between(&random, 1, longest) : steps;
         const int64_t taken = length < steps ? length : steps;
         advance_both(&run, taken, until);
         compare(&run);
@@ -132,6 +201,37 @@ void assert_matches_reference(hc_options options, int64_t steps, uint64_t random
     }
     hc_sim_destroy(run.sim);
     reference_destroy(run.ref);
+}
+
+void assert_matches_reference(hc_options options, int64_t steps)
+{
+    run_both(options, steps, 0, NULL);
+}
+
+void assert_random_model_matches(uint64_t seed, hc_options options, int ranks)
+{
+    const random_model model = random_model_create(seed);
+    char name[40];
+    snprintf(name, sizeof name, "seed-%" PRIu64, seed);
+    options.model = name;
+    options.model_text = model.text;
+    const hc_load load = {"psi", model.load};
+    options.load_count = *model.load != '\0';
+    options.loads = options.load_count ? &load : NULL;
+
+    uint64_t random = ~seed;
+    options.threads = random_between(&random, 1, 3) * (options.backend == HC_CPU);
+    options.fuse = random_between(&random, 0, !model.may_fuse ? 1 : model.dim == 3 ? 4 : 8);
+    options.no_overlap = !random_between(&random, 0, 3);
+    const int most_blocks = random_between(&random, 1, model.dim == 3 ? 3 : 4);
+    int blocks = 1;
+    for (int axis = 0; axis < model.dim; axis++) {
+        const int along = random_between(&random, 1, most_blocks);
+        blocks *= options.split[axis] = along < model.size[axis] ? along : (int)model.size[axis];
+    }
+    if (blocks < ranks) memset(options.split, 0, sizeof options.split);
+    run_both(options, model.steps, random, &model);
+    free(model.text);
 }
 
 uint64_t from_environment(const char *name, uint64_t fallback)

@@ -3,8 +3,12 @@
 
 #include "halocline/sim.h"
 
-/// Compares at the start and after each of a few calls, whose lengths `random` gives; 0 means one.
-void assert_matches_reference(hc_options options, int64_t steps, uint64_t random);
+/// Compares at the start and the end, and the probes' rows of every step.
+void assert_matches_reference(hc_options options, int64_t steps);
+
+/// The same for a random model, in several legs, between which params and cells are changed.
+/// `options` gives the back end, and the seed decides how the work is split.
+void assert_random_model_matches(uint64_t seed, hc_options options, int ranks);
 
 /// The number in an environment variable, such as HC_TEST_SEED, if it is set.
 uint64_t from_environment(const char *name, uint64_t fallback);

@@ -2,7 +2,9 @@
 #include <stdlib.h>
 
 #include "random_mesh_model.h"
+#include "random_model.h"
 #include "ranks.h"
+#include "scratch_folder.h"
 #include "side_by_side.h"
 
 static int compile_each_kernel(char *text)
@@ -58,17 +60,23 @@ static void mesh_kernels_and_tallies_compile_in_both_precisions(void **state)
     }
 }
 
-static void random_mesh_models_compile_for_gpus(void **state)
+static void assert_compiles(char *model)
+{
+    const hc_options options = {.model_text = model, .backend = HC_CUDA};
+    char *text;
+    if (hc_check(&options, true, &text, &err)) fail_msg("%s\n%s", model, err.message);
+    assert_true(compile_each_kernel(text) >= 2);
+    free(text);
+    free(model);
+}
+
+static void random_models_compile_for_gpus(void **state)
 {
     (void)state;
     const uint64_t first = from_environment("HC_TEST_SEED", 1);
     for (uint64_t seed = first; seed < first + from_environment("HC_TEST_MODELS", 1); seed++) {
-        char *model = random_mesh_model_create(seed).text, *text;
-        const hc_options options = {.model_text = model, .backend = HC_CUDA};
-        assert_ok(hc_check(&options, true, &text, &err), err);
-        assert_true(compile_each_kernel(text) >= 2);
-        free(text);
-        free(model);
+        assert_compiles(random_mesh_model_create(seed).text);
+        assert_compiles(random_model_create(seed).text);
     }
 }
 
@@ -77,10 +85,10 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bundled_models_compile_for_gpus),
         cmocka_unit_test(mesh_kernels_and_tallies_compile_in_both_precisions),
-        cmocka_unit_test(random_mesh_models_compile_for_gpus),
+        cmocka_unit_test(random_models_compile_for_gpus),
     };
     if (getenv("HC_TEST_SEED")) cmocka_set_test_filter("random_*");
     if (!hc_cuda_has_compiler()) return EXIT_SKIPPED;
     start_ranks(argc, argv);
-    return stop_ranks(cmocka_run_group_tests(tests, NULL, NULL));
+    return stop_ranks(cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder));
 }

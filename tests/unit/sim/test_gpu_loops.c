@@ -342,7 +342,7 @@ static void random_models_match_the_reference(void **state)
         hc_options options = on_gpus((hc_options){.model_text = model.text}, variant);
         if (options.split[0] > model.least_cells) options.split[0] = 0;
         choose_schedule(index);
-        assert_matches_reference(options, 7, 0);
+        assert_matches_reference(options, 7);
         free(model.text);
     }
 }

@@ -46,7 +46,7 @@ static void the_reference_knows_its_faces_and_walls(void **state)
 static void run_fixed(const char *text)
 {
     assert_matches_reference((hc_options){.model = "fixed", .model_text = text, .backend = backend},
-                             2, 0);
+                             2);
 }
 
 #define SMALL "mesh \"random\" size 5, 4 over 1, 1\n"
@@ -98,7 +98,7 @@ static void run_random(uint64_t seed)
     options.split[0] = blocks <= model.least_cells ? blocks : 0;
     options.threads = backend == HC_CPU ? threads : 0;
     options.no_overlap = !random_between(&random, 0, 2);
-    assert_matches_reference(options, 7, 0);
+    assert_matches_reference(options, 7);
     free(model.text);
 }
 

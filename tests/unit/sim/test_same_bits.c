@@ -5,26 +5,15 @@
 // HC_TEST_SEED is the first random model's seed, and HC_TEST_MODELS is how many to run.
 #include "ranks.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "random_model.h"
 #include "reference.h"
+#include "scratch_folder.h"
 #include "side_by_side.h"
 
 static int ranks;
-
-static void run_both(hc_options options, int64_t steps, uint64_t random)
-{
-    options.backend = backend;
-    if (backend != HC_CPU) options.threads = 0;
-    int blocks = 1;
-    for (int axis = 0; axis < 3; axis++) blocks *= options.split[axis] ? options.split[axis] : 1;
-    if (blocks < ranks) memset(options.split, 0, sizeof options.split);
-    assert_matches_reference(options, steps, random);
-}
 
 typedef struct {
     int x, y, z;
@@ -32,11 +21,10 @@ typedef struct {
 
 static void run_fixed(const char *text, split blocks, int fuse, int64_t steps)
 {
-    run_both((hc_options){.model = "fixed",
-                          .model_text = text,
-                          .split = {blocks.x, blocks.y, blocks.z},
-                          .fuse = fuse},
-             steps, 0);
+    hc_options options = {.model = "fixed", .model_text = text, .backend = backend, .fuse = fuse};
+    if (blocks.x * blocks.y * (blocks.z ? blocks.z : 1) >= ranks)
+        memcpy(options.split, (int[]){blocks.x, blocks.y, blocks.z}, sizeof options.split);
+    assert_matches_reference(options, steps);
 }
 
 // What the reference makes of a monitor, for cases whose answer is known.
@@ -219,30 +207,13 @@ static void a_source_is_shared_where_four_blocks_meet(void **state)
     run_fixed(text, (split){2, 2}, 3, 7);
 }
 
-static void run_random(uint64_t seed)
-{
-    const random_model model = random_model_create(seed);
-    char name[40];
-    snprintf(name, sizeof name, "seed-%" PRIu64, seed);
-    uint64_t random = ~seed;
-    hc_options options = {.model = name, .model_text = model.text};
-    options.threads = random_between(&random, 1, 3);
-    options.fuse = random_between(&random, 0, !model.may_fuse ? 1 : model.dim == 3 ? 4 : 8);
-    const int most_blocks = random_between(&random, 1, model.dim == 3 ? 3 : 4);
-    for (int axis = 0; axis < model.dim; axis++) {
-        const int blocks = random_between(&random, 1, most_blocks);
-        options.split[axis] = blocks < model.size[axis] ? blocks : (int)model.size[axis];
-    }
-    run_both(options, model.steps, random);
-    free(model.text);
-}
-
 static void random_models_match_the_reference(void **state)
 {
     (void)state;
     const uint64_t first = from_environment("HC_TEST_SEED", 1000 * (uint64_t)ranks);
     const uint64_t count = from_environment("HC_TEST_MODELS", ranks == 1 ? 20 : 12);
-    for (uint64_t seed = first; seed < first + count; seed++) run_random(seed);
+    for (uint64_t seed = first; seed < first + count; seed++)
+        assert_random_model_matches(seed, (hc_options){.backend = backend}, ranks);
 }
 
 int main(int argc, char **argv)
@@ -263,5 +234,5 @@ int main(int argc, char **argv)
     if (getenv("HC_TEST_SEED")) cmocka_set_test_filter("random_*");
     start_ranks(argc, argv);
     ranks = hc_comm_size(world);
-    return stop_ranks(cmocka_run_group_tests(tests, NULL, NULL));
+    return stop_ranks(cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder));
 }
