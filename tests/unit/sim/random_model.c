@@ -222,7 +222,7 @@ static void write_rule(generator *g, const declaration *line, int field, int sid
 {
     const char *name = g->fields[field].text;
     const bool pins = is_pinned(line, side);
-    const bool reads_itself = side >= 0 && g->model.size[side / 2] > 2 && one_in(g, 4);
+    const bool reads_itself = side >= 0 && g->model.size[side / 2] > 2 && one_in(g, 2);
     unsigned uses = visible_from(line, field) & ~g->unshiftable;
     if (!one_in(g, 3)) uses &= ~USES_FIELDS;
 

@@ -1,28 +1,20 @@
 // Random arrays in files, and the ways to index them.
-#include "testing.h"
+#include <stdlib.h>
 
-#include <stdio.h>
-
+#include "npy_file.h"
 #include "random_model_private.h"
 
 // Without `values`, they are random and lie between -1 and 1.
 static random_name save_array(generator *g, int rank, const int64_t *shape, const double *values)
 {
     const random_name path = named((footprint){0}, "array%d.npy", g->files++);
-    FILE *file = fopen(path.text, "wb");
-    assert_non_null(file);
-    enum { HEADER = 118 };
-    char header[HEADER];
-    snprintf(header, sizeof header, "{'descr': '<f8', 'fortran_order': False, 'shape': %.50s}",
-             hc_format_shape(rank, shape).text);
-    fprintf(file, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, HEADER, 0, HEADER - 1, header);
     int64_t count = 1;
     for (int axis = 0; axis < rank; axis++) count *= shape[axis];
-    for (int64_t k = 0; k < count; k++) {
-        const double value = values ? values[k] : pick(g, -999, 999) / 999.0;
-        fwrite(&value, sizeof value, 1, file);
-    }
-    assert_int_equal(fclose(file), 0);
+    double *drawn = calloc(count, sizeof *drawn);
+    if (!drawn) abort();
+    for (int64_t k = 0; k < count; k++) drawn[k] = pick(g, -999, 999) / 999.0;
+    save_npy(path.text, rank, shape, values ? values : drawn);
+    free(drawn);
     return path;
 }
 

@@ -51,11 +51,16 @@ static void write_line(generator *g, setting in, const char *start, const char *
 
 static void write_spoiler(generator *g, setting in, const char *field)
 {
-    switch (pick(g, 0, 6)) {
+    switch (pick(g, 0, 8)) {
     case 0: write_source(g, in, "psi", 0); break;
     case 1: write_line(g, in, "", ONE_OF(g, "psi = psi / 2", "psi = -psi", "psi += $n * near")); break;
     case 2:
         put(g, "  monitor m%d = sum(%s)\n", g->monitors++, ONE_OF(g, "psi", "psi[X]"));
+        break;
+    case 5:
+        write_line(g, in, "let fresh = if near then soften(psi + ", "$s) else 0");
+        write_line(g, in, "psi = fresh", "");
+        write_line(g, in, field, in.uses & USES_REDUCTIONS ? " += fresh * soften($r) / 9" : " += fresh / 9");
         break;
     case 3: define(&g->names, named((footprint){USES_LAYER, 0}, "psi")); break;
     case 4: define(&g->names, named((footprint){USES_LAYER, 0}, "(if near then psi else 0)")); break;

@@ -177,7 +177,8 @@ static void write_amounts(generator *g, int count, int components, footprint lim
                       style < 3 ? choose_amount(g)
                                 : ONE_OF(g, "sin(t - point * $n)", "soften($v * point + $f)",
                                          "(if point % 2 then $b else point * $n)", "$b^point",
-                                         "soften(($f, $s, $u)(point % 3))"),
+                                         "soften(($f, $s, $u)(point % 3))",
+  g->has_arrays ? "(if n >= point and n < point + 7 then list(n - point) else 0)" : "$u"),
                       limit, style == 2);
         if (components) put(g, " for part in 0..%d]", components);
         if (style == 1) put(g, ",");

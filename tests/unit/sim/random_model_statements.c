@@ -197,8 +197,8 @@ static void write_any_source(generator *g, setting in)
         write_source(g, in, name_of(g, field), 0);
 }
 
-// A temporary that is like a field, or like a tuple of them.
-static void write_difference(generator *g, setting in)
+// A temporary that is like a field, or like a tuple of them, and an update that reads its walls.
+static void write_difference(generator *g, setting in, const char *target)
 {
     const random_name *like = &g->fields[pick(g, 0, g->field_count - 1)];
     if (like->needs.uses & g->tuple.needs.uses && !(g->tuple.needs.uses & g->nonlinear))
@@ -217,6 +217,9 @@ static void write_difference(generator *g, setting in)
     if (one_in(g, 5))
         write_source(g, in, name.text, is_tuple ? __builtin_popcount(like->needs.uses) : 0);
     if (has_rules && one_in(g, 2)) write_stencil(g, in, name.text);
+    if (has_rules)
+        LINE(g, in, "", 0, "%s = soften(%s + total(total([%s[e] - %s[-e] / 3 for e in axes])))",
+             target, target, name.text, name.text);
     for (int copies = 0; copies < 3; copies++)
         define(&g->names, is_tuple ? named(needs, "%s(%d)", name.text, copies % 2) : name);
 }
@@ -308,7 +311,7 @@ void write_update(generator *g, setting in, int field)
 {
     if (in.depth > 0 && one_in(g, 2)) write_let(g, in);
     if (in.depth > 0 && one_in(g, 7)) write_temporary(g, in);
-    if (in.depth > 0 && one_in(g, 7)) write_difference(g, in);
+    if (in.depth > 0 && one_in(g, 7)) write_difference(g, in, name_of(g, field));
     if (one_in(g, 6)) write_scalar(g, in);
     if (one_in(g, 12)) write_any_source(g, in);
     const bool may_nest = in.depth < 3;
