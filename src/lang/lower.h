@@ -251,6 +251,7 @@ void hc_lower_source(hc_lowering *l, const hc_stmt *stmt);
 // unify.c
 
 /// One value that, in each entry of a source's table, is the amount of that entry's point.
+/// The amounts must all be of one type.
 hc_edge hc_unify(hc_lowering *l, const hc_edges *amounts, hc_edge entry);
 
 // sampling.c

@@ -5,10 +5,14 @@
 // with a selection for each layer: the first point around a cell, the second, and so on.
 #include "lang/locate.h"
 
-static hc_edge add_where(hc_graph *g, hc_edge there, hc_edge value, hc_edge weight, hc_edge amount)
+static hc_edge share_of(hc_graph *g, hc_edge weight, hc_edge amount)
 {
-    const hc_edge sum = HC_APPLY(g, HC_OP_ADD, value, HC_APPLY(g, HC_OP_MULTIPLY, weight, amount));
-    return HC_MAKE(g, HC_OP_SELECT, there, sum, value);
+    return hc_narrowed(g, HC_APPLY(g, HC_OP_MULTIPLY, weight, amount));
+}
+
+static hc_edge add_where(hc_graph *g, hc_edge there, hc_edge value, hc_edge share)
+{
+    return HC_MAKE(g, HC_OP_SELECT, there, HC_APPLY(g, HC_OP_ADD, value, share), value);
 }
 
 static hc_edge deposit_in_turn(hc_lowering *l, hc_edge value, const hc_where *where,
@@ -26,7 +30,7 @@ static hc_edge deposit_in_turn(hc_lowering *l, hc_edge value, const hc_where *wh
             value = add_where(
                 l->graph,
                 HC_MAKE(l->graph, HC_OP_AT, corner->index[0], corner->index[1], corner->index[2]),
-                value, corner->weight, amounts->items[point % amounts->count]);
+                value, share_of(l->graph, corner->weight, amounts->items[point % amounts->count]));
     }
     return value;
 }
@@ -47,11 +51,14 @@ static hc_edge deposit_by_layers(hc_lowering *l, hc_edge value, const hc_where *
     for (int axis = 0; axis < l->model->dim; axis++) find.args[axis] = hc_index_along(l, axis);
     const hc_edge entry = hc_make(g, find);
     const hc_edge weight = hc_make(g, (hc_node){HC_OP_ENTRY, set, 0, {entry}});
-    const hc_edge amount = hc_unify(l, amounts, entry);
+    hc_edges shares = {0}; // unlike the amounts, these are all of one type
+    for (int k = 0; k < amounts->count; k++)
+        HC_PUSH(l->arena, shares, share_of(g, weight, amounts->items[k]));
+    const hc_edge share = hc_unify(l, &shares, entry);
     for (int layer = 0; layer < l->model->points.items[set].needs.layers; layer++) {
-        hc_edge parts[] = {entry, weight, amount};
-        if (layer) hc_rewrite(g, parts, 3, in_layer, &layer);
-        value = add_where(g, parts[0], value, parts[1], parts[2]);
+        hc_edge parts[] = {entry, share};
+        if (layer) hc_rewrite(g, parts, 2, in_layer, &layer);
+        value = add_where(g, parts[0], value, parts[1]);
     }
     return value;
 }

@@ -70,10 +70,6 @@ static hc_edge unify_forms(unifier *u, const hc_edge *values, const hc_edge *for
             if (values[point].node && have_same_form(graph, values[point], forms[form]))
                 some[point] = values[point];
         const hc_edge value = unify(u, some);
-        if (form && hc_node_of(graph, value)->real != hc_node_of(graph, result)->real)
-            HC_ERROR(u->l, graph->place,
-                     "some of these amounts read a field and others do not; give each kind a "
-                     "'source' of its own");
         const hc_edge is_chosen = HC_MAKE(graph, HC_OP_EQUAL, choice, hc_constant(graph, form));
         result = form ? HC_MAKE(graph, HC_OP_SELECT, is_chosen, value, result) : value;
     }
