@@ -218,8 +218,8 @@ static void write_difference(generator *g, setting in, const char *target)
         write_source(g, in, name.text, is_tuple ? __builtin_popcount(like->needs.uses) : 0);
     if (has_rules && one_in(g, 2)) write_stencil(g, in, name.text);
     if (has_rules)
-        LINE(g, in, "", 0, "%s = soften(%s + total(total([%s[e] - %s[-e] / 3 for e in axes])))",
-             target, target, name.text, name.text);
+        LINE(g, in, "", 0, "%s = soften(%s + %s(total([%s[e] - %s[-e] / 3 for e in axes])))",
+             target, target, is_tuple ? "total" : "", name.text, name.text);
     for (int copies = 0; copies < 3; copies++)
         define(&g->names, is_tuple ? named(needs, "%s(%d)", name.text, copies % 2) : name);
 }
