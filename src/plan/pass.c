@@ -155,11 +155,19 @@ static void mark_sure_operands(const hc_graph *graph, const hc_cone *cone, hc_ed
     }
 }
 
-static bool all_readers_are_marked(const hc_cone *cone, int input, const bool *marks)
+// Where a selection folds away, its readers read what it would have passed on.
+static bool all_readers_are_marked(const hc_graph *graph, const hc_cone *cone, int input,
+                                   const bool *marks)
 {
+    bool *is_input = HC_NEW(graph->arena, bool, cone->count);
+    is_input[input] = true;
     for (int m = input + 1; m < cone->count; m++)
-        for (int k = 0; k < HC_MAX_OPERANDS; k++)
-            if (cone->items[m].args[k] == input && !marks[m]) return false;
+        for (int k = 0; k < HC_MAX_OPERANDS; k++) {
+            const int arg = cone->items[m].args[k];
+            if (arg < 0 || !is_input[arg]) continue;
+            if (!marks[m]) return false;
+            is_input[m] |= k == 2 && hc_folds_away(graph, hc_cone_node(graph, cone, m));
+        }
     return true;
 }
 
@@ -215,7 +223,7 @@ void hc_pass_find_donors(const hc_plan *plan, hc_pass *pass, const bool *live_af
                 continue;
             const int member = hc_cone_find(&pass->cone, input->leaf.node);
             taken[k] =
-                last_sweeps[member] <= sweep && all_readers_are_marked(&pass->cone, member, marks);
+                last_sweeps[member] <= sweep && all_readers_are_marked(plan->graph, &pass->cone, member, marks);
             if (taken[k]) pass->donors[s] = input->array;
         }
     }

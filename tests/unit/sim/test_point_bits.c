@@ -96,12 +96,29 @@ static void only_some_amounts_of_a_source_need_read_a_field(void **state)
     run_fixed(PLATE "step { source u at ((3.3, 4.2), (3.9, 4.1), (9, 9)) += (t / 7, u / 3, x) }", 2);
 }
 
+// Away from the wall `before` is the old array itself, which `u` must then not take over.
+static void a_value_that_folds_away_keeps_its_array_for_all_readers(void **state)
+{
+    (void)state;
+    run_fixed("grid 300, 80; field u = sin(i); field v at (0.5, 0) = cos(i + j)\n"
+              "boundary: u = 0, v dirichlet(0.3)\n"
+              "step {\n"
+              "  let before = v\n"
+              "  scalar round = 0\n"
+              "  repeat until round == 1 max 1 { v = v / 2 + u[X]; round += 1 }\n"
+              "  u = before / 3 + v / 7\n"
+              "  monitor change = sum(v - before)\n"
+              "}\n",
+              1);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_reference_knows_its_points_arrays_and_differences),
         cmocka_unit_test(a_listener_that_fails_on_one_rank_stops_all),
         cmocka_unit_test(only_some_amounts_of_a_source_need_read_a_field),
+        cmocka_unit_test(a_value_that_folds_away_keeps_its_array_for_all_readers),
     };
     start_ranks(argc, argv);
     return stop_ranks(cmocka_run_group_tests(tests, set_up, leave_scratch_folder));
