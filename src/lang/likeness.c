@@ -36,6 +36,13 @@ static hc_edge signed_sum(hc_graph *graph, hc_edge a, hc_edge b, int minus)
     return a.node && b.node ? HC_MAKE(graph, HC_OP_ADD, a, b) : a.node ? a : b;
 }
 
+static hc_edge fused_sum(hc_graph *graph, hc_edge product, hc_edge addend, int minus)
+{
+    if (!product.node || !addend.node) return signed_sum(graph, product, addend, minus);
+    const hc_edge *factors = hc_node_of(graph, product)->args;
+    return hc_make(graph, (hc_node){HC_OP_FMA, minus, .args = {factors[0], factors[1], addend}});
+}
+
 static hc_edge product(const linearisation *how, const hc_node *node, const hc_edge *parts)
 {
     if (parts[0].node && parts[1].node) refuse(how);
@@ -56,7 +63,7 @@ static hc_edge linear_part(const linearisation *how, hc_node node, const hc_edge
     case HC_OP_ADD: return signed_sum(g, parts[0], parts[1], 0);
     case HC_OP_SUBTRACT: return signed_sum(g, parts[0], parts[1], HC_MINUS_ADDEND);
     case HC_OP_MULTIPLY: return product(how, &node, parts);
-    case HC_OP_FMA: return signed_sum(g, product(how, &node, parts), parts[2], node.slot);
+    case HC_OP_FMA: return fused_sum(g, product(how, &node, parts), parts[2], node.slot);
     case HC_OP_DIVIDE:
         if (parts[1].node) break;
         return HC_MAKE(g, HC_OP_DIVIDE, parts[0], node.args[1]);

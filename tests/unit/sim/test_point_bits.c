@@ -112,6 +112,14 @@ static void a_value_that_folds_away_keeps_its_array_for_all_readers(void **state
               1);
 }
 
+static void a_difference_has_the_roundings_of_its_rule(void **state)
+{
+    (void)state;
+    run_fixed(PLATE "boundary x+: u = u[-X] / 3 + x - 0.7 * u[-2 * X]\n"
+                    "step { field d like u = sin(9 * u); u = d[X] }",
+              2);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -119,6 +127,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_listener_that_fails_on_one_rank_stops_all),
         cmocka_unit_test(only_some_amounts_of_a_source_need_read_a_field),
         cmocka_unit_test(a_value_that_folds_away_keeps_its_array_for_all_readers),
+        cmocka_unit_test(a_difference_has_the_roundings_of_its_rule),
     };
     start_ranks(argc, argv);
     return stop_ranks(cmocka_run_group_tests(tests, set_up, leave_scratch_folder));
