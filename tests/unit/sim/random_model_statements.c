@@ -205,14 +205,12 @@ static void write_difference(generator *g, setting in, const char *target)
         like = one_in(g, 3) ? like : &g->tuple;
     const bool is_tuple = like == &g->tuple, has_rules = !(like->needs.uses & g->unshiftable);
     const footprint needs = {has_rules ? USES_DIFFERENCES : USES_TEMPORARIES, 0};
-    setting initial = in;
-    initial.uses &= ~USES_CENTRES;
     random_name name = named(needs, "a%d", g->serial++);
-    LINE(g, initial, "$b", 1, "field %s like %s = ", name.text, like->text);
+    LINE(g, in, "$b", 1, "field %s like %s = ", name.text, like->text);
     if (one_in(g, 4)) {
         const random_name first = name;
         name = named(needs, "a%d", g->serial++);
-        LINE(g, initial, "$n", 0, "field %s like %s = %s * ", name.text, first.text, first.text);
+        LINE(g, in, "$n", 0, "field %s like %s = %s * ", name.text, first.text, first.text);
     }
     if (one_in(g, 5))
         write_source(g, in, name.text, is_tuple ? __builtin_popcount(like->needs.uses) : 0);

@@ -100,19 +100,11 @@ static void make_temporaries(reference *ref, ref_term *made, const ref_term *sha
     variable->family = family;
 }
 
-static const double *stagger_of(const ref_term *variables)
-{
-    while (variables->kind == REF_TUPLE) variables = variables->parts.items[0];
-    return variables->variable->stagger;
-}
-
 static const ref_scope *declare_temporary(reference *ref, const ref_scope *scope,
                                           const hc_stmt *stmt)
 {
     const ref_term *like = stmt->like ? ref_pass(ref, scope, stmt->like) : NULL;
-    ref_scope initial = *scope;
-    if (like) initial.stagger = stagger_of(like);
-    const ref_term *value = ref_expand(ref, &initial, stmt->value);
+    const ref_term *value = ref_expand(ref, scope, stmt->value);
     ref_term *variables = ref_new_tuple(ref);
     make_temporaries(ref, variables, like ? like : value, stmt, like ? variables : NULL);
     ref_store(ref, variables, value);
