@@ -9,9 +9,18 @@
 
 typedef enum { STEADY = 1, CHANGING = 2, BOTH = STEADY | CHANGING } tempo;
 
-static tempo tempo_of(const hc_node *node)
+// As the trait has it, but for the entries of a source, which only the params move.
+static tempo *find_tempos(const hc_graph *graph, const hc_cone *cone)
 {
-    return node->traits & HC_CHANGING ? CHANGING : STEADY;
+    tempo *tempos = HC_NEW(graph->arena, tempo, cone->count);
+    for (int m = 0; m < cone->count; m++) {
+        const hc_node *node = hc_cone_node(graph, cone, m);
+        bool changes = !node->args[0].node && node->traits & HC_CHANGING;
+        for (int k = 0; k < HC_MAX_OPERANDS; k++)
+            changes |= cone->items[m].args[k] >= 0 && tempos[cone->items[m].args[k]] == CHANGING;
+        tempos[m] = changes ? CHANGING : STEADY;
+    }
+    return tempos;
 }
 
 // No node stands for infinity.
@@ -29,11 +38,11 @@ static hc_edge own_stray(hc_graph *g, hc_id id)
 }
 
 // A condition guards its branches unless it varies in a way that their indices do not.
-static hc_edge guarded(hc_graph *g, hc_edge condition, hc_edge yes, hc_edge no, tempo wanted)
+static hc_edge guarded(hc_graph *g, hc_edge condition, hc_edge yes, hc_edge no, bool is_livelier)
 {
     const hc_node *test = hc_node_of(g, condition);
     const bool by_cell = hc_node_of(g, yes)->axes || hc_node_of(g, no)->axes;
-    if ((!yes.node && !no.node) || (test->axes && !by_cell) || tempo_of(test) > wanted)
+    if ((!yes.node && !no.node) || (test->axes && !by_cell) || is_livelier)
         return lesser(g, yes, no);
     if (test->op == HC_OP_NARROW) condition = hc_shifted(g, test->args[0], condition.shift);
     const hc_edge none = hc_constant(g, INFINITY);
@@ -42,7 +51,7 @@ static hc_edge guarded(hc_graph *g, hc_edge condition, hc_edge yes, hc_edge no, 
 }
 
 static hc_edge stray_of(hc_graph *g, const hc_cone *cone, int m, const hc_edge *strays,
-                        tempo wanted)
+ const tempo *tempos, tempo wanted)
 {
     const hc_node node = *hc_cone_node(g, cone, m);
     hc_edge args[HC_MAX_OPERANDS] = {0};
@@ -55,15 +64,14 @@ static hc_edge stray_of(hc_graph *g, const hc_cone *cone, int m, const hc_edge *
                                                    : hc_shifted(g, args[0], node.args[0].shift));
     }
     for (int k = 0; k < HC_MAX_OPERANDS; k++) args[k] = hc_shifted(g, args[k], node.args[k].shift);
-    return lesser(g, args[0],
-                  node.op == HC_OP_SELECT ? guarded(g, node.args[0], args[1], args[2], wanted)
-                                          : lesser(g, args[1], args[2]));
+    if (node.op != HC_OP_SELECT) return lesser(g, args[0], lesser(g, args[1], args[2]));
+    const bool is_livelier = tempos[cone->items[m].args[0]] > wanted;
+    return lesser(g, args[0], guarded(g, node.args[0], args[1], args[2], is_livelier));
 }
 
-static bool is_checked_by(const hc_node *node, const hc_range_check *check, tempo wanted)
+static bool is_checked_by(const hc_node *node, const hc_range_check *check)
 {
-    return node->op == HC_OP_SUBSCRIPT && node->slot == check->data && node->state == check->axis &&
-           tempo_of(node) & wanted;
+    return node->op == HC_OP_SUBSCRIPT && node->slot == check->data && node->state == check->axis;
 }
 
 static void check_values(hc_model *model, const hc_edge_places *values, tempo wanted,
@@ -71,12 +79,13 @@ static void check_values(hc_model *model, const hc_edge_places *values, tempo wa
 {
     hc_graph *g = &model->graph;
     const hc_cone cone = hc_cone_at(g, values);
+    const tempo *tempos = find_tempos(g, &cone);
     hc_edge *strays = HC_NEW(g->arena, hc_edge, cone.count);
     for (hc_range_check *check = model->checks.items;
          check < model->checks.items + model->checks.count; check++) {
         for (int m = 0; m < cone.count; m++) {
-            strays[m] = stray_of(g, &cone, m, strays, wanted);
-            if (is_checked_by(hc_cone_node(g, &cone, m), check, wanted))
+            strays[m] = stray_of(g, &cone, m, strays, tempos, wanted);
+            if (tempos[m] & wanted && is_checked_by(hc_cone_node(g, &cone, m), check))
                 strays[m] = lesser(g, strays[m], own_stray(g, cone.items[m].id));
         }
         hc_edge least = {0};

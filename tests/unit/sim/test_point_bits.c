@@ -120,6 +120,12 @@ static void a_difference_has_the_roundings_of_its_rule(void **state)
               2);
 }
 
+static void the_points_of_a_source_guard_its_indices(void **state)
+{
+    (void)state;
+    run_fixed(PLATE "step { source u at ((3.3, 4.2), (5, 19), (25, 9)) += (list(i), list(i), list(j)) }", 2);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -128,6 +134,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(only_some_amounts_of_a_source_need_read_a_field),
         cmocka_unit_test(a_value_that_folds_away_keeps_its_array_for_all_readers),
         cmocka_unit_test(a_difference_has_the_roundings_of_its_rule),
+        cmocka_unit_test(the_points_of_a_source_guard_its_indices),
     };
     start_ranks(argc, argv);
     return stop_ranks(cmocka_run_group_tests(tests, set_up, leave_scratch_folder));
