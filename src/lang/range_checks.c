@@ -37,12 +37,12 @@ static hc_edge own_stray(hc_graph *g, hc_id id)
                    hc_constant(g, INFINITY), HC_MAKE(g, HC_OP_ADD, index, nan_if_infinite));
 }
 
-// A condition guards its branches unless it varies in a way that their indices do not.
-static hc_edge guarded(hc_graph *g, hc_edge condition, hc_edge yes, hc_edge no, bool is_livelier)
+// A condition, if there is one, guards its branches unless it alone varies from cell to cell.
+static hc_edge guarded(hc_graph *g, hc_edge condition, hc_edge yes, hc_edge no)
 {
     const hc_node *test = hc_node_of(g, condition);
     const bool by_cell = hc_node_of(g, yes)->axes || hc_node_of(g, no)->axes;
-    if ((!yes.node && !no.node) || (test->axes && !by_cell) || is_livelier)
+    if (!condition.node || (!yes.node && !no.node) || (test->axes && !by_cell))
         return lesser(g, yes, no);
     if (test->op == HC_OP_NARROW) condition = hc_shifted(g, test->args[0], condition.shift);
     const hc_edge none = hc_constant(g, INFINITY);
@@ -50,23 +50,34 @@ static hc_edge guarded(hc_graph *g, hc_edge condition, hc_edge yes, hc_edge no, 
                    no.node ? no : none);
 }
 
-static hc_edge stray_of(hc_graph *g, const hc_cone *cone, int m, const hc_edge *strays,
- const tempo *tempos, tempo wanted)
+/// The least stray index behind a value. What has been reduced stays apart, since reducing it
+/// again would take another pass.
+typedef struct {
+    hc_edge open, reduced;
+} stray;
+
+static stray reduce(hc_graph *g, stray s)
+{
+    if (!hc_node_of(g, s.open)->axes) return s;
+    return (stray){.reduced = lesser(g, s.reduced, hc_least(g, s.open))};
+}
+
+static stray stray_of(hc_graph *g, const hc_cone *cone, int m, const stray *strays,
+                      const tempo *tempos, tempo wanted)
 {
     const hc_node node = *hc_cone_node(g, cone, m);
-    hc_edge args[HC_MAX_OPERANDS] = {0};
-    for (int k = 0; k < HC_MAX_OPERANDS; k++)
+    stray args[HC_MAX_OPERANDS] = {0};
+    for (int k = 0; k < HC_MAX_OPERANDS; k++) {
         if (cone->items[m].args[k] >= 0) args[k] = strays[cone->items[m].args[k]];
-    if (hc_is_sink(node.op) || node.op == HC_OP_VERSION || node.op == HC_OP_FACES ||
-        node.op == HC_OP_ACROSS) {
-        if (!hc_node_of(g, args[0])->axes) return args[0];
-        return hc_least(g, node.op == HC_OP_ACROSS ? args[0]
-                                                   : hc_shifted(g, args[0], node.args[0].shift));
+        if (node.op != HC_OP_ACROSS) args[k].open = hc_shifted(g, args[k].open, node.args[k].shift);
     }
-    for (int k = 0; k < HC_MAX_OPERANDS; k++) args[k] = hc_shifted(g, args[k], node.args[k].shift);
-    if (node.op != HC_OP_SELECT) return lesser(g, args[0], lesser(g, args[1], args[2]));
-    const bool is_livelier = tempos[cone->items[m].args[0]] > wanted;
-    return lesser(g, args[0], guarded(g, node.args[0], args[1], args[2], is_livelier));
+    if (hc_is_sink(node.op) || node.op == HC_OP_VERSION || node.op == HC_OP_FACES ||
+        node.op == HC_OP_ACROSS)
+        return reduce(g, args[0]);
+    const bool guards = node.op == HC_OP_SELECT && tempos[cone->items[m].args[0]] <= wanted;
+    const hc_edge guard = guards ? node.args[0] : (hc_edge){0};
+    return (stray){lesser(g, args[0].open, guarded(g, guard, args[1].open, args[2].open)),
+                   lesser(g, args[0].reduced, guarded(g, guard, args[1].reduced, args[2].reduced))};
 }
 
 static bool is_checked_by(const hc_node *node, const hc_range_check *check)
@@ -80,19 +91,21 @@ static void check_values(hc_model *model, const hc_edge_places *values, tempo wa
     hc_graph *g = &model->graph;
     const hc_cone cone = hc_cone_at(g, values);
     const tempo *tempos = find_tempos(g, &cone);
-    hc_edge *strays = HC_NEW(g->arena, hc_edge, cone.count);
+    stray *strays = HC_NEW(g->arena, stray, cone.count);
     for (hc_range_check *check = model->checks.items;
          check < model->checks.items + model->checks.count; check++) {
         for (int m = 0; m < cone.count; m++) {
             strays[m] = stray_of(g, &cone, m, strays, tempos, wanted);
             if (tempos[m] & wanted && is_checked_by(hc_cone_node(g, &cone, m), check))
-                strays[m] = lesser(g, strays[m], own_stray(g, cone.items[m].id));
+                strays[m].open = lesser(g, strays[m].open, own_stray(g, cone.items[m].id));
         }
         hc_edge least = {0};
         for (int k = 0; k < values->count; k++) {
             const hc_edge root = *values->items[k];
-            const hc_edge stray = hc_shifted(g, strays[hc_cone_find(&cone, root.node)], root.shift);
-            least = lesser(g, least, hc_node_of(g, stray)->axes ? hc_least(g, stray) : stray);
+            stray behind = strays[hc_cone_find(&cone, root.node)];
+            behind.open = hc_shifted(g, behind.open, root.shift);
+            behind = reduce(g, behind);
+            least = lesser(g, least, lesser(g, behind.open, behind.reduced));
         }
         const hc_edge kept = hc_make(g, (hc_node){HC_OP_SCALAR, check->slot, .traits = HC_LATE});
         if (least.node) HC_PUSH(g->arena, *updates, (hc_update){kept, lesser(g, kept, least)});

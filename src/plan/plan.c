@@ -126,6 +126,14 @@ static bool depends_on_reduction(const hc_plan *plan, hc_edge value)
     return hc_node_of(plan->graph, value)->traits & HC_REDUCED;
 }
 
+// Monitors and the checks of indices, whose registers follow the scalars'.
+static bool is_only_reported(const hc_plan *plan, hc_edge variable)
+{
+    const hc_node *leaf = hc_node_of(plan->graph, variable);
+    return hc_is_monitor(plan, variable) ||
+           (leaf->op == HC_OP_SCALAR && leaf->slot >= plan->model->scalars.count);
+}
+
 // Why the host must act between one step and the next, or NULL.
 static const char *obstacle_to_fusing(hc_plan *plan)
 {
@@ -136,7 +144,7 @@ static const char *obstacle_to_fusing(hc_plan *plan)
     if (plan->dt_varies) return "it changes 'dt'";
     for (int k = 0; k < model->step.updates.count; k++) {
         const hc_update *update = &model->step.updates.items[k];
-        if (!hc_is_monitor(plan, update->variable) && depends_on_reduction(plan, update->value))
+        if (!is_only_reported(plan, update->variable) && depends_on_reduction(plan, update->value))
             return "it uses the result of a reduction";
     }
     plan->waves = HC_ALL_WAVES;

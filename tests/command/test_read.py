@@ -123,6 +123,13 @@ def test_refusals(halocline, lines, status, message):
     assert message in halocline.error("run", model, "--no-output", status=status)
 
 
+def test_an_index_that_strays_inside_a_pass_is_found(halocline):
+    np.save(halocline.folder / "a.npy", VALUES)
+    text = 'grid 5, 7\nfield u = 0\nstep { u = read("a.npy")(j, i + (n == 1)) }\n'
+    args = (halocline.write("bad.halo", text), "--no-output", "--steps", 4, "--fuse", 4)
+    assert "index 5 is out of range" in halocline.error("run", *args, status=1)
+
+
 def test_a_condition_guards_an_index(halocline):
     np.save(halocline.folder / "a.npy", VALUES)
     text = 'grid 9, 7\nfield u = 0\nstep { u = if i >= 4 then read("a.npy")(j, i - 4) else -1 }\n'

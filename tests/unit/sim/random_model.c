@@ -333,7 +333,6 @@ static void write_model(generator *g)
     if (g->model.may_fuse) step.uses &= ~USES_REDUCTIONS;
     if (g->field_count > 1 && one_in(g, 2)) step.first_target = pick(g, 1, g->field_count / 2);
 
-    g->steady = ((1U << step.first_target) - 1) | USES_PLACE | USES_CENTRES | USES_TABLE;
 
     write_declarations(g, top);
     if (one_in(g, 3)) write_update(g, top, pick(g, 0, g->field_count - 1));

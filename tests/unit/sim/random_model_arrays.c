@@ -92,12 +92,6 @@ void write_element(generator *g, footprint limit)
             ONE_OF(g, "sheet(n % 5, floor(i) % 7)", "sheet(floor(i / 3) % 5)(n % 7)",
                    "(if n < 5 then sheet(n, floor(i) % 7) else 0)"));
     } else if (style == 4) {
-        // One that changes from cell to cell and step to step is as good as a reduction.
-        const bool may_change = limit.uses & USES_REDUCTIONS;
-        if (may_change)
-            g->used.uses |= USES_REDUCTIONS;
-        else
-            limit.uses &= g->steady;
         write_pattern(g, "list(floor(3 + 3 * soften($v)))", limit, 0);
     } else
         put(g, "%s",

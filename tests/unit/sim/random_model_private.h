@@ -47,7 +47,6 @@ typedef struct {
     random_name fields[MAX_RANDOM_FIELDS];
     unsigned unshiftable; ///< what lacks some rule, as USES_ bits
     unsigned low_ruled;   ///< those of the fields that can still be read towards the low sides
-    unsigned steady;      ///< what the step does not change
     unsigned nonlinear;   ///< fields with a rule that may be nonlinear in others of their tuple
     random_name tuple; ///< a tuple of fields that is not nested; its text is empty if there is none
     random_names names, uniforms, functions; ///< that expressions may use here

@@ -126,6 +126,16 @@ static void the_points_of_a_source_guard_its_indices(void **state)
     run_fixed(PLATE "step { source u at ((3.3, 4.2), (5, 19), (25, 9)) += (list(i), list(i), list(j)) }", 2);
 }
 
+static void checking_an_index_does_not_keep_steps_apart(void **state)
+{
+    (void)state;
+    run_fixed(PLATE "step {\n"
+                    "  source u at ((3, 4), (9, 9)) += [list(n + delay) for delay in (0, 2)]\n"
+                    "  probe p = list(floor(abs(u))) at (20, 9)\n"
+                    "}",
+              2);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -135,6 +145,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_value_that_folds_away_keeps_its_array_for_all_readers),
         cmocka_unit_test(a_difference_has_the_roundings_of_its_rule),
         cmocka_unit_test(the_points_of_a_source_guard_its_indices),
+        cmocka_unit_test(checking_an_index_does_not_keep_steps_apart),
     };
     start_ranks(argc, argv);
     return stop_ranks(cmocka_run_group_tests(tests, set_up, leave_scratch_folder));
