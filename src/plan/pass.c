@@ -222,8 +222,8 @@ void hc_pass_find_donors(const hc_plan *plan, hc_pass *pass, const bool *live_af
                 hc_holds_sides(plan->graph, hc_node_of(plan->graph, pass->sinks.items[s])))
                 continue;
             const int member = hc_cone_find(&pass->cone, input->leaf.node);
-            taken[k] =
-                last_sweeps[member] <= sweep && all_readers_are_marked(plan->graph, &pass->cone, member, marks);
+            taken[k] = last_sweeps[member] <= sweep &&
+                       all_readers_are_marked(plan->graph, &pass->cone, member, marks);
             if (taken[k]) pass->donors[s] = input->array;
         }
     }

@@ -173,7 +173,8 @@ static declaration write_field(generator *g, int first)
     }
     put(g, " = ");
     const char *const *brackets = name_fields(g, &line);
-    const unsigned uses = visible_from(&line, first) | USES_TABLE | (first > 0 ? USES_REDUCTIONS : 0);
+    const unsigned uses =
+        visible_from(&line, first) | USES_TABLE | (first > 0 ? USES_REDUCTIONS : 0);
     for (int k = 0; k < line.count; k++) {
         put(g, "%ssin(%d + %s) / 2", brackets[k], k, phases[dim - 1]);
         fill(g, " + $n * $b", uses, 1, line.count == 1 && one_in(g, 2));
@@ -228,7 +229,8 @@ static void write_rule(generator *g, const declaration *line, int field, int sid
 
     const char *kind = start_rule(g, name, side, pins);
     if (reads_itself && *kind == '=') {
-        const random_name inward = named((footprint){0}, "%s[%s%c]", name, side % 2 ? "-" : "", "XYZ"[side / 2]);
+        const random_name inward =
+            named((footprint){0}, "%s[%s%c]", name, side % 2 ? "-" : "", "XYZ"[side / 2]);
         write_linear_term(g, inward.text);
         if (one_in(g, 2)) write_linear_term(g, inward.text);
     } else if (reads_itself && !pins)
@@ -332,7 +334,6 @@ static void write_model(generator *g)
     setting step = {.uses = USES_ANYTHING, .may_wait = !g->model.may_fuse, .depth = 1};
     if (g->model.may_fuse) step.uses &= ~USES_REDUCTIONS;
     if (g->field_count > 1 && one_in(g, 2)) step.first_target = pick(g, 1, g->field_count / 2);
-
 
     write_declarations(g, top);
     if (one_in(g, 3)) write_update(g, top, pick(g, 0, g->field_count - 1));

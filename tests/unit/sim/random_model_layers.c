@@ -6,7 +6,8 @@
 
 static void write_condition(generator *g)
 {
-    const int style = pick(g, 0, 3), dim = g->model.dim, first = one_in(g, 2) ? 0 : pick(g, 0, dim - 1);
+    const int style = pick(g, 0, 3), dim = g->model.dim,
+              first = one_in(g, 2) ? 0 : pick(g, 0, dim - 1);
     const int last = one_in(g, 2) ? dim - 1 : first;
     put(g, "let near = %s", style == 3 ? "0 < " : "");
     for (int axis = first; axis <= last; axis++) {
@@ -53,22 +54,26 @@ static void write_spoiler(generator *g, setting in, const char *field)
 {
     switch (pick(g, 0, 8)) {
     case 0: write_source(g, in, "psi", 0); break;
-    case 1: write_line(g, in, "", ONE_OF(g, "psi = psi / 2", "psi = -psi", "psi += $n * near")); break;
-    case 2:
-        put(g, "  monitor m%d = sum(%s)\n", g->monitors++, ONE_OF(g, "psi", "psi[X]"));
+    case 1:
+        write_line(g, in, "", ONE_OF(g, "psi = psi / 2", "psi = -psi", "psi += $n * near"));
         break;
+    case 2: put(g, "  monitor m%d = sum(%s)\n", g->monitors++, ONE_OF(g, "psi", "psi[X]")); break;
     case 5:
         write_line(g, in, "let fresh = if near then soften(psi + ", "$s) else 0");
         write_line(g, in, "psi = fresh", "");
-        write_line(g, in, field, in.uses & USES_REDUCTIONS ? " += fresh * soften($r) / 9" : " += fresh / 9");
+        write_line(g, in, field,
+                   in.uses & USES_REDUCTIONS ? " += fresh * soften($r) / 9" : " += fresh / 9");
         break;
     case 3: define(&g->names, named((footprint){USES_LAYER, 0}, "psi")); break;
-    case 4: define(&g->names, named((footprint){USES_LAYER, 0}, "(if near then psi else 0)")); break;
+    case 4:
+        define(&g->names, named((footprint){USES_LAYER, 0}, "(if near then psi else 0)"));
+        break;
     default:
         write_line(g, in, field,
                    ONE_OF(g, " += 0.1 * psi", " += if near then 0.1 * psi[X] else 0",
-                          " += (if near then 0.1 * psi else 0)[-X]", " += if near[X] then psi else 0",
-                          " += if near then 0 else 0.1 * psi", " += if i < 5 then psi / 9 else 0",
+                          " += (if near then 0.1 * psi else 0)[-X]",
+                          " += if near[X] then psi else 0", " += if near then 0 else 0.1 * psi",
+                          " += if i < 5 then psi / 9 else 0",
                           " += if near or n == 2 then psi / 9 else 0"));
     }
 }
@@ -82,7 +87,8 @@ void write_layer_update(generator *g, setting in, const char *field)
     if (is_used_first) write_line(g, in, field, use);
     if (one_in(g, 4)) write_spoiler(g, in, field);
     write_line(g, in, "psi = if near then ",
-               one_in(g, 6) ? ONE_OF(g, "$b else -0", "$b else $n", "$b else psi", "soften($s + psi[-X]) else 0")
+               one_in(g, 6) ? ONE_OF(g, "$b else -0", "$b else $n", "$b else psi",
+                                     "soften($s + psi[-X]) else 0")
                             : ONE_OF(g, "$n * psi + $b / 9 else 0", "soften(psi - $s) else 0"));
     if (!is_used_first) write_line(g, in, field, use);
     if (one_in(g, 4)) write_spoiler(g, in, field);

@@ -100,7 +100,8 @@ void measure_grid(generator *g)
         hc_text_add(&text, "let corner%d = %s\n", axis, g->origin[axis]);
     reference *ref = reference_create(text.bytes);
     for (int axis = 0; axis < g->model.dim; axis++) {
-        g->corner[axis] = *reference_uniform(ref, named((footprint){0}, "corner%d", axis).text).values;
+        g->corner[axis] =
+            *reference_uniform(ref, named((footprint){0}, "corner%d", axis).text).values;
         g->spacing[axis] = reference_uniform(ref, "spacing").values[axis];
     }
     reference_destroy(ref);
@@ -111,7 +112,8 @@ static point_set choose_set(generator *g, footprint limit, mobility if_moving)
 {
     bool has_inland = true;
     for (int axis = 0; axis < g->model.dim; axis++) has_inland &= g->model.size[axis] > 2;
-    if (limit.uses & USES_TIME && one_in(g, 6)) return (point_set){if_moving, pick(g, 0, 3) / 3 * 2};
+    if (limit.uses & USES_TIME && one_in(g, 6))
+        return (point_set){if_moving, pick(g, 0, 3) / 3 * 2};
     const mobility kind = has_inland && one_in(g, 4) ? INLAND : one_in(g, 2) ? SLIDING : FIXED;
     return (point_set){kind, one_in(g, 3) ? 0 : pick(g, 1, MOST_POINTS)};
 }
@@ -173,13 +175,16 @@ static void write_amounts(generator *g, int count, int components, footprint lim
     put(g, style > 1 ? "[" : "(");
     for (int point = 0; point < (style > 1 ? 1 : count); point++) {
         if (components) put(g, "[(1 + part) / 3 * ");
-        write_pattern(g,
-                      style < 3 ? choose_amount(g)
-                                : ONE_OF(g, "sin(t - point * $n)", "soften($v * point + $f)",
-                                         "(if point % 2 then $b else point * $n)", "$b^point",
-                                         "soften(($f, $s, $u)(point % 3))",
-  g->has_arrays ? "(if n >= point and n < point + 7 then list(n - point) else 0)" : "$u"),
-                      limit, style == 2);
+        write_pattern(
+            g,
+            style < 3 ? choose_amount(g)
+                      : ONE_OF(g, "sin(t - point * $n)", "soften($v * point + $f)",
+                               "(if point % 2 then $b else point * $n)", "$b^point",
+                               "soften(($f, $s, $u)(point % 3))",
+                               g->has_arrays
+                                   ? "(if n >= point and n < point + 7 then list(n - point) else 0)"
+                                   : "$u"),
+            limit, style == 2);
         if (components) put(g, " for part in 0..%d]", components);
         if (style == 1) put(g, ",");
     }

@@ -53,7 +53,7 @@ typedef struct {
     random_names scalars;                    ///< that statements may assign here
     int serial, monitors; ///< how many numbered names there are, and monitors m0, m1, ...
     int files;
-    footprint used;       ///< by the expression being written
+    footprint used; ///< by the expression being written
 } generator;
 
 #define put(g, ...) hc_text_add(&(g)->text, __VA_ARGS__)

@@ -184,7 +184,8 @@ static void run_top_level(reference *ref)
         const hc_stmt *stmt = ref->syntax.statements.items[index];
         if (stmt->kind == HC_STMT_FIELD || stmt->kind == HC_STMT_SCALAR)
             declare_variable(ref, stmt);
-        else if (stmt->kind != HC_STMT_LET && stmt->kind != HC_STMT_MONITOR && stmt->kind != HC_STMT_PROBE)
+        else if (stmt->kind != HC_STMT_LET && stmt->kind != HC_STMT_MONITOR &&
+                 stmt->kind != HC_STMT_PROBE)
             ref_run(ref, &ref_top_level, stmt);
     }
     ref->pace.dt = present_dt(ref);
@@ -307,7 +308,8 @@ reference_values reference_record(reference *ref, const char *probe, int64_t ste
     ref_term *flat = ref_new_tuple(ref);
     for (int index = 0; index < ref->records.count; index++) {
         const ref_record *record = &ref->records.items[index];
-        if (record->step == step && !strcmp(record->probe, probe)) flatten(ref, record->value, flat);
+        if (record->step == step && !strcmp(record->probe, probe))
+            flatten(ref, record->value, flat);
     }
     return numbers_in(ref, flat, flat->parts.count > 0);
 }

@@ -1,8 +1,8 @@
 // The reference interpreter, which defines the right bits.
 //
 // It runs a valid model statement by statement on one global array, and shares only the parser, the
-// elementary functions, the reading of files and the making of meshes with the engine. A model that it cannot run fails
-// the current test.
+// elementary functions, the reading of files and the making of meshes with the engine. A model that
+// it cannot run fails the current test.
 #pragma once
 
 #include <stdbool.h>

@@ -66,10 +66,10 @@ typedef struct {
     bool is_field, is_temporary, changing, at_faces;
     double stagger[3];
     ref_rule rules[REF_SIDES];
-    int index;       ///< into a moment; of a temporary, that of the field that it is like
+    int index;              ///< into a moment; of a temporary, that of the field that it is like
     const ref_term *family; ///< all components of a temporary that is like a field
-    ref_state state; ///< of a temporary
-    double *kept;    ///< the cells between steps
+    ref_state state;        ///< of a temporary
+    double *kept;           ///< the cells between steps
 } ref_variable;
 
 /// The top level's variables between two assignments. A `let` keeps the moment of its line.
@@ -170,7 +170,7 @@ struct reference {
     HC_LIST(ref_record) records;
     HC_LIST(const ref_array *) arrays;
     const hc_load *load;
-    bool lacks_reading;    ///< set on asking for one that only the rehearsal took
+    bool lacks_reading; ///< set on asking for one that only the rehearsal took
 };
 
 static inline bool ref_has_mesh(const reference *ref) { return ref->mesh.cell_count > 0; }

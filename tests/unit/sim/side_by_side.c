@@ -105,8 +105,8 @@ static void compare_row(trial *run, const hc_probe_rows *rows, int64_t row)
         const double *got = rows->values[p] + row * expected.components;
         for (int k = 0; k < expected.components; k++)
             if (!same(got[k], expected.values[k]))
-                fail_trial(run, "%s(%d) in row %" PRId64 " is %.17g, not %.17g", probe.name, k, step,
-                           got[k], expected.values[k]);
+                fail_trial(run, "%s(%d) in row %" PRId64 " is %.17g, not %.17g", probe.name, k,
+                           step, got[k], expected.values[k]);
     }
 }
 

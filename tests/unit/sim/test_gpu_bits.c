@@ -26,7 +26,8 @@ static void random_models_match_the_reference(void **state)
         pretend.order = random_between(&random, 0, PRETEND_ORDERS - 1);
         pretend.eagerness = random_between(&random, 0, 1) * 50;
         assert_random_model_matches(
-            seed, (hc_options){.backend = HC_CUDA, .transport = ranks > 1 ? transport : NULL}, ranks);
+            seed, (hc_options){.backend = HC_CUDA, .transport = ranks > 1 ? transport : NULL},
+            ranks);
     }
 }
 
