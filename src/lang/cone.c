@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/kernel_math.h"
-
 static int by_id(const void *a, const void *b)
 {
     return ((const hc_member *)a)->id - ((const hc_member *)b)->id;
@@ -127,12 +125,12 @@ void hc_evaluate(const hc_graph *graph, const hc_cone *cone, hc_moment moment, d
 }
 
 double hc_evaluate_at(const hc_graph *graph, const hc_cone *cone, const int64_t cell[HC_AXES],
-                      const int64_t period[HC_AXES], bool in_f32, double *values)
+                      const int64_t period[HC_AXES], double *values)
 {
     for (int m = 0; m < cone->count; m++) {
         const hc_node *node = hc_cone_node(graph, cone, m);
         double args[HC_MAX_OPERANDS];
-        if ((!node->axes && !node->real) || node->op == HC_OP_INDEX) continue;
+        if (!node->axes || node->op == HC_OP_INDEX) continue;
         gather_operands(&cone->items[m], values, args);
         for (int k = 0; k < HC_MAX_OPERANDS; k++) {
             const hc_node *arg = hc_node_of(graph, node->args[k]);
@@ -141,7 +139,6 @@ double hc_evaluate_at(const hc_graph *graph, const hc_cone *cone, const int64_t 
             args[k] = (double)(period[arg->slot] > 0 ? hc_wrap(there, period[arg->slot]) : there);
         }
         values[m] = hc_node_apply(graph, node, args);
-        if (in_f32 && node->real) values[m] = hc_narrow(values[m]);
     }
     return values[cone->count - 1];
 }

@@ -68,7 +68,6 @@ static inline double hc_time_at(hc_moment moment, int64_t ahead)
 void hc_evaluate(const hc_graph *graph, const hc_cone *cone, hc_moment moment, double *values);
 
 /// The value at `cell` of a flattened expression of coordinates. A positive `period` wraps shifted
-/// indices along its axis. `values` is work space that hc_evaluate() has filled. With `in_f32`,
-/// what is in the fields' precision is rounded to that.
+/// indices along its axis. `values` is work space that hc_evaluate() has filled.
 double hc_evaluate_at(const hc_graph *graph, const hc_cone *cone, const int64_t cell[HC_AXES],
-                      const int64_t period[HC_AXES], bool in_f32, double *values);
+                      const int64_t period[HC_AXES], double *values);

@@ -83,11 +83,22 @@ hc_edge_places hc_all_values(const hc_plan *plan, bool with_start)
     return places;
 }
 
+// The host works out the indices of a gather, and it has no arithmetic in the fields' precision.
+static bool goes_by_coordinates(const hc_graph *graph, hc_edge lookup)
+{
+    const hc_node *node = hc_node_of(graph, lookup);
+    if (node->op != HC_OP_LOOKUP || node->axes != graph->axes || node->traits & HC_LATE)
+        return false;
+    const hc_cone cone = hc_cone_of(graph, &lookup, 1);
+    for (int m = 0; m < cone.count; m++)
+        if (hc_cone_node(graph, &cone, m)->real) return false;
+    return true;
+}
+
 static hc_edge gather(hc_graph *graph, hc_id id, hc_node node, void *plan)
 {
-    const hc_node *original = &graph->nodes.items[id], *operand = hc_node_of(graph, node.args[0]);
-    if (node.op == HC_OP_NARROW && operand->op == HC_OP_LOOKUP && original->axes == graph->axes &&
-        !(original->traits & HC_LATE))
+    const hc_node *operand = hc_node_of(graph, node.args[0]);
+    if (node.op == HC_OP_NARROW && goes_by_coordinates(graph, node.args[0]))
         return add_table(plan, id, node.name, HC_READS_FIELD);
     if (node.op == HC_OP_VERSION && operand->op == HC_OP_LOAD && !hc_is_shifted(node.args[0]))
         return node.args[0]; // a field that is given a table takes its memory

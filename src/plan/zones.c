@@ -29,8 +29,7 @@ static hc_box zeros_along(const hc_plan *plan, hc_edge value, int axis)
     hc_box quiet = everywhere();
     quiet.lo[axis] = quiet.hi[axis] = 0;
     for (; cell[axis] < model->size[axis]; cell[axis]++) {
-        if (hc_evaluate_at(plan->graph, &cone, cell, period, model->precision == HC_F32, values) !=
-            0) {
+        if (hc_evaluate_at(plan->graph, &cone, cell, period, values) != 0) {
             first = cell[axis] + 1;
         } else if (cell[axis] + 1 - first > hc_box_extent(&quiet, axis)) {
             quiet.lo[axis] = first;

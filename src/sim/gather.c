@@ -85,8 +85,7 @@ static bool evaluate(const gathering *g, subscript *s, hc_box box, int64_t *leas
                                     box.lo[2] + k / width / height};
             s->values[k] =
                 !work ? 0
-                      : (int64_t)hc_evaluate_at(&g->model->graph, &s->cone, cell, g->period,
-                                                g->model->precision == HC_F32, work);
+                      : (int64_t)hc_evaluate_at(&g->model->graph, &s->cone, cell, g->period, work);
             lowest = hc_lesser(lowest, s->values[k]);
             highest = hc_greater(highest, s->values[k]);
         }

@@ -56,8 +56,8 @@ static void evaluate_line(const hc_setup *setup, hc_table *table, const hc_line_
                 int64_t at = layout->origin;
                 for (int axis = 0; axis < HC_AXES; axis++)
                     at += (cell[axis] - block->lo[axis]) * layout->strides[axis];
-                const double value = hc_evaluate_at(&model->graph, &table->cone, cell, period,
-                                                    model->precision == HC_F32, table->values);
+                const double value =
+                    hc_evaluate_at(&model->graph, &table->cone, cell, period, table->values);
                 if (model->precision == HC_F32)
                     ((float *)values)[at] = hc_narrow(value);
                 else

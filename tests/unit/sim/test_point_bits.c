@@ -93,7 +93,8 @@ static void a_listener_that_fails_on_one_rank_stops_all(void **state)
 static void only_some_amounts_of_a_source_need_read_a_field(void **state)
 {
     (void)state;
-    run_fixed(PLATE "step { source u at ((3.3, 4.2), (3.9, 4.1), (9, 9)) += (t / 7, u / 3, x) }", 2);
+    run_fixed(PLATE "step { source u at ((3.3, 4.2), (3.9, 4.1), (9, 9)) += (t / 7, u / 3, x) }",
+              2);
 }
 
 // Away from the wall `before` is the old array itself, which `u` must then not take over.
@@ -123,7 +124,9 @@ static void a_difference_has_the_roundings_of_its_rule(void **state)
 static void the_points_of_a_source_guard_its_indices(void **state)
 {
     (void)state;
-    run_fixed(PLATE "step { source u at ((3.3, 4.2), (5, 19), (25, 9)) += (list(i), list(i), list(j)) }", 2);
+    run_fixed(PLATE
+              "step { source u at ((3.3, 4.2), (5, 19), (25, 9)) += (list(i), list(i), list(j)) }",
+              2);
 }
 
 static void checking_an_index_does_not_keep_steps_apart(void **state)
@@ -136,6 +139,15 @@ static void checking_an_index_does_not_keep_steps_apart(void **state)
               2);
 }
 
+static void an_index_may_come_from_an_initial_value(void **state)
+{
+    (void)state;
+    run_fixed(PLATE "source u at (7.5, 7.5) += 3\n"
+                    "field v = list(floor(abs(u * u + u)) % 12)\n"
+                    "step { u = v }",
+              1);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -146,6 +158,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_difference_has_the_roundings_of_its_rule),
         cmocka_unit_test(the_points_of_a_source_guard_its_indices),
         cmocka_unit_test(checking_an_index_does_not_keep_steps_apart),
+        cmocka_unit_test(an_index_may_come_from_an_initial_value),
     };
     start_ranks(argc, argv);
     return stop_ranks(cmocka_run_group_tests(tests, set_up, leave_scratch_folder));
