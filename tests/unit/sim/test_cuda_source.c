@@ -1,6 +1,7 @@
 // The CUDA of bundled models and of meshes compiles, which NVRTC can show without a GPU.
 #include <stdlib.h>
 
+#include "npy_file.h"
 #include "random_mesh_model.h"
 #include "random_model.h"
 #include "ranks.h"
@@ -60,14 +61,31 @@ static void mesh_kernels_and_tallies_compile_in_both_precisions(void **state)
     }
 }
 
-static void assert_compiles(char *model)
+static void assert_compiles(const char *model, hc_precision precision)
 {
-    const hc_options options = {.model_text = model, .backend = HC_CUDA};
+    const hc_options options = {.model_text = model, .precision = precision, .backend = HC_CUDA};
     char *text;
     if (hc_check(&options, true, &text, &err)) fail_msg("%s\n%s", model, err.message);
     assert_true(compile_each_kernel(text) >= 2);
     free(text);
-    free(model);
+}
+
+static void points_arrays_and_layers_compile(void **state)
+{
+    (void)state;
+    save_npy("list.npy", 1, (const int64_t[]){3}, (const double[]){1, 2, 3});
+#define MODEL                                                                     \
+    "field u = 0; field psi = 0; boundary: u dirichlet(0)\n"                      \
+    "let points = [spacing * (q + 0.2) for q in 0..3]\n"                          \
+    "step {\n"                                                                    \
+    "  psi = if i < 2 then psi / 2 + u[X] else 0\n"                               \
+    "  u += (if i < 2 then psi else u[-Y]) * read(\"list.npy\")((i + n) % 3)\n"   \
+    "  source u at points += (sin(t), sin(t + 1), u)\n"                           \
+    "  probe fixed = u at points; probe moving = u at spacing * t\n"              \
+    "}\n"
+    assert_compiles("grid 512, 512\n" MODEL, HC_F64);
+    assert_compiles("grid 128, 64, 64\n" MODEL, HC_F32);
+#undef MODEL
 }
 
 static void random_models_compile_for_gpus(void **state)
@@ -75,8 +93,11 @@ static void random_models_compile_for_gpus(void **state)
     (void)state;
     const uint64_t first = from_environment("HC_TEST_SEED", 1);
     for (uint64_t seed = first; seed < first + from_environment("HC_TEST_MODELS", 1); seed++) {
-        assert_compiles(random_mesh_model_create(seed).text);
-        assert_compiles(random_model_create(seed).text);
+        char *models[] = {random_mesh_model_create(seed).text, random_model_create(seed).text};
+        for (int k = 0; k < 2; k++) {
+            assert_compiles(models[k], HC_MODEL_PRECISION);
+            free(models[k]);
+        }
     }
 }
 
@@ -85,6 +106,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bundled_models_compile_for_gpus),
         cmocka_unit_test(mesh_kernels_and_tallies_compile_in_both_precisions),
+        cmocka_unit_test(points_arrays_and_layers_compile),
         cmocka_unit_test(random_models_compile_for_gpus),
     };
     if (getenv("HC_TEST_SEED")) cmocka_set_test_filter("random_*");

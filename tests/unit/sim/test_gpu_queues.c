@@ -5,6 +5,7 @@
 
 #include "comm/alone.h"
 #include "halocline/cells.h"
+#include "halocline/probes.h"
 #include "pretend_gpus.h"
 
 const hc_device_ops hc_cuda_ops = PRETEND_CUDA_OPS;
@@ -54,8 +55,28 @@ enum { LEGS = PRETEND_ORDERS + 2 };
 
 typedef struct {
     int64_t step;
-    hc_hash arrays, monitors;
+    hc_hash arrays, monitors, rows;
 } outcome;
+
+typedef struct {
+    const hc_sim_info *info;
+    hc_hash hash;
+} row_digest;
+
+// Row by row, as the batches differ.
+static hc_status digest_rows(const hc_probe_rows *rows, void *user, hc_error *unused)
+{
+    (void)unused;
+    row_digest *digest = user;
+    for (int64_t row = 0; row < rows->count; row++)
+        for (int p = 0; p < digest->info->probe_count; p++) {
+            const hc_probe *probe = &digest->info->probes[p];
+            const int64_t width = probe->points * probe->quantity.components;
+            digest->hash =
+                hc_hash_bytes(digest->hash, rows->values[p] + row * width, width * sizeof(double));
+        }
+    return HC_OK;
+}
 
 // Every other leg ends by storing the first field back to front.
 static outcome run_leg(hc_sim *sim, const trial *run, int leg)
@@ -65,10 +86,13 @@ static outcome run_leg(hc_sim *sim, const trial *run, int leg)
     double value = run->value;
     for (int k = 0; k < leg; k++) value *= run->factor;
     if (run->param) assert_ok(hc_sim_set(sim, run->param, value, &err), err);
+    row_digest digest = {info};
+    hc_sim_listen(sim, digest_rows, &digest);
     assert_ok(hc_sim_advance(sim, run->steps, &err), err);
+    hc_sim_listen(sim, NULL, NULL);
     assert_int_equal(state->stopped, run->stops);
 
-    outcome seen = {state->step};
+    outcome seen = {state->step, .rows = digest.hash};
     int monitors = 0;
     for (int k = 0; k < info->monitor_count; k++) monitors += info->monitors[k].components;
     seen.monitors = hc_hash_bytes(seen.monitors, state->monitors, monitors * sizeof(double));
@@ -130,7 +154,8 @@ static void assert_same_bits(trial run)
             const outcome got = run_leg(sim, &run, leg);
             assert_int_equal(got.step, expected[leg].step);
             if (!hc_hash_equal(got.arrays, expected[leg].arrays) ||
-                !hc_hash_equal(got.monitors, expected[leg].monitors))
+                !hc_hash_equal(got.monitors, expected[leg].monitors) ||
+ !hc_hash_equal(got.rows, expected[leg].rows))
                 fail_msg("leg %d differs on layout %d, %s overlap", leg, variant / 2,
                          run.options.no_overlap ? "without" : "with");
         }
@@ -187,6 +212,29 @@ static void walls_tables_reductions_and_loops_go_together(void **state)
         "}\n"
         "monitor peak = max(u)\n";
     assert_same_bits((trial){{.model_text = text, .split = {1, 3, 2}}, 3, "rate", 0.1, 1.5});
+}
+
+// The param moves the points across the blocks, and widens the layer.
+static void probes_sources_and_layers_follow_a_param(void **state)
+{
+    (void)state;
+    static const char text[] =
+        "grid 192, 96\n"
+        "param reach = 1\n"
+        "field u = random(i, j); field old = 0; field psi = 0\n"
+        "boundary x: u dirichlet(t), old = 0; boundary y: periodic\n"
+        "let near = i < reach or i >= nx - reach\n"
+        "let line = [(24 * q, 11.7 * q + 5 * reach) for q in 0..9]\n"
+        "step {\n"
+        "  let flux = u[X] + u[-X] + u[Y] + u[-Y] - 4 * u\n"
+        "  psi = if near then psi / 2 + flux else 0\n"
+        "  u, old = u - old / 9 + 0.1 * (if near then flux + psi else flux), u\n"
+        "  source u at line += [sin(t + q) for q in 0..9]\n"
+        "  probe gather = (u, old) at line\n"
+        "  probe energy = sum(u^2)\n"
+        "}\n"
+        "monitor middle = u at (96, 47.5 + reach)\n";
+    assert_same_bits((trial){{.model_text = text, .split = {2, 3}, .fuse = 2}, 8, "reach", 1, 1.5});
 }
 
 // A card that only sends to another is not held back by what it receives.
@@ -338,6 +386,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(jacobi_stops_at_its_tolerance),
         cmocka_unit_test(maxwell_keeps_its_source_and_materials),
         cmocka_unit_test(walls_tables_reductions_and_loops_go_together),
+        cmocka_unit_test(probes_sources_and_layers_follow_a_param),
         cmocka_unit_test(a_one_way_flow_cannot_overrun_its_inboxes),
         cmocka_unit_test(an_inset_box_is_updated_once),
         cmocka_unit_test(only_staged_messages_make_the_host_wait_between_reports),
