@@ -1,4 +1,4 @@
-"""How the work is divided never shows in fields, monitors, probes or the step at which a run stops."""
+"""How the work is divided never shows in fields, monitors, probes or the step of a stop."""
 
 import functools
 
