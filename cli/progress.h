@@ -5,9 +5,9 @@
 
 /// A moment of a run.
 typedef struct {
-    double time; ///< on a clock that stands still while kernels compile
-    double done; ///< the fraction of the run
-    int64_t step;
+    double time;   ///< on a clock that stands still while kernels compile
+    double done;   ///< the fraction of the run
+    int64_t steps; ///< taken since it was started or resumed
 } progress_mark;
 
 /// Starts zeroed.
@@ -23,3 +23,6 @@ void progress_show(const hc_progress *progress, void *user);
 
 /// Erases the bar, if there is one.
 void progress_end(const progress_display *display);
+
+/// The line that says what runs, and where.
+void print_opening(const hc_sim_info *info);

@@ -1,8 +1,11 @@
 #include "results.h"
 
+#include <inttypes.h>
+
 #include "units.h"
 
 #define LABEL "  %-10s "
+#define HOW_TO_GO_ON "To go on, run it again with --resume.\n"
 
 void print_files(FILE *out, const hc_run_result *result)
 {
@@ -12,6 +15,7 @@ void print_files(FILE *out, const hc_run_result *result)
         fprintf(out, LABEL "%s (%s)\n", "series", result->series,
                 counted(result->snapshot_count, "snapshot").text);
     if (result->monitors) fprintf(out, LABEL "%s\n", "monitors", result->monitors);
+    if (result->probes) fprintf(out, LABEL "%s\n", "probes", result->probes);
 }
 
 static void print_monitor(FILE *out, const hc_quantity *monitor, const double *values)
@@ -36,13 +40,17 @@ void print_report(FILE *out, const hc_sim *sim, const hc_run_result *result)
     const hc_sim_info *info = hc_sim_get_info(sim);
     const hc_sim_state *state = hc_sim_get_state(sim);
     fprintf(out, "%s after %s, at t = %.6g\n",
-            state->stopped ? "Met the stop condition" : "Finished",
+            result->interrupted ? "Interrupted"
+            : state->stopped    ? "Met the stop condition"
+                                : "Finished",
             counted(state->step, "step").text, state->time);
+    if (result->resumed_from)
+        fprintf(out, LABEL "at step %" PRId64 "\n", "resumed", state->first_step);
     for (int m = 0, first = 0; m < info->monitor_count; first += info->monitors[m++].components)
         if (state->monitor_known[first])
             print_monitor(out, &info->monitors[m], state->monitors + first);
 
-    if (state->step > 0)
+    if (state->step > state->first_step)
         fprintf(out, LABEL "%s (cell updates per second), %s effective bandwidth\n", "speed",
                 with_prefix(result->cell_updates_per_second, "cell/s").text,
                 with_prefix(result->bytes_per_second, "B/s").text);
@@ -58,4 +66,14 @@ void print_report(FILE *out, const hc_sim *sim, const hc_run_result *result)
     if (result->folder && !result->picture)
         fprintf(out, LABEL "none, as this build has no cairo\n", "picture");
     print_files(out, result);
+    if (result->interrupted && result->folder) fputs(HOW_TO_GO_ON, out);
+}
+
+void print_sweep_report(FILE *out, const hc_sweep_result *result)
+{
+    fprintf(out, "%s %s\n", result->interrupted ? "Interrupted after" : "Finished",
+            counted(result->finished, "run").text);
+    if (result->picture) fprintf(out, LABEL "%s\n", "picture", result->picture);
+    if (result->index) fprintf(out, LABEL "%s\n", "index", result->index);
+    if (result->interrupted && result->folder) fputs(HOW_TO_GO_ON, out);
 }

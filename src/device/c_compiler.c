@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -128,6 +129,21 @@ static bool read_file(const char *path, hc_binary *contents)
     return whole;
 }
 
+// A request to stop may go to all processes of a job, and the run needs its kernels to honour it.
+static posix_spawnattr_t deaf_to_interrupts(void)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGUSR1);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &signals);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    return attributes;
+}
+
 /// Returns an errno value.
 static int spawn(const char *compiler, const workspace *work, pid_t *child)
 {
@@ -140,7 +156,10 @@ static int spawn(const char *compiler, const workspace *work, pid_t *child)
     error = posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, work->log, O_WRONLY | O_CREAT,
                                              S_IRUSR | S_IWUSR);
     if (!error) error = posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
-    if (!error) error = posix_spawn(child, compiler, &files, NULL, (char **)arguments, environ);
+    posix_spawnattr_t attributes = deaf_to_interrupts();
+    if (!error)
+        error = posix_spawn(child, compiler, &files, &attributes, (char **)arguments, environ);
+    posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     return error;
 }

@@ -26,6 +26,7 @@ typedef struct hc_field {
     bool at_faces;
     bool changes; ///< the step assigns it
     bool given;   ///< its initial value comes from outside, and is in its array before the start
+    bool written; ///< something other than this step has changed it since
     hc_rule rules[HC_AXES][2];
     hc_rule *wall_rules; ///< on a mesh, for each label; NULL if it has none
     hc_edge stored;      ///< the HC_OP_LOAD of it
@@ -36,6 +37,8 @@ typedef struct {
     const char *name; ///< as in "r" or "r.x"
     bool is_monitor;
     bool changes;   ///< the step assigns it
+    bool given;     ///< its value comes from a snapshot
+    bool written;   ///< as for a field
     hc_edge stored; ///< the HC_OP_SCALAR of it
 } hc_scalar;
 
@@ -127,6 +130,7 @@ typedef struct hc_model {
     const char *name;
     const hc_source *source;
     hc_graph graph;
+    hc_stmts library; ///< the functions that `use` brought
 
     const hc_mesh_outline *mesh; ///< NULL for a grid
     int dim;
@@ -156,6 +160,7 @@ typedef struct hc_model {
     /// Updates the fields and scalars that it assigns, and the registers of its monitors.
     hc_routine step;
     bool has_step;
+    bool is_resumed; ///< and so is observed before it steps
 
     // The rest are values of the stored state, between steps.
     hc_edges outputs;        ///< each field as it reads, then the components of what `output` adds
@@ -179,11 +184,18 @@ typedef struct {
     hc_data_source *data_source;
 } hc_parsed_model;
 
+/// The text of the model that `options` name. Raises.
+const hc_source *hc_model_source(hc_arena *arena, const hc_options *options);
+
+/// The last part of a path, without its extension.
+const char *hc_model_name(hc_arena *arena, const char *path);
+
 /// Reads the model that `options` name. Borrows `data_source`, which only `read` needs. Raises.
 hc_parsed_model hc_model_parse(hc_arena *arena, const hc_options *options,
                                hc_data_source *data_source);
 
-/// Compiles it with their size, precision, settings and loads. Borrows `mesh`. Raises.
+/// Compiles it with their size, precision, settings and loads. Borrows `mesh`. With `resume`,
+/// the top-level statements leave out what a snapshot will give. Raises.
 hc_model *hc_model_lower(hc_arena *arena, const hc_options *options, const hc_parsed_model *parsed,
                          const hc_mesh_outline *mesh);
 
@@ -203,9 +215,8 @@ hc_edge hc_mean(hc_model *model, hc_edge term);
 /// Makes the present value of a known node, or its truth, a premise.
 void hc_assume(hc_model *model, hc_edge edge, bool as_truth);
 
-/// Works out every known node again, and each parameter that still has its fallback. To set a
-/// parameter, first change the `value` of its leaf and clear its fallback.
-void hc_model_retune(hc_model *model);
+/// Gives a parameter a value, or a fallback to follow, and works out every known node again.
+void hc_model_set_param(hc_model *model, hc_param *param, double value, hc_edge fallback);
 
 /// Whether the graphs are still those that compiling with the present parameters would give.
 bool hc_model_premises_hold(const hc_model *model);

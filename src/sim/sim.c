@@ -165,8 +165,9 @@ static hc_status describe(hc_sim *sim, hc_error *err)
     };
     describe_grid(&sim->info, setup);
     sim->info.placements = sim->placements = HC_NEW(arena, hc_placement, sim->info.placement_count);
-    sim->contents = (hc_sim_contents){model->source->text, model->has_step, model->stops.count > 0,
-                                      setup->partition, hc_piece_of(setup, NULL)};
+    sim->contents =
+        (hc_sim_contents){model->has_step, model->stops.count > 0, setup->plan->dt_varies,
+                          setup->partition, hc_piece_of(setup, NULL)};
     sim->contents.partition.ranks = sim->info.ranks;
     if (setup->mesh) {
         sim->state.mesh_seconds = setup->mesh->seconds;
@@ -226,7 +227,7 @@ hc_status hc_sim_build(const hc_options *options, hc_sim **built, hc_error *err)
 hc_status hc_sim_create(const hc_options *options, hc_sim **sim, hc_error *err)
 {
     const fenv_t callers = hc_enter_default_arithmetic();
-    hc_status status = hc_sim_build(options, sim, err);
+    hc_status status = (options->resume ? hc_sim_build_resumed : hc_sim_build)(options, sim, err);
     if (!status) status = hc_sim_start(*sim, err);
     if (status) {
         hc_sim_destroy(*sim);
@@ -240,6 +241,8 @@ void hc_sim_destroy(hc_sim *sim)
     if (!sim) return;
     if (sim->tables) {
         const hc_setup *setup = sim->setup;
+        hc_job_free(&sim->start, setup);
+        hc_job_free(&sim->first_look, setup);
         hc_job_free(&sim->look, setup);
         hc_job_free(&sim->check, setup);
         hc_job_free(&sim->tidy, setup);
@@ -252,6 +255,7 @@ void hc_sim_destroy(hc_sim *sim)
         for (int k = 0; k < sim->questions.count; k++)
             hc_job_free(&sim->questions.items[k].job, setup);
     }
+    hc_arena_free(&sim->past.arena);
     hc_storage_free(&sim->storage);
     hc_setup_destroy(sim->setup);
     free(sim);

@@ -12,6 +12,8 @@ import h5py
 import numpy as np
 import pytest
 
+from folder_support import checksum, contents, snapshot_name
+
 # After n steps, u is i + 1000 j + n.
 COUNTER = """\
 grid 101, 103 over 50.5, 25.75 from -3, 2
@@ -39,10 +41,6 @@ def counter(halocline):
     return halocline.write("counter.halo", COUNTER)
 
 
-def snapshot_name(step):
-    return f"step-{step:09}.vtkhdf"
-
-
 def names(folder):
     return {path.name for path in folder.iterdir()}
 
@@ -50,10 +48,6 @@ def names(folder):
 def listing(folder):
     """The names in a folder, apart from the picture, which only some builds draw."""
     return names(folder) - {"summary.png"}
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
 
 
 def indexed(folder):
@@ -165,10 +159,7 @@ def test_the_files_are_the_same_on_any_ranks(halocline, tmp_path, counter, ranks
 def test_the_checksum_is_as_documented(halocline, counter, precision):
     report = halocline.run(counter, "--output", "out", "--precision", precision, "--split", "2x3")
     u = halocline.snapshot("out")["u"].ravel()
-    z = u.view(f"u{u.itemsize}") + np.arange(1, u.size + 1, dtype="u8") * 0x9E3779B97F4A7C15
-    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9
-    z = (z ^ z >> 27) * 0x94D049BB133111EB
-    assert int(report["checksums"]["u"], 16) == (z ^ z >> 31).sum()
+    assert int(report["checksums"]["u"], 16) == checksum(u)
 
 
 @pytest.mark.parametrize(
@@ -285,18 +276,6 @@ def test_a_limit_on_file_size_stops_the_run(halocline, tmp_path):
     args = ("run", halocline.write("endless.halo", ENDLESS), "--size", "2000x2000")
     assert "ulimit -f" in halocline.error(*args, status=1, ranks=2, preexec_fn=limit)
     assert not (tmp_path / "runs").exists()
-
-
-@pytest.fixture
-def small_disk(tmp_path):
-    """A file system of 1 MiB, where mounting is allowed."""
-    disk = tmp_path / "disk"
-    disk.mkdir()
-    mount = ["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", disk]
-    if subprocess.run(mount, capture_output=True, check=False).returncode:
-        pytest.skip("cannot mount a file system")
-    yield disk
-    subprocess.run(["umount", disk], check=True)
 
 
 @pytest.mark.parametrize("ranks", [1, 3])

@@ -1,0 +1,156 @@
+// Building a simulation that goes on from the latest whole snapshot in a run's folder.
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "io/archive.h"
+#include "sim/private.h"
+
+typedef struct {
+    hc_comm *comm;
+    const hc_options *given;
+    hc_past past;
+    hc_path folder, path; // the latter is that of the checkpoint, or empty
+} resumer;
+
+static bool leads(const resumer *r) { return hc_comm_rank(r->comm) == 0; }
+
+static hc_status find_latest(hc_arena *arena, const char *model, hc_path *folder, hc_error *err)
+{
+    HC_CATCH(arena, err);
+    const char *name = hc_model_name(arena, model ? model : "model");
+    hc_numbers runs;
+    HC_TRY(hc_list_runs(name, arena, &runs, err));
+    if (runs.count) *folder = hc_numbered_run(name, runs.items[runs.count - 1]);
+    return HC_OK;
+}
+
+hc_status hc_find_resumed_folder(const hc_options *options, hc_path *folder, hc_error *err)
+{
+    if (snprintf(folder->text, PATH_MAX, "%s", options->resume) >= PATH_MAX)
+        return hc_fail(err, HC_INVALID, "the folder's name is too long");
+    hc_arena arena = {0};
+    const hc_status status =
+        *folder->text ? HC_OK : find_latest(&arena, options->model, folder, err);
+    hc_arena_free(&arena);
+    return status;
+}
+
+static hc_status try_file(resumer *r, const char *name, int64_t step, hc_error *err)
+{
+    hc_path path;
+    bool is_whole;
+    HC_TRY(hc_path_join(r->folder.text, name, &path, err));
+    HC_TRY(hc_snapshot_verify(r->comm, path.text, step, &is_whole, err));
+    if (is_whole) r->path = path;
+    return HC_OK;
+}
+
+static hc_status find_snapshot(resumer *r, int64_t *whole, hc_error *err)
+{
+    hc_resumption *found = &r->past.resumption;
+    hc_numbers steps = {0};
+    const hc_status status =
+        leads(r) ? hc_list_snapshots(r->folder.text, &r->past.arena, &steps, err) : HC_OK;
+    HC_TRY(hc_comm_agree(r->comm, status, err));
+    for (int left = steps.count; !*r->path.text;) {
+        int64_t step = left ? steps.items[--left] : -1;
+        hc_comm_broadcast(r->comm, 0, &step, sizeof step);
+        if (step < 0) break;
+        found->latest_step = hc_greater(found->latest_step, step);
+        HC_TRY(try_file(r, hc_snapshot_name(step).text, step, err));
+        if (*r->path.text) *whole = step;
+    }
+    return HC_OK;
+}
+
+// The record of a start at that step has the options that were given last.
+static hc_status find_record(resumer *r, int64_t step, hc_error *err)
+{
+    hc_path path;
+    HC_TRY(hc_path_join(r->folder.text, HC_START_NAME, &path, err));
+    if (hc_comm_any(r->comm, leads(r) && !access(path.text, F_OK)))
+        HC_TRY(try_file(r, HC_START_NAME, step, err));
+    const int64_t damaged = r->past.resumption.latest_step;
+    if (*r->path.text || damaged < 0) return HC_OK;
+    return hc_fail(
+        err, HC_INVALID,
+        "cannot resume the run in %s: %s is damaged, and there is no whole snapshot before it; "
+        "give --overwrite in place of --resume to start again",
+        r->folder.text, hc_snapshot_name(damaged).text);
+}
+
+static hc_status take_in(resumer *r, const hc_path *snapshot, hc_error *err)
+{
+    hc_arena *arena = &r->past.arena;
+    HC_CATCH(arena, err);
+    hc_resumption *found = &r->past.resumption;
+    found->folder = hc_arena_format(arena, "%s", r->folder.text);
+    if (*snapshot->text) found->snapshot = hc_arena_format(arena, "%s", snapshot->text);
+    return *r->path.text
+               ? hc_checkpoint_read(r->path.text, arena, &r->past.resumption.checkpoint, err)
+               : HC_OK;
+}
+
+static hc_status find(resumer *r, hc_error *err)
+{
+    HC_TRY(hc_comm_agree(
+        r->comm, leads(r) ? hc_find_resumed_folder(r->given, &r->folder, err) : HC_OK, err));
+    hc_comm_broadcast(r->comm, 0, &r->folder, sizeof r->folder);
+    if (!*r->folder.text) return HC_OK;
+    int64_t step = 0;
+    HC_TRY(find_snapshot(r, &step, err));
+    const hc_path snapshot = r->path;
+    HC_TRY(find_record(r, step, err));
+    return hc_comm_agree(r->comm, take_in(r, &snapshot, err), err);
+}
+
+static hc_status refuse(const resumer *r, hc_error *err)
+{
+    const hc_error cause = *err;
+    return hc_fail(err, cause.status, "cannot resume the run in %s: %s", r->folder.text,
+                   cause.message);
+}
+
+static hc_status compare(const resumer *r, hc_sim *sim, hc_error *err)
+{
+    hc_arena arena = {0};
+    hc_checkpoint now;
+    hc_status status = hc_sim_checkpoint(sim, sim->past.resumption.snapshot, &arena, &now, err);
+    if (!status)
+        status = hc_check_same_problem(&sim->past.resumption.checkpoint, &now,
+                                       sim->past.has_new_settings, err);
+    hc_arena_free(&arena);
+    return status ? refuse(r, err) : HC_OK;
+}
+
+hc_status hc_sim_build_resumed(const hc_options *options, hc_sim **built, hc_error *err)
+{
+    *built = NULL;
+    resumer r = {.given = options,
+                 .past = {.is_resumed = true, .resumption = {.latest_step = -1, .changes = ""}}};
+    hc_options joined = *options;
+    hc_status status = hc_comm_create(options->communicator, &r.comm, err);
+    if (!status) status = find(&r, err);
+    if (!status && *r.path.text) {
+        status = hc_past_join_options(&r.past, options, leads(&r), &joined, err);
+        if (hc_comm_agree(r.comm, status, err)) status = refuse(&r, err);
+    }
+    hc_comm_destroy(r.comm);
+
+    joined.resume = r.past.resumption.snapshot;
+    if (!status) status = hc_sim_build(&joined, built, err);
+    if (status) {
+        hc_arena_free(&r.past.arena);
+        return status;
+    }
+    (*built)->past = r.past;
+    hc_sim_publish(*built);
+    (*built)->state.first_step = r.past.resumption.checkpoint.step;
+    return *r.path.text ? compare(&r, *built, err) : HC_OK;
+}
+
+const hc_resumption *hc_sim_get_resumption(const hc_sim *sim)
+{
+    return sim->past.is_resumed ? &sim->past.resumption : NULL;
+}
