@@ -53,8 +53,10 @@ typedef struct hc_run_options {
     int64_t every;      ///< steps between snapshots, from step 0; the last step always has one
     double every_time;  ///< the same in model time: at the first step that reaches each multiple
     bool no_picture;    ///< which takes most of the time of a very short run
-    bool defers_sync;   ///< the caller will sync what is written in the first second of stepping
-    bool checksums;     ///< fill in the result's
+    /// The caller keeps the run's options, and syncs what it writes in its first second of
+    /// stepping.
+    bool is_repeatable;
+    bool checksums;                                            ///< fill in the result's
     void (*progress)(const hc_progress *progress, void *user); ///< called on every rank; or NULL
     /// Asked on every rank about ten times a second; or NULL. If it holds on any, the run ends
     /// early but well, with a snapshot.

@@ -140,3 +140,20 @@ hc_status hc_snapshot_verify(hc_comm *comm, const char *path, int64_t step, bool
     *is_whole = sum == label.seal;
     return HC_OK;
 }
+
+hc_status hc_has_whole_snapshot(hc_comm *comm, const char *folder, bool *has_one, hc_error *err)
+{
+    hc_arena arena = {0};
+    hc_numbers steps = {0};
+    hc_status status = hc_comm_rank(comm) ? HC_OK : hc_list_snapshots(folder, &arena, &steps, err);
+    status = hc_comm_agree(comm, status, err);
+    for (*has_one = false; !status && !*has_one && hc_comm_any(comm, steps.count > 0);) {
+        int64_t step = steps.count ? steps.items[--steps.count] : 0;
+        hc_comm_broadcast(comm, 0, &step, sizeof step);
+        hc_path path;
+        status = hc_path_join(folder, hc_snapshot_name(step).text, &path, err);
+        if (!status) status = hc_snapshot_verify(comm, path.text, step, has_one, err);
+    }
+    hc_arena_free(&arena);
+    return status;
+}

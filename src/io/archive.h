@@ -32,3 +32,6 @@ hc_status hc_list_snapshots(const char *folder, hc_arena *arena, hc_numbers *ste
 /// be read, or has a newer format than ours. Collective.
 hc_status hc_snapshot_verify(hc_comm *comm, const char *path, int64_t step, bool *is_whole,
                              hc_error *err);
+
+/// Whether any snapshot in `folder` is whole. Collective.
+hc_status hc_has_whole_snapshot(hc_comm *comm, const char *folder, bool *has_one, hc_error *err);

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "io/h5.h"
+
 // The times of a file's steps, which are asked for in order.
 typedef struct {
     hc_saved_array array;
@@ -231,11 +233,16 @@ static hc_status visit_runs(const hc_scan *scan, const char *name, hc_gather *ga
     hc_status status = HC_OK;
     for (int64_t run = 0; !status && run < scan->count; run++) {
         if (!scan->probes_paths[run]) continue;
+        // Opening a file costs more than reading a trace, unless it is open already.
+        hc_h5 h5;
+        hc_h5_begin(&h5);
+        hc_h5_keep(&h5, H5Fopen(scan->probes_paths[run], H5F_ACC_RDONLY, hc_h5_file_access(&h5)));
         hc_saved probes;
         status = hc_saved_survey(scan->probes_paths[run], &probes, err);
         if (!status && probes.rows)
             status = visit((placing){gather, run, scan->count}, &probes, name, err);
         hc_saved_free(&probes);
+        hc_h5_end(&h5);
     }
     return status;
 }

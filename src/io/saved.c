@@ -112,7 +112,8 @@ void hc_reader_open(hc_reader *reader, const hc_saved *saved, hc_saved_part part
                                      .boxes = &reader->box,
                                      .box_count = 1,
                                      .components = array->quantity.is_tuple ? components : 0},
-                          .slab = {&reader->stored, hc_ceil_div(SLAB_VALUES, components)},
+                          .slab = {&reader->stored, hc_lesser(hc_ceil_div(SLAB_VALUES, components),
+                                                              hc_box_cells(&box) + 1)},
                           .err = err};
     int64_t shape[HC_AXES + 1];
     const int rank = hc_saved_shape(array, shape);

@@ -231,7 +231,7 @@ hc_shape hc_gpu_shape(const hc_plan *plan, const hc_schedule *schedule, const hc
             cells,
             .margin = {(int)hc_round_up(hc_reach_along(&schedule->reach, 0), cells),
                        hc_reach_along(&schedule->reach, plan->across)},
-            .is_rolled = rim && (rim->is_rolled || !stacked)};
+            .is_rolled = rim && (rim->is_rolled || !stacked || plan->tidying.updates.count)};
         try_groups(plan, schedule, shape, &best);
         // A rim is hardly wider than its reach, so wider lanes would be wasted on it.
         if (rim && isfinite(best.seconds) && strip_width(&shape) >= 2 * shape.margin[0]) break;

@@ -36,11 +36,11 @@ static hc_files kind_of(const char *name)
     static const struct {
         const char *name;
         hc_files kind;
-    } fixed[] = {{HC_MONITORS_NAME, HC_ALL_FILES},   {HC_OPEN_PROBES_NAME, HC_ALL_FILES},
-                 {HC_PROBES_NAME, HC_ALL_FILES},     {HC_START_NAME, HC_ALL_FILES},
-                 {HC_SERIES_NAME, HC_DERIVED_FILES}, {HC_XDMF_CELLS_NAME, HC_DERIVED_FILES},
-                 {HC_XDMF_NAME, HC_DERIVED_FILES},   {HC_PICTURE_NAME, HC_DERIVED_FILES},
-                 {HC_SWEEP_INDEX_NAME, HC_ALL_FILES}};
+    } fixed[] = {{HC_MONITORS_NAME, HC_ALL_FILES},    {HC_OPEN_PROBES_NAME, HC_ALL_FILES},
+                 {HC_PROBES_NAME, HC_ALL_FILES},      {HC_START_NAME, HC_ALL_FILES},
+                 {HC_SERIES_NAME, HC_DERIVED_FILES},  {HC_XDMF_CELLS_NAME, HC_DERIVED_FILES},
+                 {HC_XDMF_NAME, HC_DERIVED_FILES},    {HC_PICTURE_NAME, HC_DERIVED_FILES},
+                 {HC_SWEEP_INDEX_NAME, HC_ALL_FILES}, {HC_SWEEP_OPTIONS_NAME, HC_ALL_FILES}};
     int64_t step;
     const char *rest = hc_after_snapshot_name(name, &step);
     hc_files kind = HC_ALL_FILES;

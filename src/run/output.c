@@ -116,7 +116,7 @@ static void note_origin(hc_output *output, const hc_resumption *found)
 // The record serves until the next snapshot, unless the one that the run goes on from says it all.
 static bool needs_record(const hc_output *output, const hc_resumption *found)
 {
-    if (!found || !found->snapshot) return output->state->step == 0;
+    if (!found || !found->snapshot) return output->state->step == 0 && !output->is_repeatable;
     const hc_values *earlier = &found->checkpoint.options;
     return *found->changes || found->latest_step != output->saved_step ||
            hc_values_number(earlier, "every") != (double)output->schedule->every ||
@@ -176,7 +176,7 @@ hc_status hc_output_open(hc_sim *sim, const hc_run_options *options, const hc_sc
         return status;
     }
 
-    output->defers_sync = options->defers_sync;
+    output->is_repeatable = options->is_repeatable;
     const hc_resumption *found = earlier_run(output, options);
     if (found && found->snapshot) output->saved_step = found->checkpoint.step;
     int64_t snapshot_bytes;

@@ -17,7 +17,7 @@ struct hc_output {
     const hc_sim_state *state;
     const hc_schedule *schedule;
     hc_comm *comm;
-    bool leads, defers_sync;
+    bool leads, is_repeatable;
     hc_run_result *result;
     hc_grid_arrays grid;
 
@@ -67,5 +67,5 @@ hc_status hc_output_open_probes(hc_output *output, hc_error *err);
 /// Whether syncing is left to the caller, as it would take longer than all the steps so far.
 static inline bool hc_output_defers_sync(const hc_output *output)
 {
-    return output->defers_sync && !hc_comm_any(output->comm, output->state->seconds > 1);
+    return output->is_repeatable && !hc_comm_any(output->comm, output->state->seconds > 1);
 }

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "run/sweep_folder.h"
 #include "sim/contents.h"
@@ -24,11 +23,12 @@ typedef struct {
 static hc_status ready_simulation(sweeper *s, double value, hc_error *err)
 {
     hc_path member;
-    s->options.resume = NULL;
+    bool goes_on = false;
     if (*s->earlier.text) {
         HC_TRY(hc_sweep_member(s->earlier.text, s->sweep, value, &member, err));
-        if (hc_comm_any(s->comm, !access(member.text, F_OK))) s->options.resume = member.text;
+        HC_TRY(hc_has_whole_snapshot(s->comm, member.text, &goes_on, err));
     }
+    s->options.resume = goes_on ? member.text : NULL;
     bool is_done = false;
     if (s->sim && !s->options.resume)
         HC_TRY(hc_sim_restart(s->sim, s->sweep->name, value, &is_done, err));
@@ -57,7 +57,8 @@ static hc_status run_value(sweeper *s, double value, hc_run_result *result, hc_e
     if (!run.no_output) {
         HC_TRY(hc_sweep_member(s->folder.folder.path.text, s->sweep, value, &member, err));
         run.output = member.text;
-        run.no_picture = run.defers_sync = true;
+        run.no_picture = run.is_repeatable = true;
+        run.overwrite |= *s->earlier.text && !hc_sim_get_resumption(s->sim);
     }
     return hc_run(s->sim, &run, result, err);
 }
@@ -102,6 +103,7 @@ static hc_status take_values(sweeper *s, const hc_options *options, hc_sweep_res
         HC_TRY(hc_comm_agree(s->comm, found, err));
         hc_comm_broadcast(s->comm, 0, &s->earlier, sizeof s->earlier);
     }
+    HC_TRY(hc_sweep_folder_check_options(&s->folder, s->earlier.text, err));
     HC_TRY(ready_simulation(s, s->sweep->values[0], err));
     HC_TRY(open_folder(s, options->resume != NULL, err));
     for (int64_t index = 0; index < s->sweep->count && !result->interrupted; index++) {
@@ -122,7 +124,7 @@ hc_status hc_run_sweep(const hc_options *options, const hc_sweep *sweep,
     if (sweep->count < 1) return hc_fail(err, HC_INVALID, "a sweep needs at least one value");
     sweeper s = {sweep, how, *options};
     HC_TRY(hc_comm_create(options->communicator, &s.comm, err));
-    s.folder = (hc_sweep_folder){s.comm, sweep};
+    s.folder = (hc_sweep_folder){s.comm, sweep, options};
     hc_setting *settings = calloc((size_t)options->setting_count + 1, sizeof *settings);
     hc_status status = hc_comm_agree(s.comm, settings ? HC_OK : hc_fail_memory(err), err);
     if (settings && !status) {

@@ -1,7 +1,9 @@
 #include "run/sweep_folder.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -14,6 +16,61 @@
 static const double seconds_between_syncs = 10;
 
 static bool leads(const hc_sweep_folder *folder) { return hc_comm_rank(folder->comm) == 0; }
+
+static hc_text shared_options(const hc_sweep_folder *folder)
+{
+    const hc_options *options = folder->options;
+    hc_text text = {0};
+    hc_text_add(&text, "--sweep %s=...", folder->sweep->name);
+    for (int axis = 0; axis < 3 && options->size[axis]; axis++)
+        hc_text_add(&text, "%s%" PRId64, axis ? "x" : " --size ", options->size[axis]);
+    if (options->mesh) hc_text_add(&text, " --mesh %s", options->mesh);
+    if (options->precision) hc_text_add(&text, " --precision f%d", 8 * (int)options->precision);
+    for (int k = 0; k < options->setting_count; k++)
+        hc_text_add(&text, " --set %s=%s", options->settings[k].name, options->settings[k].value);
+    for (const hc_load *load = options->loads; load < options->loads + options->load_count; load++)
+        hc_text_add(&text, " --load %s=%s%s%s", load->field, load->path, load->dataset ? ":" : "",
+                    load->dataset ? load->dataset : "");
+    hc_text_add(&text, "\n");
+    return text;
+}
+
+static hc_status compare_options(const hc_sweep_folder *folder, const char *path, hc_error *err)
+{
+    hc_path name;
+    HC_TRY(hc_path_join(path, HC_SWEEP_OPTIONS_NAME, &name, err));
+    FILE *file = fopen(name.text, "re");
+    if (!file) return HC_OK;
+    char *then = NULL, *now = NULL;
+    const bool is_read = getdelim(&then, &(size_t){0}, '\0', file) > 0;
+    fclose(file);
+    hc_text text = shared_options(folder);
+    hc_status status = hc_text_finish(&text, &now, err);
+    if (!status && is_read && strcmp(then, now) != 0)
+        status = hc_fail(err, HC_INVALID,
+                         "the sweep in %s can go on only with the options that it had: %.*s", path,
+                         (int)strcspn(then, "\n"), then);
+    free(then);
+    free(now);
+    return status;
+}
+
+hc_status hc_sweep_folder_check_options(const hc_sweep_folder *folder, const char *path,
+                                        hc_error *err)
+{
+    return hc_comm_agree(folder->comm,
+                         *path && leads(folder) ? compare_options(folder, path, err) : HC_OK, err);
+}
+
+static hc_status keep_options(const hc_sweep_folder *folder, hc_error *err)
+{
+    hc_journal file = {0};
+    HC_TRY(hc_journal_create(&file, folder->folder.path.text, HC_SWEEP_OPTIONS_NAME, "", err));
+    hc_text text = shared_options(folder);
+    const hc_status status = hc_journal_add(&file, &text, err);
+    const hc_status closed = hc_journal_close(&file, status ? &(hc_error){HC_OK} : err);
+    return status ? status : closed;
+}
 
 static int count_columns(const hc_sim_info *info)
 {
@@ -33,6 +90,7 @@ static hc_status claim(hc_sweep_folder *folder, const char *path, hc_terms terms
     for (int k = 0; k < info->input_count; k++)
         HC_TRY(hc_folder_check_spares(&folder->folder, info->inputs[k], err));
     HC_TRY(hc_folder_clear(&folder->folder, HC_ALL_FILES, err));
+    HC_TRY(keep_options(folder, err));
 
     HC_TRY(
         hc_journal_create(&folder->index, folder->folder.path.text, HC_SWEEP_INDEX_NAME, "", err));

@@ -9,12 +9,18 @@
 typedef struct {
     hc_comm *comm;
     const hc_sweep *sweep;
+    const hc_options *options;
     hc_folder folder; ///< its path is known on all ranks, and is empty until it is open
     hc_journal index;
     int columns; ///< of monitors
     int64_t rows;
     double synced; ///< when
 } hc_sweep_folder;
+
+/// Fails if the folder at `path` holds a sweep that had other options, as its runs and those to
+/// come would not belong together.
+hc_status hc_sweep_folder_check_options(const hc_sweep_folder *folder, const char *path,
+                                        hc_error *err);
 
 /// `path` may be NULL, for the next free one. `info` is that of the first run.
 hc_status hc_sweep_folder_open(hc_sweep_folder *folder, const char *path, hc_terms terms,

@@ -93,6 +93,10 @@ def test_an_interrupted_sweep_goes_on(halocline, model):
     process.send_signal(signal.SIGTERM)
     halocline.finish(process)
     assert "is not empty" in halocline.error(*args, "--output", "cut")
+    message = halocline.error(*args, "--output", "cut", "--resume", "--set", "width=4")
+    assert "only with the options that it had: --sweep spot=... --set steps=3000" in message
+    for damaged in (halocline.folder / "cut/spot=21").glob("step-*"):
+        damaged.write_bytes(b"")
 
     resumed = lines_of(halocline(*args, "--output", "cut", "--resume"))
     whole = lines_of(halocline(*args, "--output", "whole"))
