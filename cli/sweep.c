@@ -1,6 +1,7 @@
 #include "sweep.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -54,6 +55,11 @@ static void show_outcome(const hc_sweep_outcome *outcome, void *user)
 
 hc_status run_sweep(const request *req, bool speaks, hc_error *err)
 {
+#ifdef M_TRIM_THRESHOLD
+    // Each run's HDF5 files take megabytes, which glibc would give back and fault in again.
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+#endif
     sweep_display display = {req, speaks};
     const hc_options options = sim_options_of(req);
     hc_sweep_options how = {run_options_of(req), speaks ? show_outcome : NULL};

@@ -107,7 +107,7 @@ const option_spec options[OPTION_COUNT] = {
     [OPT_SET] = {MODEL_GROUP, "set", "NAME=VALUE", "change a parameter, or dt; may be repeated"},
     [OPT_PRECISION] = {MODEL_GROUP, "precision", "f32|f64", "precision of the fields"},
     [OPT_LOAD] = {MODEL_GROUP, "load", "FIELD=FILE[:DATASET]",
-                  "start a field from .npy or HDF5; may be repeated"},
+                  "start a field from .npy, CSV or HDF5; repeatable"},
     [OPT_BACKEND] = {SPEED_GROUP, "backend", "auto|cpu|cuda", "auto uses a GPU if there is one"},
     [OPT_THREADS] = {SPEED_GROUP, "threads", "N", "CPU threads per rank (default: its share)"},
     [OPT_SPLIT] = {SPEED_GROUP, "split", "PxQxR", "blocks along each axis (default: one per rank)"},

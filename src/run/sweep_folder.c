@@ -89,6 +89,8 @@ static hc_status claim(hc_sweep_folder *folder, const char *path, hc_terms terms
     HC_TRY(hc_folder_claim(&folder->folder, path, info->name, terms, err));
     for (int k = 0; k < info->input_count; k++)
         HC_TRY(hc_folder_check_spares(&folder->folder, info->inputs[k], err));
+    for (int k = 0; k < folder->options->load_count; k++)
+        HC_TRY(hc_folder_check_spares(&folder->folder, folder->options->loads[k].path, err));
     HC_TRY(hc_folder_clear(&folder->folder, HC_ALL_FILES, err));
     HC_TRY(keep_options(folder, err));
 
