@@ -49,7 +49,7 @@ def step_seconds(options: argparse.Namespace, model: Path, steps: int) -> float:
 
 
 def compare_variants(options: argparse.Namespace, folder: Path) -> None:
-    models = {}
+    models: dict[tuple[str, str], Path] = {}
     for name in "ascan", "seismic":
         for title, text in variants_of(output_of(options.halocline, "models", name)).items():
             models[name, title] = folder / f"model{len(models)}.halo"
