@@ -75,7 +75,7 @@ static void write_file_of_points(generator *g, int count, double positions[MOST_
 
 static void write_points(generator *g, point_set set, footprint limit)
 {
-    double positions[MOST_POINTS][3];
+    double positions[MOST_POINTS][3] = {0};
     choose_positions(g, set, positions);
     if (!set.count) {
         write_point(g, set.kind, positions[0], limit);
