@@ -34,8 +34,12 @@ typedef struct {
 #define NEW_ROW(type, name) type *const name##_row = RING_ROW(name, 0, 0)
 #define OUTPUT_ROW(array) real *const array##_row = ARRAY_ROW(array, row, plane) + tile.x0
 #define STORE(array) (void)0
-#define SAMPLE(name, set) \
-    for (int x = 0; x < width; x++) TAKE_SAMPLE(name, set)
+#define SAMPLE(name, set)                                                                 \
+    _Generic(*name##_row, f32                                                             \
+             : take_samples_f32, f64                                                      \
+             : take_samples_f64)(args.frame.points + (set), args.name, name##_row, width, \
+                                 tile.first[0] + tile.x0, args.frame.size[0],             \
+                                 DIM > 1 ? INDEX_Y(0) : 0, DIM > 2 ? INDEX_Z(0) : 0)
 #define GATHERED (void)0
 
 // The arguments are read again, or f64 arithmetic on them could be moved to before the switch.
@@ -64,6 +68,22 @@ __attribute__((noinline)) static void prefetch(const Args *arguments, const hc_t
         __asm__ volatile(""); // or gcc drops the call, as one with no effect
     }
 }
+
+// Not inlined, since a pass takes each probe in each of its steps, which may make hundreds.
+#define DEFINE_TAKE_SAMPLES(type)                                                               \
+    __attribute__((noinline, unused)) static void take_samples_##type(                          \
+        const hc_point_table *table, double *samples, const type *row, int count, int first,    \
+        int size, int j, int k)                                                                 \
+    {                                                                                           \
+        if (j < table->lo[1] || j >= table->hi[1] || k < table->lo[2] || k >= table->hi[2])     \
+            return;                                                                             \
+        for (int x = 0; x < count; x++) {                                                       \
+            const int entry = hc_find_entry(table, 0, wrapped(first + x, size, WRAPS_X), j, k); \
+            if (entry) samples[entry - 1] = row[x];                                             \
+        }                                                                                       \
+    }
+DEFINE_TAKE_SAMPLES(f32)
+DEFINE_TAKE_SAMPLES(f64)
 
 #define DEFINE_QUICK_SUM(type)                                                                 \
     HC_INLINE type quick_sum_##type(const type *row, int count, int squares)                   \
