@@ -51,6 +51,19 @@ static hc_edge binary(hc_lowering *l, const hc_edge *args, void *how)
     return hc_truth(graph, HC_APPLY(graph, HC_OP_ADD, a, b));
 }
 
+hc_value hc_apply_binary(hc_lowering *l, const hc_expr *expr, const hc_value args[2])
+{
+    const char *text = expr->text;
+    if (args[0].kind == HC_TEXT && args[1].kind == HC_TEXT && (text[0] == '=' || text[0] == '!'))
+        return hc_number(
+            hc_constant(l->graph, !strcmp(args[0].text, args[1].text) == (text[0] == '=')));
+    if (text[0] != '+' && text[0] != '-') return hc_broadcast(l, args, 2, binary, (void *)&text);
+    const hc_sum_shape shape = {
+        {hc_written_as_product(expr->args.items[0]), hc_written_as_product(expr->args.items[1])},
+        text[0] == '-'};
+    return hc_lower_sum(l, args[0], args[1], shape);
+}
+
 static hc_value lower_binary(hc_lowering *l, const hc_expr *expr)
 {
     const hc_expr *left = expr->args.items[0], *right = expr->args.items[1];
@@ -63,14 +76,7 @@ static hc_value lower_binary(hc_lowering *l, const hc_expr *expr)
         is_logic && truth < 0
             ? hc_lower_sealed(l, right, "the right of an 'and' or 'or' that params do not decide")
             : hc_lower(l, right);
-
-    if (args[0].kind == HC_TEXT && args[1].kind == HC_TEXT && (text[0] == '=' || text[0] == '!'))
-        return hc_number(
-            hc_constant(l->graph, !strcmp(args[0].text, args[1].text) == (text[0] == '=')));
-    if (text[0] != '+' && text[0] != '-') return hc_broadcast(l, args, 2, binary, (void *)&text);
-    const hc_sum_shape shape = {{hc_written_as_product(left), hc_written_as_product(right)},
-                                text[0] == '-'};
-    return hc_lower_sum(l, args[0], args[1], shape);
+    return hc_apply_binary(l, expr, args);
 }
 
 static hc_value lower_unary(hc_lowering *l, const hc_expr *expr)

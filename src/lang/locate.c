@@ -47,23 +47,22 @@ static bool take_list(hc_lowering *l, const hc_value *value, hc_where *where)
     return true;
 }
 
-hc_where hc_lower_where(hc_lowering *l, const hc_expr *expr, const char *what)
+hc_where hc_where_of(hc_lowering *l, hc_value written, hc_place place, const char *what)
 {
     if (l->model->mesh)
-        HC_ERROR(l, expr->place,
+        HC_ERROR(l, place,
                  "%s needs a grid; on a mesh, weigh the cells by their distance from the point",
                  what);
-    hc_where where = {.is_fixed = true, .place = expr->place};
-    const hc_value written = hc_lower(l, expr);
+    hc_where where = {.is_fixed = true, .place = place};
     if (take_list(l, &written, &where)) return where;
 
     const hc_place outer = l->graph->place;
-    l->graph->place = expr->place;
+    l->graph->place = place;
     const hc_value value = hc_expand(l, written);
     hc_edges all = {0};
     add_coordinates(l, &value, what, &all);
     l->graph->place = outer;
-    if (!all.count) HC_ERROR(l, expr->place, "%s needs a point, but this tuple is empty", what);
+    if (!all.count) HC_ERROR(l, place, "%s needs a point, but this tuple is empty", what);
     where.points = (hc_points){all.count / l->model->dim, all.items};
     where.is_single =
         value.kind == HC_NUMBER || (l->model->dim > 1 && value.items[0].kind == HC_NUMBER);

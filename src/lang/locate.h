@@ -13,8 +13,8 @@ typedef struct {
     hc_place place;
 } hc_where;
 
-/// `what` is the construct, for messages.
-hc_where hc_lower_where(hc_lowering *l, const hc_expr *expr, const char *what);
+/// The points in a value. `what` is the construct, for messages.
+hc_where hc_where_of(hc_lowering *l, hc_value written, hc_place place, const char *what);
 
 /// Gives `points` the staggering of a variable; none if that is NULL.
 void hc_stagger_like(const hc_lowering *l, const hc_variable *variable, hc_points *points);

@@ -160,6 +160,9 @@ hc_value hc_lower_sealed(hc_lowering *l, const hc_expr *expr, const char *where)
 /// The same for one that sees the top level alone, wherever it is used.
 hc_value hc_lower_definition(hc_lowering *l, const hc_expr *expr, const char *where);
 
+/// The operator of an HC_EXPR_BINARY, on the values of its operands.
+hc_value hc_apply_binary(hc_lowering *l, const hc_expr *expr, const hc_value args[2]);
+
 bool hc_written_as_product(const hc_expr *expr);
 
 typedef struct {

@@ -85,7 +85,9 @@ static const hc_expr *group(hc_parser *parser, const char *bracket)
     hc_expr *tuple = new_expr(parser, HC_EXPR_TUPLE, opening);
     const bool has_comma = items(parser, tuple, opening, bracket);
     if (!tuple->args.count) hc_raise_at(parser->arena, opening.place, "these brackets are empty");
-    return has_comma ? tuple : tuple->args.items[0];
+    if (!has_comma) *tuple = *tuple->args.items[0];
+    tuple->is_bracketed = true;
+    return tuple;
 }
 
 const hc_expr *hc_parse_name(hc_parser *parser)
@@ -267,6 +269,9 @@ const hc_expr *hc_parse_expression(hc_parser *parser)
         hc_expr *sample = new_expr(parser, HC_EXPR_AT, hc_parser_take(parser));
         add_arg(parser, sample, expr);
         expr = add_arg(parser, sample, nested(parser, formula));
+        if (hc_token_is(parser->token, "at"))
+            hc_raise_at(parser->arena, parser->token.place,
+                        "each 'at' needs brackets of its own, as in '(u at P) - (u at Q)'");
     }
     if (hc_token_is(parser->token, ".."))
         hc_raise_at(parser->arena, parser->token.place,

@@ -116,7 +116,7 @@ static hc_updates pair_amounts(hc_lowering *l, hc_value target, const hc_where *
 void hc_lower_source(hc_lowering *l, const hc_stmt *stmt)
 {
     const hc_value target = hc_lower_target(l, stmt->names.items[0]);
-    hc_where where = hc_lower_where(l, stmt->where, "a source");
+    hc_where where = hc_where_of(l, hc_lower(l, stmt->where), stmt->where->place, "a source");
     where.points.is_source = true;
     const bool is_set = where.is_fixed && where.points.count > 1 && l->phase != HC_IN_RULE;
     hc_updates pairs = pair_amounts(l, target, &where, stmt->value);

@@ -46,10 +46,26 @@ static void add_components(hc_lowering *l, hc_value value, sampling *s)
     HC_PUSH(l->arena, s->components, part);
 }
 
+// Whoever writes `u at (1, 2) - 3` or `u at p > 3` seldom means the operator for the point.
+static hc_value lower_points(hc_lowering *l, const hc_expr *expr)
+{
+    if (expr->kind != HC_EXPR_BINARY || expr->is_bracketed) return hc_lower(l, expr);
+    const hc_value left = hc_lower(l, expr->args.items[0]);
+    const hc_value right = hc_lower(l, expr->args.items[1]);
+    if (!strchr("+-*/%^", expr->text[0]) || (left.kind != HC_NUMBER && right.kind == HC_NUMBER))
+        HC_ERROR(l, expr->place,
+                 "this '%s' could act on the value or on the point; write '(u at P) %s a' or "
+                 "'u at (P %s a)'",
+                 expr->text, expr->text, expr->text);
+    return hc_apply_binary(l, expr, (hc_value[]){left, right});
+}
+
 static sampling begin_sampling(hc_lowering *l, const hc_expr *expr)
 {
     const hc_value value = hc_expand(l, hc_lower_argument(l, expr->args.items[0]));
-    sampling s = {hc_lower_where(l, expr->args.items[1], "'at'"), hc_read(l, value)};
+    const hc_expr *points = expr->args.items[1];
+    sampling s = {hc_where_of(l, lower_points(l, points), points->place, "'at'"),
+                  hc_read(l, value)};
     add_components(l, value, &s);
     if (!s.components.count) HC_ERROR(l, expr->place, "what is sampled cannot be an empty tuple");
     if (!s.where.is_fixed && s.where.points.count > HC_MAX_SEPARATE_POINTS)

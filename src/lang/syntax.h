@@ -14,7 +14,7 @@ typedef enum {
     HC_EXPR_NUMBER,        // number
     HC_EXPR_STRING,        // text
     HC_EXPR_NAME,          // text
-    HC_EXPR_TUPLE,         // (args...), at least one; brackets around one expression leave no trace
+    HC_EXPR_TUPLE,         // (args...), at least one; brackets around one expression make none
     HC_EXPR_UNARY,         // text args[0], where text is "-" or "not"
     HC_EXPR_BINARY,        // args[0] text args[1]: + - * / % ^ < <= > >= == != and or
     HC_EXPR_IF,            // if args[0] then args[1] else args[2]
@@ -32,6 +32,7 @@ struct hc_expr {
     const char *text;
     hc_exprs args;
     int depth; ///< of the tree below; 0 for a leaf
+    bool is_bracketed;
 };
 
 typedef enum { HC_RULE_VALUE, HC_RULE_DIRICHLET, HC_RULE_NEUMANN } hc_rule_kind;

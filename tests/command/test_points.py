@@ -40,7 +40,7 @@ scalar q = (1, 0.77)
 monitor exact = [f(a, b) for a, b in places]
 monitor centred = u at places
 monitor staggered = v at places
-monitor both = (u, v) at (0.123, 0.456)
+monitor both = (u, v) at ((0.246, 0.912) / 2)
 monitor moving = (u, v) at (p, q)
 monitor outside = u at p + (3, 0)
 """
@@ -142,6 +142,9 @@ monitor level = max(u)
         ("source u at ((1, 1), (1, -2)) += 1", "point 1 of these is outside the grid"),
         ("monitor m = u at (1, 2, 3)", "a point on this grid needs 2 values"),
         ("monitor m = u at (x, 1)", "cannot vary from cell to cell"),
+        ("monitor m = u at (2, 2) - 1", "write '(u at P) - a' or 'u at (P - a)'"),
+        ("stop when u at (2, 2) > 1", "this '>' could act on the value or on the point"),
+        ("monitor m = u at (2, 2) - u at (3, 3)", "each 'at' needs brackets of its own"),
         ("source u at ((1, 1), (2, 2)) += (1, 2, 3)", "needs 2 values, but this is a tuple of 3"),
         ("source u at [(1, 1) for q in 0..65] += 1", "65 of these points lie around one cell"),
         ("source u at [(t, q / 9) for q in 0..65] += 1", "at most 64 points that move"),
