@@ -63,7 +63,7 @@ hc_where hc_where_of(hc_lowering *l, hc_value written, hc_place place, const cha
     add_coordinates(l, &value, what, &all);
     l->graph->place = outer;
     if (!all.count) HC_ERROR(l, place, "%s needs a point, but this tuple is empty", what);
-    where.points = (hc_points){all.count / l->model->dim, all.items};
+    where.points = (hc_points){all.count / l->model->dim, all};
     where.is_single =
         value.kind == HC_NUMBER || (l->model->dim > 1 && value.items[0].kind == HC_NUMBER);
     for (int k = 0; k < all.count; k++)
@@ -93,11 +93,10 @@ static _Noreturn void refuse_outside(hc_lowering *l, const hc_where *where, int 
              hc_format_number(hc_point_coordinate(model, &where->points, point, axis)).text);
 }
 
-int hc_add_points(hc_lowering *l, const hc_where *where)
+static hc_point_needs needs_of(hc_lowering *l, const hc_where *where)
 {
-    hc_points points = where->points;
-    hc_spend(l, points.count / 8);
-    const hc_contacts contacts = hc_contacts_of(l->model, &points);
+    hc_spend(l, where->points.count / 8);
+    const hc_contacts contacts = hc_contacts_of(l->model, &where->points);
     if (!contacts.items) hc_raise(l->arena, HC_FAILED, "out of memory");
     free(contacts.items);
     if (contacts.stray >= 0) refuse_outside(l, where, contacts.stray, contacts.stray_axis);
@@ -105,8 +104,26 @@ int hc_add_points(hc_lowering *l, const hc_where *where)
         HC_ERROR(l, where->place,
                  "%d of these points lie around one cell, but a source can have %d",
                  contacts.needs.layers, HC_MAX_LAYERS);
-    points.needs = contacts.needs;
+    return contacts.needs;
+}
+
+int hc_add_points(hc_lowering *l, const hc_where *where)
+{
+    hc_points points = where->points;
+    points.needs = needs_of(l, where);
     return HC_PUSH(l->arena, l->model->points, points);
+}
+
+int hc_append_points(hc_lowering *l, int set, const hc_where *where)
+{
+    const hc_point_needs needs = needs_of(l, where);
+    hc_points *points = &l->model->points.items[set];
+    for (int side = 0; side < 2 * HC_AXES; side++)
+        points->needs.beyond[side / 2][side % 2] |= needs.beyond[side / 2][side % 2];
+    for (int k = 0; k < where->points.coordinates.count; k++)
+        HC_PUSH(l->arena, points->coordinates, where->points.coordinates.items[k]);
+    points->count += where->points.count;
+    return points->count - where->points.count;
 }
 
 /// The two samples around a point along one axis.
@@ -120,7 +137,7 @@ static bracket locate(hc_lowering *l, const hc_where *where, int point, int axis
     const hc_points *points = &where->points;
     const int k = point * l->model->dim + axis;
     const hc_edge position =
-        points->listed ? hc_constant(g, points->listed[k]) : points->coordinates[k];
+        points->listed ? hc_constant(g, points->listed[k]) : points->coordinates.items[k];
     const hc_edge from_origin = HC_MAKE(g, HC_OP_SUBTRACT, position, l->model->origin[axis]);
     const hc_edge cells = HC_MAKE(g, HC_OP_DIVIDE, from_origin, l->model->spacing[axis]);
 

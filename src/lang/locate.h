@@ -22,6 +22,10 @@ void hc_stagger_like(const hc_lowering *l, const hc_variable *variable, hc_point
 /// Enters fixed points in the model, and returns their position there. All must be in the grid.
 int hc_add_points(hc_lowering *l, const hc_where *where);
 
+/// Adds them to a set that is no source's, and returns the position of the first. Neither may be
+/// `listed`.
+int hc_append_points(hc_lowering *l, int set, const hc_where *where);
+
 /// One of the samples around a point. Some index is NaN if it has no weight.
 typedef struct {
     hc_edge index[HC_AXES], weight;

@@ -75,10 +75,11 @@ typedef struct {
     HC_LIST(hc_global) globals;
     hc_variables variables;
     HC_LIST(hc_likeness) likenesses;
-    HC_LIST(int) assigned; ///< the variable of each assignment so far
-    hc_value dt;           ///< a reference
-    hc_place dt_place;     ///< where the top level last assigned it
-    hc_map calls_made;     ///< positions in `results`, plus one
+    HC_LIST(struct hc_sampling *) samplings; ///< those whose sets others may join
+    HC_LIST(int) assigned;                   ///< the variable of each assignment so far
+    hc_value dt;                             ///< a reference
+    hc_place dt_place;                       ///< where the top level last assigned it
+    hc_map calls_made;                       ///< positions in `results`, plus one
     HC_LIST(hc_result) results;
 
     // Where the expression being lowered stands.

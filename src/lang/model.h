@@ -77,11 +77,12 @@ typedef struct {
 typedef HC_LIST(hc_record) hc_records;
 
 /// Its records are a run of the step's: one for each component if it has a set of points, and
-/// otherwise those of each point in turn.
+/// otherwise those of each point in turn. Probes that share a set share the records too.
 typedef struct {
     hc_group group;
     int points;
-    int set; ///< or -1
+    int set;         ///< or -1
+    int first_point; ///< of its own in the set
 } hc_model_probe;
 
 /// The register that holds the least stray index along an axis of some data, or infinity.

@@ -15,7 +15,7 @@ double hc_point_coordinate(const hc_model *model, const hc_points *points, int p
 {
     const int position = point * model->dim + axis;
     return points->listed ? points->listed[position]
-                          : hc_node_of(&model->graph, points->coordinates[position])->value;
+                          : hc_node_of(&model->graph, points->coordinates.items[position])->value;
 }
 
 // It has no samples if the point is outside.

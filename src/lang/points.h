@@ -22,8 +22,8 @@ typedef struct {
 
 typedef struct {
     int count;
-    const hc_edge *coordinates; ///< [point][axis], all known; or else
-    const double *listed;       ///< the same as numbers
+    hc_edges coordinates; ///< [point][axis], all known; or else
+    const double *listed; ///< the same as numbers
     bool staggered[HC_AXES];
     bool is_source;
     hc_point_needs needs;

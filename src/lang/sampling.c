@@ -1,6 +1,7 @@
 // Lowering `e at P` and `probe`.
 //
 // Fixed points make one sink for each component of `e`, which takes the cells around them all.
+// Probes of the same `e` share those sinks, and so do the rounds of an `at` in a loop.
 // A point that moves makes a reduction for each corner, over the one cell that matches.
 #include <inttypes.h>
 #include <math.h>
@@ -17,10 +18,12 @@ typedef struct {
     int set; ///< if they are fixed
 } component;
 
-typedef struct {
+typedef struct hc_sampling {
+    const hc_expr *expr; ///< NULL for a probe
     hc_where where;
     hc_value shape; ///< of `e`
     HC_LIST(component) components;
+    int first_point; ///< of its own in the sets
 } sampling;
 
 // Only a field that is named bare lends its staggering.
@@ -38,12 +41,52 @@ static void add_components(hc_lowering *l, hc_value value, sampling *s)
                       -1};
     hc_stagger_like(l, value.is_reference ? hc_variable_of(l, value.edge) : NULL,
                     &part.where.points);
-    for (int k = 0; k < s->components.count && part.set < 0; k++)
-        if (!memcmp(s->components.items[k].where.points.staggered, part.where.points.staggered,
-                    sizeof part.where.points.staggered))
-            part.set = s->components.items[k].set;
-    if (part.set < 0 && s->where.is_fixed) part.set = hc_add_points(l, &part.where);
     HC_PUSH(l->arena, s->components, part);
+}
+
+static bool lie_alike(const component *a, const component *b)
+{
+    return !memcmp(a->where.points.staggered, b->where.points.staggered,
+                   sizeof a->where.points.staggered);
+}
+
+static bool can_join(const sampling *s, const sampling *host)
+{
+    if (s->expr != host->expr || s->components.count != host->components.count) return false;
+    for (int k = 0; k < s->components.count; k++) {
+        const component *a = &s->components.items[k], *b = &host->components.items[k];
+        if (memcmp(&a->term, &b->term, sizeof a->term) != 0 || !lie_alike(a, b)) return false;
+    }
+    return true;
+}
+
+// An earlier sampling whose sets can take these points too. Otherwise this becomes one.
+static const sampling *find_host(hc_lowering *l, sampling *s)
+{
+    if (s->where.points.listed) return NULL;
+    for (int k = 0; k < l->samplings.count; k++)
+        if (can_join(s, l->samplings.items[k])) return l->samplings.items[k];
+    HC_PUSH(l->arena, l->samplings, s);
+    return NULL;
+}
+
+// Components that lie alike have one set.
+static void enter_points(hc_lowering *l, sampling *s)
+{
+    const sampling *host = find_host(l, s);
+    for (int k = 0; k < s->components.count; k++) {
+        component *part = &s->components.items[k];
+        const component *twin = s->components.items;
+        while (!lie_alike(twin, part)) twin++;
+        if (twin != part) {
+            part->set = twin->set;
+        } else if (host) {
+            part->set = host->components.items[k].set;
+            s->first_point = hc_append_points(l, part->set, &part->where);
+        } else {
+            part->set = hc_add_points(l, &part->where);
+        }
+    }
 }
 
 // Whoever writes `u at (1, 2) - 3` or `u at p > 3` seldom means the operator for the point.
@@ -60,19 +103,22 @@ static hc_value lower_points(hc_lowering *l, const hc_expr *expr)
     return hc_apply_binary(l, expr, (hc_value[]){left, right});
 }
 
-static sampling begin_sampling(hc_lowering *l, const hc_expr *expr)
+static const sampling *begin_sampling(hc_lowering *l, const hc_expr *expr, bool is_probe)
 {
     const hc_value value = hc_expand(l, hc_lower_argument(l, expr->args.items[0]));
     const hc_expr *points = expr->args.items[1];
-    sampling s = {hc_where_of(l, lower_points(l, points), points->place, "'at'"),
-                  hc_read(l, value)};
-    add_components(l, value, &s);
-    if (!s.components.count) HC_ERROR(l, expr->place, "what is sampled cannot be an empty tuple");
-    if (!s.where.is_fixed && s.where.points.count > HC_MAX_SEPARATE_POINTS)
-        HC_ERROR(l, s.where.place,
+    const hc_where where = hc_where_of(l, lower_points(l, points), points->place, "'at'");
+    sampling *s = HC_NEW(l->arena, sampling, 1);
+    *s = (sampling){is_probe ? NULL : expr, where, hc_read(l, value)};
+    add_components(l, value, s);
+    if (!s->components.count) HC_ERROR(l, expr->place, "what is sampled cannot be an empty tuple");
+    if (where.is_fixed)
+        enter_points(l, s);
+    else if (where.points.count > HC_MAX_SEPARATE_POINTS)
+        HC_ERROR(l, where.place,
                  "'at' can have at most %d points that move, but this has %d; points that only "
                  "params place can be many more",
-                 HC_MAX_SEPARATE_POINTS, s.where.points.count);
+                 HC_MAX_SEPARATE_POINTS, where.points.count);
     return s;
 }
 
@@ -137,17 +183,17 @@ static hc_edge next_value(hc_lowering *l, const hc_edge *args, void *how)
 
 hc_value hc_lower_at(hc_lowering *l, const hc_expr *expr)
 {
-    const sampling s = begin_sampling(l, expr);
-    const int count = s.where.points.count;
+    const sampling *s = begin_sampling(l, expr, false);
+    const int count = s->where.points.count;
     if (count > HC_MAX_ITEMS)
-        HC_ERROR(l, s.where.place, "only a 'probe' can have more than %d points, and this has %d",
+        HC_ERROR(l, s->where.place, "only a 'probe' can have more than %d points, and this has %d",
                  HC_MAX_ITEMS, count);
     hc_value *items;
     const hc_value values = hc_tuple(l, count, &items);
     for (int point = 0; point < count; point++)
-        items[point] =
-            hc_broadcast(l, &s.shape, 1, next_value, &(cursor){s.components.items, point});
-    return s.where.is_single ? items[0] : values;
+        items[point] = hc_broadcast(l, &s->shape, 1, next_value,
+                                    &(cursor){s->components.items, s->first_point + point});
+    return s->where.is_single ? items[0] : values;
 }
 
 static void record(hc_lowering *l, hc_edge value)
@@ -159,15 +205,22 @@ static void record(hc_lowering *l, hc_edge value)
 
 static void record_sampling(hc_lowering *l, const hc_expr *expr, hc_model_probe *probe)
 {
-    const sampling s = begin_sampling(l, expr);
-    probe->points = s.where.points.count;
-    probe->set = s.components.items[0].set;
-    probe->group.count = s.components.count;
-    probe->group.is_tuple = s.shape.kind == HC_TUPLE;
-    for (int point = 0; point < (s.where.is_fixed ? 1 : probe->points); point++)
-        for (const component *part = s.components.items;
-             part < s.components.items + s.components.count; part++)
-            record(l, s.where.is_fixed ? sink_of(l, part) : value_at(l, part, point));
+    const sampling *s = begin_sampling(l, expr, true);
+    probe->points = s->where.points.count;
+    probe->set = s->components.items[0].set;
+    probe->group.count = s->components.count;
+    probe->group.is_tuple = s->shape.kind == HC_TUPLE;
+    probe->first_point = s->first_point;
+    if (s->first_point) {
+        const hc_model_probe *host = l->model->probes.items;
+        while (host->set != probe->set) host++;
+        probe->group.first = host->group.first;
+        return;
+    }
+    for (int point = 0; point < (s->where.is_fixed ? 1 : probe->points); point++)
+        for (const component *part = s->components.items;
+             part < s->components.items + s->components.count; part++)
+            record(l, s->where.is_fixed ? sink_of(l, part) : value_at(l, part, point));
 }
 
 // Any other uniform value is recorded as if each of its numbers were a point.

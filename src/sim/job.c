@@ -114,11 +114,12 @@ static void pick_points(const hc_program *program, const hc_storage *storage,
     double *samples = program->samples;
     for (int k = 0; k < program->pass->pickings.count; k++) {
         const hc_picking picking = program->pass->pickings.items[k];
-        double *values = registers->values + picking.first_slot;
-        hc_interpolate(&storage->lookups, model, picking.set, samples, values, 1);
-        for (int point = 0; point < model->points.items[picking.set].count; point++)
-            registers->bounds[picking.first_slot + point] =
-                (hc_bounds){values[point], values[point]};
+        for (int point = 0; point < model->points.items[picking.set].count; point++) {
+            const double value =
+                hc_interpolate(&storage->lookups.sets[picking.set], model->dim, point, samples);
+            registers->values[picking.first_slot + point] = value;
+            registers->bounds[picking.first_slot + point] = (hc_bounds){value, value};
+        }
         memset(samples, 0, hc_sample_room(model, picking.set) * sizeof *samples);
         samples += hc_sample_room(model, picking.set);
     }

@@ -156,17 +156,13 @@ void hc_lookups_free(hc_lookups *lookups, const hc_setup *setup)
     free(lookups->sets);
 }
 
-void hc_interpolate(const hc_lookups *lookups, const hc_model *model, int set,
-                    const double *samples, double *values, int stride)
+double hc_interpolate(const hc_placed_points *placed, int dim, int point, const double *samples)
 {
-    const hc_placed_points *placed = &lookups->sets[set];
-    for (int point = 0, corner = 0; point < model->points.items[set].count; point++) {
-        double sum = -0.0;
-        for (; corner < (point + 1) << model->dim; corner++)
-            if (placed->corners[corner] >= 0)
-                sum += placed->weights[corner] * samples[placed->corners[corner]];
-        values[(int64_t)point * stride] = isnan(sum) ? NAN : sum;
-    }
+    double sum = -0.0;
+    for (int corner = point << dim; corner < (point + 1) << dim; corner++)
+        if (placed->corners[corner] >= 0)
+            sum += placed->weights[corner] * samples[placed->corners[corner]];
+    return isnan(sum) ? NAN : sum;
 }
 
 // Each has one owner, so adding the bits as integers is exact.

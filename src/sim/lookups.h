@@ -42,9 +42,8 @@ static inline int64_t hc_sample_room(const hc_model *model, int set)
     return (int64_t)model->points.items[set].count << model->dim;
 }
 
-/// Gives each point's value, `stride` apart, from a sample for each of the set's cells.
-void hc_interpolate(const hc_lookups *lookups, const hc_model *model, int set,
-                    const double *samples, double *values, int stride);
+/// A point's value, from a sample for each of the set's cells.
+double hc_interpolate(const hc_placed_points *placed, int dim, int point, const double *samples);
 
 /// Adds up what each rank's sampler has left among zeros. Collective.
 void hc_merge_samples(hc_comm *comm, double *samples, int64_t count);

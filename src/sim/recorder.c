@@ -103,7 +103,9 @@ static void work_out_row(const hc_recorder *recorder, const hc_model *model,
         if (probe->set < 0)
             values[k] = isnan(*samples) ? NAN : *samples;
         else
-            hc_interpolate(lookups, model, sink->slot, samples, values + k, probe->group.count);
+            for (int point = 0; point < probe->points; point++)
+                values[(int64_t)point * probe->group.count + k] = hc_interpolate(
+                    &lookups->sets[sink->slot], model->dim, probe->first_point + point, samples);
     }
 }
 

@@ -102,10 +102,12 @@ static const hc_probe *probes_of(hc_sim *sim)
     hc_probe *probes = HC_NEW(&sim->setup->arena, hc_probe, model->probes.count);
     for (int k = 0; k < model->probes.count; k++) {
         const hc_model_probe *probe = &model->probes.items[k];
-        probes[k] =
-            (hc_probe){{probe->group.name, probe->group.count, probe->group.is_tuple},
-                       probe->points,
-                       probe->set < 0 ? NULL : sim->storage.lookups.sets[probe->set].positions};
+        const double *positions = probe->set < 0 ? NULL
+                                                 : sim->storage.lookups.sets[probe->set].positions +
+                                                       (ptrdiff_t)probe->first_point * model->dim;
+        probes[k] = (hc_probe){{probe->group.name, probe->group.count, probe->group.is_tuple},
+                               probe->points,
+                               positions};
     }
     return probes;
 }

@@ -52,6 +52,35 @@ monitor outside = u at p + (3, 0)
     assert found["outside"] is None
 
 
+def test_hundreds_of_lone_probes_cost_what_one_set_does(halocline, backend):
+    places = [(q / 19, 3 + q % 7) for q in range(300)]
+    np.save(halocline.folder / "places.npy", places)
+    lone = "\n".join(f"probe p{q} = (u, v) at {place}" for q, place in enumerate(places))
+    text = f"""
+grid 16, 12
+field u = random(i, j)
+field v at (0.5, 0) = x * y
+boundary: periodic
+let places = {tuple(places)}
+step {{
+  {lone}
+  probe all = (u, v) at read("places.npy")
+  u = 0.5 * (u[X] + u[-Y])
+  probe later = (u, v) at places(9)
+}}
+monitor apart = [u at place for place in places]
+monitor together = u at places
+"""
+    found = run(halocline, backend, text, "--steps", 4, "--fuse", 2, "--split", "2x2")["monitors"]
+    assert found["apart"] == found["together"]
+    assert halocline("check", "model.halo", "--fuse", 2, "--emit").stdout.count(" SAMPLE(") < 100
+    together = halocline.probe("out", "all")
+    for q in 0, 1, 9, 299:
+        assert (halocline.probe("out", f"p{q}")[:, 0] == together[:, q]).all()
+        assert halocline.probe("out", f"positions/p{q}").tolist() == [list(places[q])]
+    assert (halocline.probe("out", "later")[:-1, 0] == together[1:, 9]).all()
+
+
 def test_a_wall_is_sampled_through_its_rule(halocline):
     text = "grid 1, 1\nfield u = 5\nboundary y+: u dirichlet(1)\nmonitor m = u at (0.5, %s)\n"
     assert run(halocline, "cpu", text % 1)["monitors"]["m"] == 1
