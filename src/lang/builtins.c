@@ -18,6 +18,7 @@ typedef enum {
     GREATEST,
     TOTAL,
     LENGTH,
+    COMPONENTS,
     FACES,
     GROUP
 } reduction;
@@ -41,6 +42,7 @@ static const hc_builtin functions[] = {
     {"rms", .reduction = RMS},
     {"total", .reduction = TOTAL},
     {"len", .reduction = LENGTH},
+    {"components", .reduction = COMPONENTS},
     {"random", .op = HC_OP_HASH},
     {"read", .op = HC_OP_LOOKUP},
     {"faces", .reduction = FACES},
@@ -123,6 +125,15 @@ static hc_value length(hc_lowering *l, hc_value tuple)
     return hc_number(hc_constant(l->graph, tuple.count));
 }
 
+static hc_value components(hc_lowering *l, hc_value value)
+{
+    const hc_edges numbers = hc_components(l, value, "the argument of 'components'");
+    hc_value *items;
+    const hc_value tuple = hc_tuple(l, numbers.count, &items);
+    for (int k = 0; k < tuple.count; k++) items[k] = hc_number(numbers.items[k]);
+    return tuple;
+}
+
 static hc_edge hash(hc_lowering *l, const hc_edge *args, void *how)
 {
     (void)how;
@@ -156,6 +167,7 @@ hc_value hc_call_builtin(hc_lowering *l, const hc_builtin *builtin, const hc_exp
     if (builtin->op == HC_OP_HASH) return random_number(l, args, count);
     if (kind == TOTAL) return total(l, hc_expand(l, args[0]), totals_products(call));
     if (kind == LENGTH) return length(l, args[0]);
+    if (kind == COMPONENTS) return components(l, args[0]);
     if (kind == FACES) return hc_broadcast(l, args, 1, hc_sum_faces, NULL);
     if (kind == GROUP && args[0].kind != HC_TEXT)
         HC_ERROR(l, l->graph->place, "'group' takes the name of a group, in quotes");

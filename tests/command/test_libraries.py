@@ -152,6 +152,22 @@ monitor iterations = count
 """
 
 
+def test_cg_solves_coupled_fields_with_their_own_staggering_and_rules(halocline, backend):
+    text = """
+use fd, cg
+grid 12, 9 over 1, 1
+field u at (0.5, 0) = 0
+field v = 0
+boundary: u dirichlet(x + y), v dirichlet(x * y)
+fn op(w) = 2 * w + (w.y, w.x) * (i < nx - 1) - laplace(w)
+let exact = (x + dx / 2 + y, x * y)
+cg((u, v), op, 2 * exact + (exact.y, exact.x) * (i < nx - 1), 1e-12)
+monitor error = max(abs((u, v) - exact))
+"""
+    result = halocline.run(halocline.write("m.halo", text), "--backend", backend, "--no-output")
+    assert result["monitors"]["error"] == pytest.approx([0, 0], abs=1e-9)
+
+
 def test_cg_solves_a_poisson_problem(halocline, backend):
     def minus_d2(n, length):
         matrix = 2 * np.eye(n) - np.eye(n, k=1) - np.eye(n, k=-1)
