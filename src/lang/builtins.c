@@ -172,6 +172,11 @@ hc_value hc_call_builtin(hc_lowering *l, const hc_builtin *builtin, const hc_exp
     if (kind == GROUP && args[0].kind != HC_TEXT)
         HC_ERROR(l, l->graph->place, "'group' takes the name of a group, in quotes");
     if (kind == GROUP) return hc_group_condition(l, args[0].text);
+    if (kind && args[0].kind == HC_ARRAY)
+        HC_ERROR(l, l->graph->place,
+                 "'%s' goes over the grid's cells, but this is %s; index it by the cell, as in "
+                 "%s(a(j, i))",
+                 builtin->name, hc_describe(l, &args[0]), builtin->name);
     if (kind) return hc_broadcast(l, args, 1, reduce, &kind);
     if (count && count == builtin->arity)
         return hc_broadcast(l, args, count, hc_apply_op, &(hc_op){builtin->op});

@@ -114,6 +114,8 @@ static hc_value lower_shift(hc_lowering *l, const hc_expr *expr)
 {
     const hc_expr *written = expr->args.items[1];
     const hc_value value = hc_lower(l, expr->args.items[0]);
+    if (value.kind == HC_ARRAY)
+        HC_ERROR(l, written->place, "an array takes its indices in round brackets, as in a(j, i)");
     if (l->model->mesh) {
         if (!is(written, HC_EXPR_NAME, "across"))
             HC_ERROR(l, written->place, "a mesh has no shifts; read a neighbour as in u[across]");

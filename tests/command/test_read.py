@@ -110,6 +110,8 @@ step { repeat until q >= 3 max 9 { u += a(q) * a(i); q += 1 } }
         ("boundary x-: u = a(j, i)\nstep { u = u[-X] }", 2, "index -1 is out of range"),
         ("scalar q = 0\nrepeat until q > 9 max 20 { u = a(q, i); q += 1 }", 2, "index 7 is out"),
         ("u = a(1, 2, 3)", 2, "an array of shape (7, 5), so it cannot take 3 indices"),
+        ("monitor m = max(a(0))", 2, "'max' goes over the grid's cells, but this is an array"),
+        ("u = a[0, 1]", 2, "an array takes its indices in round brackets"),
         ("field v = a", 2, "index it by the cell, as in a(j, i)"),
         ('u = read("a.npy", 5, 7)(i, j)', 2, "(7, 5)"),
         ('u = read("none.npy")(i)', 2, "cannot read none.npy"),
