@@ -68,11 +68,25 @@ hc_value hc_lower_read(hc_lowering *l, const hc_expr *call)
                            (hc_value){HC_ARRAY, .edge = hc_constant(graph, 0), .data = position});
 }
 
+int64_t hc_array_length(const hc_lowering *l, const hc_value *array)
+{
+    return l->graph->data.items[array->data]->shape[array->indexed];
+}
+
+hc_value hc_array_part(hc_lowering *l, hc_value array, hc_edge index)
+{
+    hc_graph *g = l->graph;
+    const hc_edge length = hc_constant(g, (double)hc_array_length(l, &array));
+    array.edge = HC_MAKE(g, HC_OP_ADD, HC_MAKE(g, HC_OP_MULTIPLY, array.edge, length), index);
+    array.indexed++;
+    return element_or_part(l, array);
+}
+
 static hc_value index_once(hc_lowering *l, hc_value array, hc_edge index, hc_place place)
 {
     hc_graph *g = l->graph;
     const hc_data *data = g->data.items[array.data];
-    const int axis = array.indexed++;
+    const int axis = array.indexed;
     index = hc_widened(g, index);
     const hc_edge length = hc_constant(g, (double)data->shape[axis]);
     const hc_edge subscript =
@@ -80,9 +94,7 @@ static hc_value index_once(hc_lowering *l, hc_value array, hc_edge index, hc_pla
     if (hc_decide(l, hc_number(HC_MAKE(g, HC_OP_EQUAL, subscript, index))) == 0)
         HC_ERROR(l, place, "%s",
                  hc_describe_stray(data, axis, hc_node_of(g, index)->value).message);
-    const hc_edge before = HC_MAKE(g, HC_OP_MULTIPLY, array.edge, length);
-    array.edge = HC_MAKE(g, HC_OP_ADD, before, subscript);
-    return element_or_part(l, array);
+    return hc_array_part(l, array, subscript);
 }
 
 hc_value hc_index_array(hc_lowering *l, hc_value array, const hc_expr *call)
@@ -103,7 +115,7 @@ hc_value hc_index_array(hc_lowering *l, hc_value array, const hc_expr *call)
 
 hc_value hc_array_parts(hc_lowering *l, hc_value array)
 {
-    const int64_t count = l->graph->data.items[array.data]->shape[array.indexed];
+    const int64_t count = hc_array_length(l, &array);
     hc_value *items;
     const hc_value parts = hc_tuple(l, (int)hc_lesser(count, HC_MAX_ITEMS + 1), &items);
     for (int k = 0; k < parts.count; k++)

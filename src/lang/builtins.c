@@ -117,8 +117,7 @@ static hc_value total(hc_lowering *l, hc_value tuple, bool products)
 static hc_value length(hc_lowering *l, hc_value tuple)
 {
     if (tuple.kind == HC_ARRAY)
-        return hc_number(
-            hc_constant(l->graph, (double)l->graph->data.items[tuple.data]->shape[tuple.indexed]));
+        return hc_number(hc_constant(l->graph, (double)hc_array_length(l, &tuple)));
     if (tuple.kind != HC_TUPLE)
         HC_ERROR(l, l->graph->place, "'len' counts the components of a tuple, but this is %s",
                  hc_describe(l, &tuple));

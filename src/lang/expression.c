@@ -8,6 +8,11 @@ static bool is(const hc_expr *expr, hc_expr_kind kind, const char *text)
     return expr->kind == kind && !strcmp(expr->text, text);
 }
 
+bool hc_is_arithmetic(const hc_expr *expr)
+{
+    return expr->kind == HC_EXPR_BINARY && strchr("+-*/%^", expr->text[0]);
+}
+
 bool hc_written_as_product(const hc_expr *expr)
 {
     while (is(expr, HC_EXPR_UNARY, "-")) expr = expr->args.items[0];

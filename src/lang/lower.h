@@ -164,6 +164,9 @@ hc_value hc_lower_definition(hc_lowering *l, const hc_expr *expr, const char *wh
 /// The operator of an HC_EXPR_BINARY, on the values of its operands.
 hc_value hc_apply_binary(hc_lowering *l, const hc_expr *expr, const hc_value args[2]);
 
+/// Whether it is an HC_EXPR_BINARY that is neither a comparison nor logic.
+bool hc_is_arithmetic(const hc_expr *expr);
+
 bool hc_written_as_product(const hc_expr *expr);
 
 typedef struct {
@@ -254,6 +257,9 @@ void hc_lower_source(hc_lowering *l, const hc_stmt *stmt);
 
 // unify.c
 
+/// Adds a column to the table that `entry` is found in, and reads it there.
+hc_edge hc_add_column(hc_lowering *l, hc_edge entry, const hc_edge *values);
+
 /// One value that, in each entry of a source's table, is the amount of that entry's point.
 /// The amounts must all be of one type.
 hc_edge hc_unify(hc_lowering *l, const hc_edges *amounts, hc_edge entry);
@@ -267,6 +273,11 @@ void hc_lower_probe(hc_lowering *l, const hc_stmt *stmt);
 
 hc_value hc_lower_read(hc_lowering *l, const hc_expr *call);
 hc_value hc_index_array(hc_lowering *l, hc_value array, const hc_expr *call);
+
+int64_t hc_array_length(const hc_lowering *l, const hc_value *array);
+
+/// One part along the first axis. Nothing checks `index`, so it must be in range.
+hc_value hc_array_part(hc_lowering *l, hc_value array, hc_edge index);
 
 /// The tuple of its parts along the first axis.
 hc_value hc_array_parts(hc_lowering *l, hc_value array);

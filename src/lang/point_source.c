@@ -70,6 +70,24 @@ static hc_edge in_layer(hc_graph *graph, hc_id id, hc_node node, void *context)
     return hc_make(graph, node);
 }
 
+// Stands for the number of each point in turn, until their table has a column for that.
+static hc_edge each_point(hc_graph *graph)
+{
+    return hc_make(graph, (hc_node){HC_OP_SCALAR, -1, .traits = HC_LATE});
+}
+
+typedef struct {
+    hc_lowering *l;
+    hc_edge entry;
+} numbering;
+
+static hc_edge number_points(hc_graph *graph, hc_id id, hc_node node, void *context)
+{
+    const numbering *how = context;
+    return id == each_point(graph).node ? hc_add_column(how->l, how->entry, NULL)
+                                        : hc_make(graph, node);
+}
+
 static hc_edge deposit_by_layers(hc_lowering *l, hc_edge value, const hc_where *where,
                                  const hc_edges *amounts)
 {
@@ -82,7 +100,8 @@ static hc_edge deposit_by_layers(hc_lowering *l, hc_edge value, const hc_where *
     hc_edges shares = {0}; // unlike the amounts, these are all of one type
     for (int k = 0; k < amounts->count; k++)
         HC_PUSH(l->arena, shares, share_of(g, weight, amounts->items[k]));
-    const hc_edge share = hc_unify(l, &shares, entry);
+    hc_edge share = hc_unify(l, &shares, entry);
+    hc_rewrite(g, &share, 1, number_points, &(numbering){l, entry});
     for (int layer = 0; layer < l->model->points.items[set].needs.layers; layer++) {
         hc_edge parts[] = {entry, share};
         if (layer) hc_rewrite(g, parts, 2, in_layer, &layer);
@@ -98,12 +117,34 @@ static int depth_of(hc_lowering *l, hc_value value)
     return depth;
 }
 
+// The amount of each_point(), where there are too many points for arrays to act as tuples.
+static hc_value lower_for_each(hc_lowering *l, const hc_expr *expr, int points)
+{
+    if (expr->kind == HC_EXPR_UNARY && expr->text[0] == '-') {
+        const hc_value operand = lower_for_each(l, expr->args.items[0], points);
+        return hc_broadcast(l, &operand, 1, hc_apply_op, &(hc_op){HC_OP_NEGATE});
+    }
+    if (hc_is_arithmetic(expr)) {
+        const hc_value left = lower_for_each(l, expr->args.items[0], points);
+        const hc_value right = lower_for_each(l, expr->args.items[1], points);
+        return hc_apply_binary(l, expr, (hc_value[]){left, right});
+    }
+    const hc_value value = hc_lower(l, expr);
+    if (value.kind != HC_ARRAY || hc_array_length(l, &value) <= HC_MAX_ITEMS) return value;
+    if (hc_array_length(l, &value) != points)
+        HC_ERROR(l, expr->place, "a source at these points needs %d values, but this is %s", points,
+                 hc_describe(l, &value));
+    return hc_array_part(l, value, each_point(l->graph));
+}
+
 // What each component of the target gets: from all points alike, or from each point in turn if the
 // amount is nested more deeply than the target.
 static hc_updates pair_amounts(hc_lowering *l, hc_value target, const hc_where *where,
                                const hc_expr *written)
 {
-    const hc_value value = hc_lower(l, written);
+    const hc_value value = where->points.count > HC_MAX_ITEMS
+                               ? lower_for_each(l, written, where->points.count)
+                               : hc_lower(l, written);
     const bool by_point = !where->is_single && depth_of(l, value) > depth_of(l, target);
     const int count = by_point ? where->points.count : 1;
     const hc_value *amounts =

@@ -27,7 +27,8 @@ typedef struct {
     bool staggered[HC_AXES];
     bool is_source;
     hc_point_needs needs;
-    HC_LIST(const hc_edge *) columns; ///< of a source: known values that go by the point
+    HC_LIST(const hc_edge *)
+    columns; ///< of a source: a known value for each point; NULL numbers them
 } hc_points;
 
 /// A sample that has weight for a point. Indices wrap, and a source has none beyond a wall.

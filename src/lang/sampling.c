@@ -95,7 +95,7 @@ static hc_value lower_points(hc_lowering *l, const hc_expr *expr)
     if (expr->kind != HC_EXPR_BINARY || expr->is_bracketed) return hc_lower(l, expr);
     const hc_value left = hc_lower(l, expr->args.items[0]);
     const hc_value right = hc_lower(l, expr->args.items[1]);
-    if (!strchr("+-*/%^", expr->text[0]) || (left.kind != HC_NUMBER && right.kind == HC_NUMBER))
+    if (!hc_is_arithmetic(expr) || (left.kind != HC_NUMBER && right.kind == HC_NUMBER))
         HC_ERROR(l, expr->place,
                  "this '%s' could act on the value or on the point; write '(u at P) %s a' or "
                  "'u at (P %s a)'",

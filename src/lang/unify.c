@@ -25,12 +25,11 @@ static hc_edge *new_list(const unifier *u)
     return HC_NEW(u->l->arena, hc_edge, u->count);
 }
 
-static hc_edge column_of(const unifier *u, const hc_edge *values)
+hc_edge hc_add_column(hc_lowering *l, hc_edge entry, const hc_edge *values)
 {
-    hc_lowering *l = u->l;
-    const int set = hc_node_of(l->graph, u->entry)->slot;
+    const int set = hc_node_of(l->graph, entry)->slot;
     const int column = HC_PUSH(l->arena, l->model->points.items[set].columns, values);
-    return hc_make(l->graph, (hc_node){HC_OP_ENTRY, set, column + 1, {u->entry}});
+    return hc_make(l->graph, (hc_node){HC_OP_ENTRY, set, column + 1, {entry}});
 }
 
 static bool have_same_form(const hc_graph *graph, hc_edge a, hc_edge b)
@@ -47,7 +46,7 @@ static hc_edge unify_alike(unifier *u, const hc_edge *values, hc_edge first)
 {
     hc_graph *graph = u->l->graph;
     hc_node node = *hc_node_of(graph, first);
-    if (hc_is_known(&node)) return column_of(u, values);
+    if (hc_is_known(&node)) return hc_add_column(u->l, u->entry, values);
     for (int k = 0; k < HC_MAX_OPERANDS && node.args[k].node; k++) {
         hc_edge *operands = new_list(u);
         for (int point = 0; point < u->count; point++)
@@ -62,7 +61,7 @@ static hc_edge unify_forms(unifier *u, const hc_edge *values, const hc_edge *for
                            const hc_edge *choices, int count)
 {
     hc_graph *graph = u->l->graph;
-    const hc_edge choice = column_of(u, choices);
+    const hc_edge choice = hc_add_column(u->l, u->entry, choices);
     hc_edge result = {0};
     for (int form = 0; form < count; form++) {
         hc_edge *some = new_list(u);

@@ -100,8 +100,7 @@ hc_edges hc_components(hc_lowering *l, hc_value value, const char *what)
 const hc_value *hc_unpack(hc_lowering *l, const hc_value *value, int count, hc_place place,
                           const char *what)
 {
-    if (value->kind == HC_ARRAY &&
-        l->graph->data.items[value->data]->shape[value->indexed] == count)
+    if (value->kind == HC_ARRAY && hc_array_length(l, value) == count)
         return hc_array_parts(l, *value).items;
     if (value->kind == HC_TUPLE && value->count == count) return value->items;
     if (value->kind != HC_TUPLE && value->kind != HC_ARRAY && count == 1) return value;

@@ -47,9 +47,12 @@ static void fill_entry(draft *d, const hc_graph *graph, const hc_points *points,
 {
     double *place = (double *)(d->memory + d->slot_bytes) + entry;
     *place = contact->weight;
-    for (int c = 0; c < points->columns.count; c++)
+    const int point = contact->order / HC_MAX_CORNERS;
+    for (int c = 0; c < points->columns.count; c++) {
+        const hc_edge *column = points->columns.items[c];
         *(place += d->table.column_length) =
-            hc_node_of(graph, points->columns.items[c][contact->order / HC_MAX_CORNERS])->value;
+            column ? hc_node_of(graph, column[point])->value : point;
+    }
 }
 
 // A source has an entry for each contact, and any other set one for each cell.

@@ -88,11 +88,13 @@ def test_a_wall_is_sampled_through_its_rule(halocline):
     assert "'u' beyond the y- wall" in message
 
 
-@pytest.mark.parametrize("periodic", [False, True])
+@pytest.mark.parametrize(("periodic", "count"), [(False, 2000), (True, 2000), (True, 5000)])
 @pytest.mark.parametrize(("ranks", "split"), SPLITS)
-def test_thousands_of_sources_each_with_its_own_trace(halocline, backend, ranks, split, periodic):
+def test_thousands_of_sources_each_with_its_own_trace(
+    halocline, backend, ranks, split, periodic, count
+):
     rng = np.random.default_rng(1)
-    points = rng.random((2000, 2)) * (700, 90)
+    points = rng.random((count, 2)) * (700, 90)
     points[:3] = (0, 0), (700, 90), (350, 45)
     traces = rng.random((7, len(points)))
     np.save(halocline.folder / "points.npy", points)
