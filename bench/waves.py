@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Time what receivers, a source and absorbing layers add to a wave model, and a B-scan's overhead.
 
-Each variant is a bundled model with lines taken out or changed, run with its default choices.
+Also time an f32 wave's tail. Each variant is a bundled model with lines taken out or changed, run
+with its default choices.
 """
 
 import argparse
@@ -17,6 +18,15 @@ from run import HERE, output_of
 RECEIVERS = 1000
 WIDTH, HEIGHT = "nx * dx", "ny * dy"
 NEAR, FAR = "0.1", "0.8"  # of the grid, so that all points are inside it
+# Ahead of the front the wave falls through the subnormal range, which is slow unless it is flushed.
+TAIL = """\
+grid 1024, 1024
+precision f32
+field u = exp(-((x - nx / 2)^2 + (y - ny / 2)^2) / {width}^2)
+field before = u
+boundary: u = 0
+step {{ u, before = u - before + 0.25 * (u[X] + u[-X] + u[Y] + u[-Y]), u }}
+"""
 
 
 def without(text: str, pattern: str) -> str:
@@ -65,6 +75,17 @@ def compare_variants(options: argparse.Namespace, folder: Path) -> None:
         print(f"| `{name}` | {title} | {times[title] * 1e6:.1f} | {more:.0%} |", flush=True)
 
 
+def time_tail(options: argparse.Namespace, folder: Path) -> None:
+    """A narrow pulse stands for the early steps, and one that fills the grid for the late ones."""
+    cells = int(options.size.split("x")[0])
+    seconds = []
+    for width in cells / 20, cells:
+        model = folder / "tail.halo"
+        model.write_text(TAIL.format(width=width))
+        seconds.append(min(step_seconds(options, model, 100) for _ in range(options.repeats)))
+    print(f"An f32 wave with a tail below 1e-38 takes {seconds[0] / seconds[1]:.2f} times as long.")
+
+
 def scan(options: argparse.Namespace, folder: Path, last: float) -> tuple[float, float]:
     """The command's whole time, and the stepping time of its positions after the first."""
     words = f"--sweep tx=0.040:0.002:{last} --backend {options.backend} --json"
@@ -94,6 +115,7 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         compare_variants(options, Path(folder))
+        time_tail(options, Path(folder))
         time_scan(options, Path(folder))
 
 

@@ -69,3 +69,11 @@ def test_receivers_and_layer_can_be_left_out(halocline):
     plan = halocline("check", "seismic", *assignments(receivers=0, pad=0)).stdout
     assert "probes" not in plan
     assert "0 over the grid, 0 along fewer axes" in plan
+
+
+def test_the_tail_ahead_of_the_front_is_flushed(halocline, backend):
+    """Subnormal values would slow a CPU's early steps many times. bench/waves.py times that."""
+    args = ("seismic", "--backend", backend, "--fuse", 1, "--steps", 12, "--output", "out")
+    halocline("run", *args, *assignments(**SETTINGS), "--size", "85x72")
+    u = abs(halocline.snapshot("out")["u"])
+    assert np.finfo("f4").tiny <= u[u > 0].min() < 1e-36
