@@ -10,7 +10,7 @@ static const char *const types[] = {"f16", "f32", "f64", "i8",  "i16", "i32",
 // A type is written as a bare word, unless the model has given that word a meaning.
 static bool is_type_name(hc_lowering *l, const hc_expr *expr)
 {
-    if (expr->kind != HC_EXPR_NAME || hc_find_global(l, expr->text)) return false;
+    if (expr->kind != HC_EXPR_NAME || hc_is_declared(l, expr->text)) return false;
     for (size_t k = 0; k < sizeof types / sizeof *types; k++) {
         const size_t length = strlen(types[k]);
         if (strncmp(expr->text, types[k], length) != 0) continue;

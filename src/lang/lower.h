@@ -192,6 +192,7 @@ hc_value hc_lower_sequence(hc_lowering *l, const hc_expr *expr);
 
 void hc_declare_globals(hc_lowering *l);
 hc_global *hc_find_global(hc_lowering *l, const char *name);
+bool hc_is_declared(hc_lowering *l, const char *name);
 hc_value hc_global_value(hc_lowering *l, hc_global *global, hc_place use);
 
 /// A reference, or mixed, if hc_names_variable().

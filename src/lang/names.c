@@ -214,6 +214,11 @@ static const hc_stmt *library_function_behind(const hc_lowering *l, const hc_glo
     return NULL;
 }
 
+bool hc_is_declared(hc_lowering *l, const char *name)
+{
+    return find_local(l, name) || hc_find_global(l, name);
+}
+
 bool hc_names_variable(hc_lowering *l, const hc_expr *name)
 {
     const hc_local *local = find_local(l, name->text);

@@ -114,6 +114,7 @@ step { repeat until q >= 3 max 9 { u += a(q) * a(i); q += 1 } }
         ("u = a[0, 1]", 2, "an array takes its indices in round brackets"),
         ("field v = a", 2, "index it by the cell, as in a(j, i)"),
         ('u = read("a.npy", 5, 7)(i, j)', 2, "(7, 5)"),
+        ('fn a8(u8) = read("a.npy", u8, 5)\nu = a8(8)(j, i)', 2, "but (8, 5) was given"),
         ('u = read("none.npy")(i)', 2, "cannot read none.npy"),
         ("source u at a += 1", 2, "the shape (7, 5), but the grid needs (points, 2)"),
     ],
