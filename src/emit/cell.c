@@ -152,6 +152,10 @@ void hc_print_operation(const hc_printer *p, int member)
         PRINT_OPERANDS(")", "(f64)(");
     } else if (node->op == HC_OP_NARROW) {
         PRINT_OPERANDS(")", p->plan->model->precision == HC_F32 ? "hc_narrow(" : "(");
+    } else if (node->op == HC_OP_NEGATE && !p->plan->target.gpu) {
+        // gcc would move a minus sign into a fused sum, which changes the sign of a zero.
+        hc_text_add(p->text, "hc_flip_sign_%s", type);
+        PRINT_OPERANDS(", -1)", "(");
     } else if (node->op == HC_OP_NEGATE) {
         PRINT_OPERANDS("", "-");
     } else if (node->op == HC_OP_FMA) {

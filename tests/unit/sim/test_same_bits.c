@@ -194,6 +194,12 @@ static void sums_ignore_the_split(void **state)
     for (int blocks = 1; blocks <= 7; blocks++) run_fixed(text, (split){blocks, 1}, 0, 1);
 }
 
+static void negating_a_fused_sum_flips_its_zero(void **state)
+{
+    (void)state;
+    run_fixed("grid 40, 3; field u = 0; step { u = -(u * 0.3 - u) }", (split){3, 1}, 1, 1);
+}
+
 static void a_source_is_shared_where_four_blocks_meet(void **state)
 {
     (void)state;
@@ -228,6 +234,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(all_26_neighbours_are_the_wrapped_cells),
         cmocka_unit_test(steps_that_wait_on_results_cannot_fuse),
         cmocka_unit_test(sums_ignore_the_split),
+        cmocka_unit_test(negating_a_fused_sum_flips_its_zero),
         cmocka_unit_test(a_source_is_shared_where_four_blocks_meet),
         cmocka_unit_test(random_models_match_the_reference),
     };
