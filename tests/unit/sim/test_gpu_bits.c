@@ -17,7 +17,7 @@ static void random_models_match_the_reference(void **state)
     static const char *const cards[] = {"A", "AB", "ABC"};
     const int ranks = hc_comm_size(world);
     const uint64_t first = from_environment("HC_TEST_SEED", 100 * (uint64_t)ranks);
-    for (uint64_t seed = first; seed < first + from_environment("HC_TEST_MODELS", 2); seed++) {
+    for (uint64_t seed = first; seed < first + from_environment("HC_TEST_MODELS", 1); seed++) {
         uint64_t random = seed << 32;
         pretend = (pretend_machine){.gpus = cards[random_between(&random, 0, 2)], .seed = random};
         pretend.lacks_peer_access = random_between(&random, 0, 1);

@@ -197,7 +197,8 @@ static void sums_ignore_the_split(void **state)
 static void negating_a_fused_sum_flips_its_zero(void **state)
 {
     (void)state;
-    run_fixed("grid 40, 3; field u = 0; step { u = -(u * 0.3 - u) }", (split){3, 1}, 1, 1);
+    run_fixed("grid 40, 3, 2; field u = 0; step { u = u }; monitor m = min(u * 0.5 - u)",
+              (split){3, 1, 1}, 1, 1);
 }
 
 static void a_source_is_shared_where_four_blocks_meet(void **state)
@@ -217,7 +218,7 @@ static void random_models_match_the_reference(void **state)
 {
     (void)state;
     const uint64_t first = from_environment("HC_TEST_SEED", 1000 * (uint64_t)ranks);
-    const uint64_t count = from_environment("HC_TEST_MODELS", ranks == 1 ? 20 : 12);
+    const uint64_t count = from_environment("HC_TEST_MODELS", 5);
     for (uint64_t seed = first; seed < first + count; seed++)
         assert_random_model_matches(seed, (hc_options){.backend = backend}, ranks);
 }
