@@ -7,9 +7,12 @@ Each variant is a bundled model with lines taken out or changed, run with its de
 import argparse
 import json
 import re
+import subprocess
+import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 from run import HERE, output_of
@@ -65,22 +68,34 @@ def compare_variants(options: argparse.Namespace, folder: Path) -> None:
         print(f"| `{name}` | {title} | {times[title] * 1e6:.1f} | {more:.0%} |", flush=True)
 
 
-def scan(options: argparse.Namespace, folder: Path, last: float) -> tuple[float, float]:
-    """The command's whole time, and the stepping time of its positions after the first."""
-    words = f"--sweep tx=0.040:0.002:{last} --backend {options.backend} --json"
-    start = time.perf_counter()
-    lines = output_of(
-        options.halocline, "run", "ascan", *words.split(), "--output", tempfile.mkdtemp(dir=folder)
-    )
-    seconds = time.perf_counter() - start
-    return seconds, sum(json.loads(line)["seconds"] for line in lines.splitlines()[1:])
+@dataclass(frozen=True, order=True)
+class Scan:
+    """Seconds, of which the first two are for the positions after the first."""
+
+    positions: float
+    stepping: float
+    closing: float  # the sync, the picture and the program's end
+
+
+def scan(options: argparse.Namespace, folder: Path) -> Scan:
+    words = f"run ascan --sweep tx=0.040:0.002:0.158 --backend {options.backend} --json --output"
+    command = [options.halocline, *words.split(), tempfile.mkdtemp(dir=folder)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        lines = [(time.perf_counter(), line) for line in process.stdout or ()]
+    if process.returncode:
+        sys.exit("the B-scan failed")
+    stepping = sum(json.loads(line)["seconds"] for _, line in lines[1:])
+    return Scan(lines[-1][0] - lines[0][0], stepping, time.perf_counter() - lines[-1][0])
 
 
 def time_scan(options: argparse.Namespace, folder: Path) -> None:
-    first = min(scan(options, folder, 0.040)[0] for _ in range(options.repeats + 1))
-    whole, stepping = min(scan(options, folder, 0.158) for _ in range(options.repeats))
-    print(f"A B-scan takes {whole:.2f} s, and one of a single position {first:.2f} s. ", end="")
-    print(f"The rest is {(whole - first) / stepping:.2f} times its {stepping:.3f} s of stepping.")
+    scans = sorted(scan(options, folder) for _ in range(options.repeats))
+    middle = scans[len(scans) // 2]
+    print(
+        f"A B-scan's positions after the first take {middle.positions:.3f} s, which is "
+        f"{middle.positions / middle.stepping:.2f} times their stepping. "
+        f"Its picture and the program's end take {middle.closing:.2f} s."
+    )
 
 
 def main() -> None:
@@ -89,7 +104,7 @@ def main() -> None:
     parser.add_argument("--backend", choices=["cpu", "cuda"], default="cuda")
     parser.add_argument("--size", default="8192x8192")
     parser.add_argument("--steps", type=int, default=2000)
-    parser.add_argument("--repeats", type=int, default=4, help="the best B-scan is shown")
+    parser.add_argument("--repeats", type=int, default=5, help="the median B-scan is shown")
     parser.add_argument("--jobs", type=int, default=8, help="runs that compile side by side")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
