@@ -18,8 +18,6 @@ from pathlib import Path
 from run import HERE, output_of
 
 RECEIVERS = 1000
-WIDTH, HEIGHT = "nx * dx", "ny * dy"
-NEAR, FAR = "0.1", "0.8"  # of the grid, so that all points are inside it
 
 
 def without(text: str, pattern: str) -> str:
@@ -27,9 +25,8 @@ def without(text: str, pattern: str) -> str:
 
 
 def with_receivers(text: str, height: str) -> str:
-    point = (
-        f"({WIDTH} * ({NEAR} + {FAR} * q / {RECEIVERS}), {HEIGHT} * ({NEAR} + {FAR} * {height}))"
-    )
+    """Spread over most of the width. Both grids begin at or a little before the origin."""
+    point = f"(nx * dx * 0.8 * q / {RECEIVERS}, ny * dy * 0.8 * {height})"
     return re.sub(r"(probe \w+ = \w+ at) .*", rf"\1 [{point} for q in 0..{RECEIVERS}]", text)
 
 
@@ -37,7 +34,7 @@ def variants_of(text: str) -> dict[str, str]:
     bare = without(text, "fn layer_cells.side.") + "fn layer_cells(side) = 0\n"
     return {
         "nothing": without(bare, "probe|source"),
-        "a source and a line of receivers": with_receivers(bare, "0"),
+        "a source and a line of receivers": with_receivers(bare, "0.1"),
         "a source and scattered receivers": with_receivers(bare, "random(q)"),
         "absorbing layers": without(text, "probe|source"),
     }

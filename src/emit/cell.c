@@ -133,6 +133,20 @@ static void print_operands(const hc_printer *p, int member,
 #define PRINT_OPERANDS(after, ...) \
     print_operands(p, member, (const char *[HC_MAX_OPERANDS]){__VA_ARGS__}, after)
 
+// gcc would move a minus sign into a fused sum, which changes the sign of a zero.
+static void print_signed(const hc_printer *p, int user, int k, bool is_minus)
+{
+    const hc_node *operand = hc_member_node(p, p->schedule->cone.items[user].args[k]);
+    const bool by_bits =
+        is_minus && !p->plan->target.gpu && operand->op >= HC_OP_STORE && !hc_is_uniform(operand);
+    if (by_bits)
+        hc_text_add(p->text, "hc_flip_sign_%s(", hc_member_type(p, user));
+    else if (is_minus)
+        hc_text_add(p->text, "-");
+    print_operand(p, user, k);
+    if (by_bits) hc_text_add(p->text, ", -1)");
+}
+
 void hc_print_operation(const hc_printer *p, int member)
 {
     const hc_node *node = hc_member_node(p, member);
@@ -152,16 +166,15 @@ void hc_print_operation(const hc_printer *p, int member)
         PRINT_OPERANDS(")", "(f64)(");
     } else if (node->op == HC_OP_NARROW) {
         PRINT_OPERANDS(")", p->plan->model->precision == HC_F32 ? "hc_narrow(" : "(");
-    } else if (node->op == HC_OP_NEGATE && !p->plan->target.gpu) {
-        // gcc would move a minus sign into a fused sum, which changes the sign of a zero.
-        hc_text_add(p->text, "hc_flip_sign_%s", type);
-        PRINT_OPERANDS(", -1)", "(");
     } else if (node->op == HC_OP_NEGATE) {
-        PRINT_OPERANDS("", "-");
+        print_signed(p, member, 0, true);
     } else if (node->op == HC_OP_FMA) {
-        hc_text_add(p->text, "hc_fma_%s", type);
-        PRINT_OPERANDS(")", node->slot & HC_MINUS_PRODUCT ? "(-" : "(", ", ",
-                       node->slot & HC_MINUS_ADDEND ? ", -" : ", ");
+        const bool minus[] = {node->slot & HC_MINUS_PRODUCT, false, node->slot & HC_MINUS_ADDEND};
+        hc_text_add(p->text, "hc_fma_%s(", type);
+        for (int k = 0; k < 3; k++) {
+            print_signed(p, member, k, minus[k]);
+            hc_text_add(p->text, k < 2 ? ", " : ")");
+        }
     } else if (node->op == HC_OP_SELECT) {
         hc_text_add(p->text, "hc_select_%s", type);
         const hc_node *test = hc_node_of(p->plan->graph, node->args[0]);

@@ -197,7 +197,8 @@ static void sums_ignore_the_split(void **state)
 static void negating_a_fused_sum_flips_its_zero(void **state)
 {
     (void)state;
-    run_fixed("grid 40, 3, 2; field u = 0; step { u = u }; monitor m = min(u * 0.5 - u)",
+    run_fixed("grid 40, 3, 2; field u = 0; field v = 1; monitor m = min(u * 0.5 - u)\n"
+              "step { u = u; let w = u * 0.25 - u; v = u * -1 - w }",
               (split){3, 1, 1}, 1, 1);
 }
 
