@@ -8,16 +8,17 @@ with its default choices.
 import argparse
 import json
 import re
+import subprocess
+import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 from run import HERE, output_of
 
 RECEIVERS = 1000
-WIDTH, HEIGHT = "nx * dx", "ny * dy"
-NEAR, FAR = "0.1", "0.8"  # of the grid, so that all points are inside it
 # Ahead of the front the wave falls through the subnormal range, which is slow unless it is flushed.
 TAIL = """\
 grid 1024, 1024
@@ -34,9 +35,8 @@ def without(text: str, pattern: str) -> str:
 
 
 def with_receivers(text: str, height: str) -> str:
-    point = (
-        f"({WIDTH} * ({NEAR} + {FAR} * q / {RECEIVERS}), {HEIGHT} * ({NEAR} + {FAR} * {height}))"
-    )
+    """Spread over most of the width. Both grids begin at or a little before the origin."""
+    point = f"(nx * dx * 0.8 * q / {RECEIVERS}, ny * dy * 0.8 * {height})"
     return re.sub(r"(probe \w+ = \w+ at) .*", rf"\1 [{point} for q in 0..{RECEIVERS}]", text)
 
 
@@ -44,7 +44,7 @@ def variants_of(text: str) -> dict[str, str]:
     bare = without(text, "fn layer_cells.side.") + "fn layer_cells(side) = 0\n"
     return {
         "nothing": without(bare, "probe|source"),
-        "a source and a line of receivers": with_receivers(bare, "0"),
+        "a source and a line of receivers": with_receivers(bare, "0.1"),
         "a source and scattered receivers": with_receivers(bare, "random(q)"),
         "absorbing layers": without(text, "probe|source"),
     }
@@ -86,22 +86,34 @@ def time_tail(options: argparse.Namespace, folder: Path) -> None:
     print(f"An f32 wave with a tail below 1e-38 takes {seconds[0] / seconds[1]:.2f} times as long.")
 
 
-def scan(options: argparse.Namespace, folder: Path, last: float) -> tuple[float, float]:
-    """The command's whole time, and the stepping time of its positions after the first."""
-    words = f"--sweep tx=0.040:0.002:{last} --backend {options.backend} --json"
-    start = time.perf_counter()
-    lines = output_of(
-        options.halocline, "run", "ascan", *words.split(), "--output", tempfile.mkdtemp(dir=folder)
-    )
-    seconds = time.perf_counter() - start
-    return seconds, sum(json.loads(line)["seconds"] for line in lines.splitlines()[1:])
+@dataclass(frozen=True, order=True)
+class Scan:
+    """Seconds, of which the first two are for the positions after the first."""
+
+    positions: float
+    stepping: float
+    closing: float  # the sync, the picture and the program's end
+
+
+def scan(options: argparse.Namespace, folder: Path) -> Scan:
+    words = f"run ascan --sweep tx=0.040:0.002:0.158 --backend {options.backend} --json --output"
+    command = [options.halocline, *words.split(), tempfile.mkdtemp(dir=folder)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        lines = [(time.perf_counter(), line) for line in process.stdout or ()]
+    if process.returncode:
+        sys.exit("the B-scan failed")
+    stepping = sum(json.loads(line)["seconds"] for _, line in lines[1:])
+    return Scan(lines[-1][0] - lines[0][0], stepping, time.perf_counter() - lines[-1][0])
 
 
 def time_scan(options: argparse.Namespace, folder: Path) -> None:
-    first = min(scan(options, folder, 0.040)[0] for _ in range(options.repeats + 1))
-    whole, stepping = min(scan(options, folder, 0.158) for _ in range(options.repeats))
-    print(f"A B-scan takes {whole:.2f} s, and one of a single position {first:.2f} s. ", end="")
-    print(f"The rest is {(whole - first) / stepping:.2f} times its {stepping:.3f} s of stepping.")
+    scans = sorted(scan(options, folder) for _ in range(options.repeats))
+    middle = scans[len(scans) // 2]
+    print(
+        f"A B-scan's positions after the first take {middle.positions:.3f} s, which is "
+        f"{middle.positions / middle.stepping:.2f} times their stepping. "
+        f"Its picture and the program's end take {middle.closing:.2f} s."
+    )
 
 
 def main() -> None:
@@ -110,7 +122,7 @@ def main() -> None:
     parser.add_argument("--backend", choices=["cpu", "cuda"], default="cuda")
     parser.add_argument("--size", default="8192x8192")
     parser.add_argument("--steps", type=int, default=2000)
-    parser.add_argument("--repeats", type=int, default=4, help="the best B-scan is shown")
+    parser.add_argument("--repeats", type=int, default=5, help="the median B-scan is shown")
     parser.add_argument("--jobs", type=int, default=8, help="runs that compile side by side")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
