@@ -95,7 +95,9 @@ static hc_value lower_points(hc_lowering *l, const hc_expr *expr)
     if (expr->kind != HC_EXPR_BINARY || expr->is_bracketed) return hc_lower(l, expr);
     const hc_value left = hc_lower(l, expr->args.items[0]);
     const hc_value right = hc_lower(l, expr->args.items[1]);
-    if (!hc_is_arithmetic(expr) || (left.kind != HC_NUMBER && right.kind == HC_NUMBER))
+    const bool spreads = left.kind != HC_NUMBER && right.kind == HC_NUMBER;
+    const bool scales = expr->text[0] == '*' || expr->text[0] == '/';
+    if (!hc_is_arithmetic(expr) || (spreads && !scales))
         HC_ERROR(l, expr->place,
                  "this '%s' could act on the value or on the point; write '(u at P) %s a' or "
                  "'u at (P %s a)'",

@@ -40,9 +40,9 @@ scalar q = (1, 0.77)
 monitor exact = [f(a, b) for a, b in places]
 monitor centred = u at places
 monitor staggered = v at places
-monitor both = (u, v) at ((0.246, 0.912) / 2)
-monitor moving = (u, v) at (p, q)
-monitor outside = u at p + (3, 0)
+monitor both = (u, v) at (0.246, 0.912) / 2
+monitor moving = (u, v) at (p, q) + (0, 0)
+monitor outside = u at (p + 3)
 """
     found = run(halocline, backend, text, "--split", split, ranks=ranks)["monitors"]
     assert found["centred"] == pytest.approx(found["exact"], abs=1e-14)
