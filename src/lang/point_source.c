@@ -169,11 +169,12 @@ void hc_lower_source(hc_lowering *l, const hc_stmt *stmt)
                      variable->name);
         hc_stagger_like(l, variable, &where.points);
         hc_edges amounts = {0};
-        for (int k = c; k < pairs.count; k += components) {
+        int k = c;
+        do {
             const hc_edge amount = pairs.items[k].value;
             HC_PUSH(l->arena, amounts,
                     stmt->text[0] == '-' ? HC_MAKE(l->graph, HC_OP_NEGATE, amount) : amount);
-        }
+        } while ((k += components) < pairs.count);
         const hc_value field = {HC_NUMBER, .is_reference = true, .edge = pairs.items[c].variable};
         pairs.items[c].value = (is_set ? deposit_by_layers : deposit_in_turn)(
             l, hc_read(l, field).edge, &where, &amounts);
