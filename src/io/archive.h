@@ -11,6 +11,12 @@
 /// A snapshot without arrays, which records how a run was started or resumed until its next one.
 #define HC_START_NAME "run.start"
 
+/// Of a sweep. Has the heading folder,NAME,MONITORS... and a row for each run, with its last monitors.
+#define HC_SWEEP_INDEX_NAME "sweep.csv"
+
+/// What all of its runs share.
+#define HC_SWEEP_OPTIONS_NAME "sweep.options"
+
 /// As in "step-000001000.vtkhdf".
 hc_short_text hc_snapshot_name(int64_t step);
 

@@ -2,30 +2,14 @@
 // docs/files.md lists them. Not collective.
 #pragma once
 
-#include "base/arena.h"
-#include "halocline/sim.h"
 #include "io/h5.h"
+#include "io/values.h"
 
 #define HC_CHECKPOINT_GROUP "checkpoint"
 #define HC_SEAL_NAME "checksum"
 
 /// Readers pass over names that they do not know, so only a change of meaning needs a new one.
 enum { HC_SNAPSHOT_VERSION = 1 };
-
-/// In the order of their names.
-typedef HC_LIST(hc_named_value) hc_values;
-
-/// NULL if there is none so named.
-const hc_named_value *hc_values_find(const hc_values *values, const char *name);
-
-/// 0 and "" stand for what is missing, or of the other kind.
-double hc_values_number(const hc_values *values, const char *name);
-const char *hc_values_text(const hc_values *values, const char *name);
-
-/// These replace any value of the same name, borrow their strings, and raise.
-void hc_values_put(hc_arena *arena, hc_values *values, hc_named_value value);
-void hc_values_put_number(hc_arena *arena, hc_values *values, const char *name, double number);
-void hc_values_put_text(hc_arena *arena, hc_values *values, const char *name, const char *text);
 
 typedef struct {
     int64_t step;

@@ -5,7 +5,7 @@
 
 #include "io/csv_layout.h"
 #include "io/stored.h"
-#include "mesh/reserve.h"
+#include "base/reserve.h"
 
 enum { MAX_FILE_BYTES = 1 << 30 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/curve.h"
-#include "io/gather.h"
+#include "io/traces.h"
 #include "io/grid.h"
 #include "io/mesh_view.h"
 #include "io/plot_axis.h"

@@ -3,7 +3,7 @@
 
 #ifdef HC_HAVE_CAIRO
 
-#include "io/gather.h"
+#include "io/traces.h"
 #include "io/plot_maps.h"
 
 /// What is left of `area` for the image, after its labels and colour bar.

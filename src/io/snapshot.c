@@ -234,7 +234,7 @@ hc_status hc_snapshot_write(hc_comm *comm, const char *path, const hc_snapshot *
     return writer ? hc_snapshot_finish(writer, err) : status;
 }
 
-hc_status hc_snapshot_probe(hc_comm *comm, const char *path, hc_error *err)
+hc_status hc_snapshot_check_writable(hc_comm *comm, const char *path, hc_error *err)
 {
     const bool leads = hc_comm_rank(comm) == 0;
     hc_path draft = {""};

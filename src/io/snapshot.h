@@ -34,7 +34,7 @@ int64_t hc_snapshot_bytes(const hc_snapshot *snapshot);
 int64_t hc_snapshot_staging_bytes(const hc_grid_arrays *grid);
 
 /// Checks that every rank could write a snapshot at `path`, and leaves nothing there. Collective.
-hc_status hc_snapshot_probe(hc_comm *comm, const char *path, hc_error *err);
+hc_status hc_snapshot_check_writable(hc_comm *comm, const char *path, hc_error *err);
 
 typedef struct hc_snapshot_writer hc_snapshot_writer;
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "mesh/elements_private.h"
-#include "mesh/reserve.h"
+#include "base/reserve.h"
 
 // Gmsh and VTK 9.7 number the corners of these alike. VTK 9.6 and older mirror the prism.
 // clang-format off

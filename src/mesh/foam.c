@@ -7,7 +7,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "mesh/reserve.h"
+#include "base/reserve.h"
 #include "mesh/vector.h"
 
 /// Tolerances, as shares of a corner's distance from the site, which is the same in all its cells.

@@ -7,7 +7,7 @@
 #include <limits.h>
 #include <math.h>
 
-#include "mesh/reserve.h"
+#include "base/reserve.h"
 #include "mesh/vector.h"
 
 // In units of noise(): a corner within TIE of a plane is on it, and one beyond DOUBT needs no

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "mesh/mesh.h"
-#include "mesh/reserve.h"
+#include "base/reserve.h"
 #include "mesh/sites.h"
 #include "mesh/sites_layout.h"
 

@@ -2,7 +2,7 @@
 // That view has the smaller error, so a speck of a cell is closed even beside a giant.
 #include <math.h>
 
-#include "mesh/reserve.h"
+#include "base/reserve.h"
 #include "mesh/sites_check.h"
 #include "mesh/vector.h"
 #include "mesh/voronoi.h"

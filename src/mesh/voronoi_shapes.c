@@ -2,7 +2,7 @@
 // that order, and only the lists of each cell's faces and corners follow the input.
 #include "base/arithmetic_mode.h"
 #include "mesh/foam.h"
-#include "mesh/reserve.h"
+#include "base/reserve.h"
 #include "mesh/sites_check.h"
 #include "mesh/voronoi.h"
 #include "mesh/voronoi_cells.h"

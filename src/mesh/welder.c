@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "mesh/reserve.h"
+#include "base/reserve.h"
 
 /// In tolerances. Most places are then far enough from a bin's sides to need no other.
 enum { BIN_WIDTH = 256 };

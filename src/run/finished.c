@@ -15,7 +15,7 @@ bool hc_folder_has(const char *folder, const char *name, hc_path *path)
     return hc_path_join(folder, name, path, &ignored) == HC_OK && access(path->text, F_OK) == 0;
 }
 
-hc_status hc_snapshots_list(const char *folder, hc_snapshot_list *list, hc_error *err)
+hc_status hc_require_snapshots(const char *folder, hc_snapshot_list *list, hc_error *err)
 {
     *list = (hc_snapshot_list){folder};
     HC_TRY(hc_list_snapshots(folder, &list->arena, &list->steps, err));
@@ -37,7 +37,7 @@ hc_status hc_survey_last(const char *path, hc_saved *saved, hc_error *err)
     if (!hc_is_folder(path)) return hc_saved_survey(path, saved, err);
     *saved = (hc_saved){0};
     hc_snapshot_list list;
-    hc_status status = hc_snapshots_list(path, &list, err);
+    hc_status status = hc_require_snapshots(path, &list, err);
     if (!status) status = hc_survey_listed(&list, list.steps.count - 1, saved, err);
     hc_arena_free(&list.arena);
     return status;

@@ -16,7 +16,7 @@ typedef struct {
 } hc_snapshot_list;
 
 /// Fails if there are none. The caller frees `list->arena`, even after a failure.
-hc_status hc_snapshots_list(const char *folder, hc_snapshot_list *list, hc_error *err);
+hc_status hc_require_snapshots(const char *folder, hc_snapshot_list *list, hc_error *err);
 
 /// These are hc_saved_survey() of one in a list, and of a file or a folder's last snapshot.
 hc_status hc_survey_listed(const hc_snapshot_list *list, int index, hc_saved *saved, hc_error *err);

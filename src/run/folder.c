@@ -14,7 +14,6 @@
 #include "io/picture.h"
 #include "io/probe_stream.h"
 #include "io/series.h"
-#include "run/sweep_picture.h"
 
 #define DIGITS "0123456789"
 

@@ -137,7 +137,7 @@ hc_status hc_frames_draw(const hc_plot_options *options, const hc_range *range, 
     hc_snapshot_list list;
     hc_scene scene = {0};
     hc_range common;
-    hc_status status = hc_snapshots_list(options->path, &list, err);
+    hc_status status = hc_require_snapshots(options->path, &list, err);
     if (!status) status = find_range(&list, options, &scene, &common, err);
     if (!status) status = remove_frames(folder, options->overwrite, err);
     for (int s = 0; !status && s < list.steps.count; s++) {

@@ -186,9 +186,9 @@ hc_status hc_output_open(hc_sim *sim, const hc_run_options *options, const hc_sc
     if (output->leads) status = claim_folder(output, options, found, snapshot_bytes, err);
     HC_TRY(hc_comm_agree(comm, status, err));
     hc_comm_broadcast(comm, 0, &output->folder.path, sizeof output->folder.path);
-    hc_path probe;
-    HC_TRY(hc_path_join(output->folder.path.text, hc_snapshot_name(0).text, &probe, err));
-    HC_TRY(hc_snapshot_probe(comm, probe.text, err));
+    hc_path first;
+    HC_TRY(hc_path_join(output->folder.path.text, hc_snapshot_name(0).text, &first, err));
+    HC_TRY(hc_snapshot_check_writable(comm, first.text, err));
     // Only now, when nothing more can refuse the run, do earlier results go.
     return begin(output, found, err);
 }

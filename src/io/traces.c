@@ -1,4 +1,4 @@
-#include "io/gather.h"
+#include "io/traces.h"
 
 #include <math.h>
 #include <stdlib.h>
