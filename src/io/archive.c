@@ -113,11 +113,7 @@ static hc_status glance(const char *path, int64_t step, hc_snapshot_label *label
     if (stat(path, &about) || access(path, R_OK))
         return hc_fail(err, HC_FAILED, "cannot read %s: %s", path, strerror(errno));
     const bool is_legible = S_ISREG(about.st_mode) && hc_checkpoint_read_label(path, label);
-    if (label->version > HC_SNAPSHOT_VERSION)
-        return hc_fail(err, HC_INVALID,
-                       "%s has format version %" PRId64 ", but Halocline " HC_VERSION
-                       " reads only up to version %d; use a newer Halocline",
-                       path, label->version, HC_SNAPSHOT_VERSION);
+    HC_TRY(hc_check_snapshot_version(path, label->version, err));
     if (!is_legible || label->step != step) *label = (hc_snapshot_label){0};
     return HC_OK;
 }
@@ -141,18 +137,23 @@ hc_status hc_snapshot_verify(hc_comm *comm, const char *path, int64_t step, bool
     return HC_OK;
 }
 
-hc_status hc_has_whole_snapshot(hc_comm *comm, const char *folder, bool *has_one, hc_error *err)
+hc_status hc_find_whole_snapshot(hc_comm *comm, const char *folder, int64_t *whole, int64_t *latest,
+                                 hc_error *err)
 {
     hc_arena arena = {0};
     hc_numbers steps = {0};
     hc_status status = hc_comm_rank(comm) ? HC_OK : hc_list_snapshots(folder, &arena, &steps, err);
     status = hc_comm_agree(comm, status, err);
-    for (*has_one = false; !status && !*has_one && hc_comm_any(comm, steps.count > 0);) {
-        int64_t step = steps.count ? steps.items[--steps.count] : 0;
+    for (*whole = *latest = -1; !status && *whole < 0;) {
+        int64_t step = steps.count ? steps.items[--steps.count] : -1;
         hc_comm_broadcast(comm, 0, &step, sizeof step);
+        if (step < 0) break;
+        if (*latest < 0) *latest = step;
         hc_path path;
+        bool is_whole = false;
         status = hc_path_join(folder, hc_snapshot_name(step).text, &path, err);
-        if (!status) status = hc_snapshot_verify(comm, path.text, step, has_one, err);
+        if (!status) status = hc_snapshot_verify(comm, path.text, step, &is_whole, err);
+        if (is_whole) *whole = step;
     }
     hc_arena_free(&arena);
     return status;

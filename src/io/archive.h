@@ -39,5 +39,7 @@ hc_status hc_list_snapshots(const char *folder, hc_arena *arena, hc_numbers *ste
 hc_status hc_snapshot_verify(hc_comm *comm, const char *path, int64_t step, bool *is_whole,
                              hc_error *err);
 
-/// Whether any snapshot in `folder` is whole. Collective.
-hc_status hc_has_whole_snapshot(hc_comm *comm, const char *folder, bool *has_one, hc_error *err);
+/// The steps of the last snapshot in `folder` that is `*whole`, and of the `*latest` of all; or -1.
+/// Collective.
+hc_status hc_find_whole_snapshot(hc_comm *comm, const char *folder, int64_t *whole, int64_t *latest,
+                                 hc_error *err);

@@ -1,5 +1,6 @@
 #include "io/checkpoint.h"
 
+#include <inttypes.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -73,6 +74,15 @@ void hc_checkpoint_add(hc_h5 *h5, hid_t file, const hc_checkpoint *checkpoint)
 }
 
 // Reading
+
+hc_status hc_check_snapshot_version(const char *path, int64_t version, hc_error *err)
+{
+    if (version <= HC_SNAPSHOT_VERSION) return HC_OK;
+    return hc_fail(err, HC_INVALID,
+                   "%s has format version %" PRId64 ", but Halocline " HC_VERSION
+                   " reads only up to version %d; use a newer Halocline",
+                   path, version, HC_SNAPSHOT_VERSION);
+}
 
 static hid_t open_file(hc_h5 *h5, const char *path)
 {

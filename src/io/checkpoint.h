@@ -11,6 +11,9 @@
 /// Readers pass over names that they do not know, so only a change of meaning needs a new one.
 enum { HC_SNAPSHOT_VERSION = 1 };
 
+/// Refuses the file at `path` if its `version` is newer than that.
+hc_status hc_check_snapshot_version(const char *path, int64_t version, hc_error *err);
+
 typedef struct {
     int64_t step;
     double time, dt;

@@ -266,11 +266,7 @@ static hc_status survey(surveyor *s)
     int64_t version = 0;
     if (H5Aexists(s->file, "format_version") > 0)
         HC_TRY(read_attribute(s, "/", "format_version", H5T_NATIVE_INT64, 1, &version));
-    if (version > HC_SNAPSHOT_VERSION)
-        return hc_fail(s->err, HC_INVALID,
-                       "%s has format version %lld, and this Halocline reads up to version %d; "
-                       "use a newer one",
-                       path, (long long)version, HC_SNAPSHOT_VERSION);
+    HC_TRY(hc_check_snapshot_version(path, version, s->err));
     H5Lvisit(s->file, H5_INDEX_NAME, H5_ITER_INC, refuse_outside, s);
     HC_TRY(outcome(s));
 

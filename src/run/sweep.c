@@ -23,12 +23,12 @@ typedef struct {
 static hc_status ready_simulation(sweeper *s, double value, hc_error *err)
 {
     hc_path member;
-    bool goes_on = false;
+    int64_t whole = -1, latest;
     if (*s->earlier.text) {
         HC_TRY(hc_sweep_member(s->earlier.text, s->sweep, value, &member, err));
-        HC_TRY(hc_has_whole_snapshot(s->comm, member.text, &goes_on, err));
+        HC_TRY(hc_find_whole_snapshot(s->comm, member.text, &whole, &latest, err));
     }
-    s->options.resume = goes_on ? member.text : NULL;
+    s->options.resume = whole >= 0 ? member.text : NULL;
     bool is_done = false;
     if (s->sim && !s->options.resume)
         HC_TRY(hc_sim_restart(s->sim, s->sweep->name, value, &is_done, err));

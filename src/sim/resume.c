@@ -36,41 +36,15 @@ hc_status hc_find_resumed_folder(const hc_options *options, hc_path *folder, hc_
     return status;
 }
 
-static hc_status try_file(resumer *r, const char *name, int64_t step, hc_error *err)
-{
-    hc_path path;
-    bool is_whole;
-    HC_TRY(hc_path_join(r->folder.text, name, &path, err));
-    HC_TRY(hc_snapshot_verify(r->comm, path.text, step, &is_whole, err));
-    if (is_whole) r->path = path;
-    return HC_OK;
-}
-
-static hc_status find_snapshot(resumer *r, int64_t *whole, hc_error *err)
-{
-    hc_resumption *found = &r->past.resumption;
-    hc_numbers steps = {0};
-    const hc_status status =
-        leads(r) ? hc_list_snapshots(r->folder.text, &r->past.arena, &steps, err) : HC_OK;
-    HC_TRY(hc_comm_agree(r->comm, status, err));
-    for (int left = steps.count; !*r->path.text;) {
-        int64_t step = left ? steps.items[--left] : -1;
-        hc_comm_broadcast(r->comm, 0, &step, sizeof step);
-        if (step < 0) break;
-        found->latest_step = hc_greater(found->latest_step, step);
-        HC_TRY(try_file(r, hc_snapshot_name(step).text, step, err));
-        if (*r->path.text) *whole = step;
-    }
-    return HC_OK;
-}
-
 // The record of a start at that step has the options that were given last.
 static hc_status find_record(resumer *r, int64_t step, hc_error *err)
 {
     hc_path path;
     HC_TRY(hc_path_join(r->folder.text, HC_START_NAME, &path, err));
+    bool is_whole = false;
     if (hc_comm_any(r->comm, leads(r) && !access(path.text, F_OK)))
-        HC_TRY(try_file(r, HC_START_NAME, step, err));
+        HC_TRY(hc_snapshot_verify(r->comm, path.text, step, &is_whole, err));
+    if (is_whole) r->path = path;
     const int64_t damaged = r->past.resumption.latest_step;
     if (*r->path.text || damaged < 0) return HC_OK;
     return hc_fail(
@@ -98,10 +72,11 @@ static hc_status find(resumer *r, hc_error *err)
         r->comm, leads(r) ? hc_find_resumed_folder(r->given, &r->folder, err) : HC_OK, err));
     hc_comm_broadcast(r->comm, 0, &r->folder, sizeof r->folder);
     if (!*r->folder.text) return HC_OK;
-    int64_t step = 0;
-    HC_TRY(find_snapshot(r, &step, err));
+    int64_t step;
+    HC_TRY(hc_find_whole_snapshot(r->comm, r->folder.text, &step, &r->past.resumption.latest_step, err));
+    if (step >= 0) HC_TRY(hc_path_join(r->folder.text, hc_snapshot_name(step).text, &r->path, err));
     const hc_path snapshot = r->path;
-    HC_TRY(find_record(r, step, err));
+    HC_TRY(find_record(r, hc_greater(step, 0), err));
     return hc_comm_agree(r->comm, take_in(r, &snapshot, err), err);
 }
 

@@ -132,7 +132,7 @@ def foreign(file):
 
 
 FAULTS = {
-    newer: "format version 99, and this Halocline reads up to version ",
+    newer: "format version 99, but Halocline ",
     linked: "lies in another file",
     stored_outside: "lies in another file",
     virtual: "lies in another file",
