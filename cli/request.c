@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include "models.h"
 #include "vocabulary.h"
@@ -75,31 +75,12 @@ static hc_status add_option_as_setting(request *req, option_value value, hc_erro
     return status;
 }
 
-static bool is_file(const char *path)
-{
-    struct stat about;
-    return stat(path, &about) == 0 && !S_ISDIR(about.st_mode);
-}
-
-// Paths and datasets may both hold colons, so FILE is the longest part that names a file.
-static const char *cut_off_dataset(char *path)
-{
-    if (is_file(path)) return NULL;
-    for (size_t at = strlen(path); at-- > 0;) {
-        if (path[at] != ':') continue;
-        path[at] = '\0';
-        if (is_file(path)) return path + at + 1;
-        path[at] = ':';
-    }
-    return NULL;
-}
-
 static hc_status add_load(request *req, const char *text, hc_error *err)
 {
     char *field, *path;
     const hc_status status = read_pair(OPT_LOAD, text, &field, &path, err);
     if (status) return status;
-    const char *dataset = cut_off_dataset(path);
+    const char *dataset = hc_cut_off_dataset(path);
     req->loads[req->sim.load_count++] = (hc_load){field, path, dataset};
     if (dataset && !*dataset)
         return wrong_usage(err, "--load %s needs the name of a dataset after the colon", text);
@@ -271,7 +252,7 @@ static hc_status take_command(request *req, const char *word, hc_error *err)
         }
         consider(&search, commands[c].name);
     }
-    if (model_text(word) || is_file(word))
+    if (model_text(word) || access(word, F_OK) == 0)
         return wrong_usage(err, "unknown command '%s'; did you mean 'halocline run %s'?", word,
                            word);
     if (search.best)

@@ -26,6 +26,10 @@ typedef struct hc_load {
     const char *dataset; ///< of an HDF5 file; NULL means the one named as the field
 } hc_load;
 
+/// Cuts FILE:DATASET in two, and returns the dataset; or NULL, leaving `path` as it was. Both may
+/// hold colons, so FILE is the longest part that names a file. Not collective.
+const char *hc_cut_off_dataset(char *path);
+
 /// Zero means "as the model says, or the fastest safe choice". Nothing here need outlive the call.
 typedef struct hc_options {
     const char *model;      ///< a path or a bundled name; with `model_text`, the name in messages

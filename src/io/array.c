@@ -10,9 +10,28 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "halocline/sim.h"
 #include "io/stored.h"
 
 enum { SAMPLE_BYTES = 4096 };
+
+static bool is_file(const char *path)
+{
+    struct stat about;
+    return stat(path, &about) == 0 && !S_ISDIR(about.st_mode);
+}
+
+const char *hc_cut_off_dataset(char *path)
+{
+    if (is_file(path)) return NULL;
+    for (size_t at = strlen(path); at-- > 0;) {
+        if (path[at] != ':') continue;
+        path[at] = '\0';
+        if (is_file(path)) return path + at + 1;
+        path[at] = ':';
+    }
+    return NULL;
+}
 
 hc_status hc_check_rank(const char *path, int rank, hc_error *err)
 {

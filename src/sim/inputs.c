@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+
+#include "halocline/sim.h"
 
 _Static_assert((int)HC_ARRAY_MAX_RANK == (int)HC_MAX_DATA_RANK, "shapes are copied");
 
@@ -12,18 +13,6 @@ static bool are_same_requests(const hc_data *a, const hc_data *b)
 {
     return !strcmp(a->path, b->path) && !strcmp(a->type ? a->type : "", b->type ? b->type : "") &&
            !memcmp(a->shape, b->shape, sizeof a->shape);
-}
-
-// Paths and datasets may both hold colons, so the file is the longest part that names one.
-static const char *cut_off_dataset(char *path)
-{
-    for (size_t at = access(path, F_OK) ? strlen(path) : 0; at-- > 0;) {
-        if (path[at] != ':') continue;
-        path[at] = '\0';
-        if (!access(path, F_OK)) return path + at + 1;
-        path[at] = ':';
-    }
-    return NULL;
 }
 
 static hc_status open_data(hc_data_source *source, const hc_data *request, hc_data **data,
@@ -40,7 +29,7 @@ static hc_status open_data(hc_data_source *source, const hc_data *request, hc_da
 
     char *file = strdup(request->path);
     if (!file) return hc_fail_memory(err);
-    const char *dataset = cut_off_dataset(file);
+    const char *dataset = hc_cut_off_dataset(file);
     if (hc_array_open(
             &(hc_array_request){file, dataset, request->type, request->rank, request->shape},
             &input->array, err)) {

@@ -112,18 +112,23 @@ hc_status hc_past_note_loads(hc_past *past, const hc_options *options, hc_error 
     return HC_OK;
 }
 
+// Once the file is gone, nothing tells where its name ends and the dataset's begins.
+static const char *spelling(hc_arena *arena, hc_load load)
+{
+    return load.dataset ? hc_arena_format(arena, "%s:%s", load.path, load.dataset) : load.path;
+}
+
 static hc_status check_loads(joiner *j, hc_error *err)
 {
+    hc_arena *arena = &j->past->arena;
     for (int k = 0; k < j->given->load_count; k++) {
-        const hc_load *now = &j->given->loads[k];
-        const hc_load then =
-            load_of(&j->past->arena, &j->past->resumption.checkpoint.loads, now->field);
-        if (strcmp(then.path, now->path) != 0 ||
-            strcmp(then.dataset ? then.dataset : "", now->dataset ? now->dataset : "") != 0)
+        const char *field = j->given->loads[k].field, *now = spelling(arena, j->given->loads[k]);
+        const hc_load then = load_of(arena, &j->past->resumption.checkpoint.loads, field);
+        if (strcmp(spelling(arena, then), now) != 0)
             return hc_fail(err, HC_INVALID,
-                           "the run did not start by loading '%s' from that array of %s; leave out "
-                           "--load, or start a new run",
-                           now->field, now->path);
+                           "the run did not start by loading '%s' from %s; leave out --load, or "
+                           "start a new run",
+                           field, now);
     }
     return HC_OK;
 }

@@ -203,6 +203,16 @@ def test_what_was_loaded_comes_from_the_snapshot(halocline, tmp_path, count):
     np.testing.assert_array_equal(halocline.snapshot("out")["base"], 7)
 
 
+def test_the_same_command_goes_on_once_a_loaded_dataset_is_gone(halocline, tmp_path, count):
+    with h5py.File(tmp_path / "in.h5", "w") as file:
+        file["start"] = np.full((4, 6), 50.0)
+    resume(halocline, count, "--load", "u=in.h5:start")
+    (tmp_path / "in.h5").unlink()
+    assert "from in.h5:other" in refusal(halocline, count, "--load", "u=in.h5:other")
+    report = resume(halocline, count, "--load", "u=in.h5:start", "--steps", 12)
+    assert report["monitors"] == {"top": 62}
+
+
 def test_another_model_size_or_precision_is_refused(halocline, count):
     halocline.write("mine.halo", "fn twice(a) = 2 * a\n")
     model = halocline.write("m.halo", "use mine\n" + COUNT)
