@@ -1,5 +1,6 @@
 // Opening and closing a run's files. It describes the simulation to src/io, which knows only boxes
 // and cells.
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -89,6 +90,11 @@ static hc_status claim_folder(hc_output *output, const hc_run_options *options,
     if (found && options->overwrite)
         return hc_fail(err, HC_INVALID,
                        "a resumed run cannot overwrite the folder that it is from");
+    if (found && found->snapshot && found->has_new_settings && hc_schedule_has_ended(output->schedule))
+        return hc_fail(err, HC_INVALID,
+                       "the run in %s has ended, at step %" PRId64 ", so no step would have the "
+                       "new settings; make it longer, or start another run",
+                       found->folder, output->state->step);
     const hc_terms terms = !found ? (options->overwrite ? HC_OVERWRITE : HC_IF_EMPTY)
                            : found->has_checkpoint ? HC_GO_ON
                                                    : HC_IF_NO_RESULTS;

@@ -42,6 +42,7 @@ typedef struct {
     bool has_checkpoint;  ///< from the snapshot, or else from the record of the run's start
     hc_checkpoint checkpoint;
     const char *changes; ///< a line for each setting that differs from the checkpoint's
+    bool has_new_settings; ///< apart from those of the length and the reports
 } hc_resumption;
 
 /// NULL if it was not asked to.

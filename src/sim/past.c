@@ -42,7 +42,7 @@ static void note_change(joiner *j, const hc_named_value *setting)
     if (was &&
         (is_number(was, &a) && is_number(setting->text, &b) ? a == b : !strcmp(was, setting->text)))
         return;
-    j->past->has_new_settings |= !is_length(setting->name) && strcmp(setting->name, "report") != 0;
+    j->past->resumption.has_new_settings |= !is_length(setting->name) && strcmp(setting->name, "report") != 0;
     const char **changes = &j->past->resumption.changes;
     *changes =
         hc_arena_format(arena, "%sfrom step %" PRId64 ": %s = %s%s%s\n", *changes, then->step,

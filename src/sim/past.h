@@ -13,8 +13,6 @@ typedef struct {
     hc_values loads;     ///< that the first run was given
     const char *changes; ///< of settings, by all resumed runs so far; or NULL
 
-    bool has_new_settings; ///< apart from those of the length and the reports
-
     bool is_surveyed; ///< and so the rest is known
     hc_values inputs;
     uint64_t mesh_checksum;

@@ -94,7 +94,7 @@ static hc_status compare(const resumer *r, hc_sim *sim, hc_error *err)
     hc_status status = hc_sim_checkpoint(sim, sim->past.resumption.snapshot, &arena, &now, err);
     if (!status)
         status = hc_check_same_problem(&sim->past.resumption.checkpoint, &now,
-                                       sim->past.has_new_settings, err);
+                                       sim->past.resumption.has_new_settings, err);
     hc_arena_free(&arena);
     return status ? refuse(r, err) : HC_OK;
 }

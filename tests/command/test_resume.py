@@ -166,6 +166,11 @@ def test_what_the_step_leaves_alone_follows_the_parameters(halocline, tmp_path, 
     np.testing.assert_array_equal(halocline.snapshot("out")["u"], arrays["u"])
 
 
+def test_settings_that_no_step_would_have_are_refused(halocline, count):
+    resume(halocline, count)
+    assert "has ended, at step 10" in refusal(halocline, count, "--set", "rate=2")
+
+
 def test_a_stop_that_was_met_holds_until_it_is_moved(halocline, count):
     first = halocline.run(count, "--output", "out", "--set", "goal=8")
     again = resume(halocline, count)
