@@ -49,7 +49,7 @@ static hc_files kind_of(const char *name)
     }
     return !rest                   ? HC_FOREIGN_FILES
            : !*rest                ? kind
-           : is_draft_suffix(rest) ? HC_DERIVED_FILES
+           : is_draft_suffix(rest) ? HC_DRAFTS
                                    : HC_FOREIGN_FILES;
 }
 
@@ -110,13 +110,14 @@ static hc_status survey(hc_folder *folder, hc_terms terms, hc_error *err)
                            "the folder %s is not empty; name another, give --resume to go on with "
                            "its run, or give --overwrite to replace the results in it",
                            path);
-        if (terms == HC_IF_NO_RESULTS && kind_of(name) == HC_ALL_FILES)
+        const hc_files kind = kind_of(name);
+        if (terms == HC_IF_NO_RESULTS && kind != HC_DRAFTS && kind != HC_FOREIGN_FILES)
             return hc_fail(err, HC_INVALID,
                            "the folder %s holds %s, but no snapshot to resume from; name another, "
                            "or give --overwrite in place of --resume to replace the results in it",
                            path, name);
         struct stat about;
-        if (kind_of(name) > (terms == HC_OVERWRITE ? HC_ALL_FILES : HC_DERIVED_FILES) ||
+        if (kind > (terms == HC_OVERWRITE ? HC_ALL_FILES : HC_DERIVED_FILES) ||
             fstatat(dirfd(folder->listing), name, &about, AT_SYMLINK_NOFOLLOW))
             continue;
         if (S_ISDIR(about.st_mode))

@@ -29,9 +29,8 @@ hc_status hc_folder_check_spares(hc_folder *folder, const char *input, hc_error 
 hc_status hc_folder_check_room(const hc_folder *folder, int64_t count, double bytes,
                                double probe_bytes, hc_error *err);
 
-/// Each includes those before it. Derived files are drafts, and those that a resumed run makes
-/// anew.
-typedef enum { HC_DERIVED_FILES, HC_ALL_FILES, HC_FOREIGN_FILES } hc_files;
+/// Each includes those before it. Derived files are those that a resumed run makes anew.
+typedef enum { HC_DRAFTS, HC_DERIVED_FILES, HC_ALL_FILES, HC_FOREIGN_FILES } hc_files;
 
 /// Removes those files of an earlier run, and no others.
 hc_status hc_folder_clear(hc_folder *folder, hc_files files, hc_error *err);

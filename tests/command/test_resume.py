@@ -171,6 +171,12 @@ def test_settings_that_no_step_would_have_are_refused(halocline, count):
     assert "has ended, at step 10" in refusal(halocline, count, "--set", "rate=2")
 
 
+def test_a_picture_alone_counts_as_results(halocline, tmp_path, count):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/summary.png").write_text("all that was kept")
+    assert "holds summary.png" in refusal(halocline, count)
+
+
 def test_a_stop_that_was_met_holds_until_it_is_moved(halocline, count):
     first = halocline.run(count, "--output", "out", "--set", "goal=8")
     again = resume(halocline, count)
