@@ -98,6 +98,16 @@ static const char *mesh_text(hc_arena *arena, const hc_mesh_request *mesh, uint6
     return text;
 }
 
+static const char *grid_text(hc_arena *arena, const hc_sim_info *info)
+{
+    const char *text = "";
+    for (int axis = 0; axis < info->dim; axis++)
+        text = hc_arena_format(arena, "%s%s%c from %s by %s", text, axis ? ", " : "", "xyz"[axis],
+                               hc_format_number(info->origin[axis]).text,
+                               hc_format_number(info->spacing[axis]).text);
+    return text;
+}
+
 static void put_facts(const hc_sim *sim, hc_arena *arena, hc_values *facts)
 {
     const hc_model *model = sim->setup->model;
@@ -110,6 +120,8 @@ static void put_facts(const hc_sim *sim, hc_arena *arena, hc_values *facts)
     if (mesh)
         hc_values_put_text(arena, facts, "mesh",
                            mesh_text(arena, &mesh->request, sim->past.mesh_checksum));
+    else
+        hc_values_put_text(arena, facts, "grid", grid_text(arena, &sim->info));
     hc_values_put_text(arena, facts, "changes", sim->past.changes ? sim->past.changes : "");
     hc_values_put_number(arena, facts, "since_step", (double)sim->now.since_step);
     hc_values_put_number(arena, facts, "since_time", sim->now.since_time);

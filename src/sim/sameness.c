@@ -78,7 +78,7 @@ static hc_status check_input(const hc_checkpoint *then, const hc_named_value *in
 hc_status hc_check_same_problem(const hc_checkpoint *then, const hc_checkpoint *now,
                                 bool has_new_settings, hc_error *err)
 {
-    static const char *const fixed[] = {"mesh", "size", "precision"};
+    static const char *const fixed[] = {"mesh", "size", "grid", "precision"};
     for (size_t k = 0; k < sizeof fixed / sizeof *fixed; k++) {
         const char *was = hc_values_text(&then->facts, fixed[k]);
         const char *is = hc_values_text(&now->facts, fixed[k]);
