@@ -11,7 +11,8 @@
 /// A snapshot without arrays, which records how a run was started or resumed until its next one.
 #define HC_START_NAME "run.start"
 
-/// Of a sweep. Has the heading folder,NAME,MONITORS... and a row for each run, with its last monitors.
+/// Of a sweep. Has the heading folder,NAME,MONITORS... and a row for each run, with its last
+/// monitors.
 #define HC_SWEEP_INDEX_NAME "sweep.csv"
 
 /// What all of its runs share.

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/reserve.h"
 #include "io/csv_layout.h"
 #include "io/stored.h"
-#include "base/reserve.h"
 
 enum { MAX_FILE_BYTES = 1 << 30 };
 

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "io/curve.h"
-#include "io/traces.h"
 #include "io/grid.h"
 #include "io/mesh_view.h"
 #include "io/plot_axis.h"
 #include "io/thumbnail.h"
+#include "io/traces.h"
 
 #define HC_PICTURE_NAME "summary.png"
 

@@ -3,8 +3,8 @@
 
 #ifdef HC_HAVE_CAIRO
 
-#include "io/traces.h"
 #include "io/plot_maps.h"
+#include "io/traces.h"
 
 /// What is left of `area` for the image, after its labels and colour bar.
 hc_rect hc_gather_frame(hc_rect area);

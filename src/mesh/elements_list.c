@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "mesh/elements_private.h"
 #include "base/reserve.h"
+#include "mesh/elements_private.h"
 
 // Gmsh and VTK 9.7 number the corners of these alike. VTK 9.6 and older mirror the prism.
 // clang-format off

@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/reserve.h"
 #include "base/text.h"
 #include "mesh/mesh.h"
-#include "base/reserve.h"
 #include "mesh/sites.h"
 #include "mesh/sites_layout.h"
 

@@ -1,8 +1,8 @@
 // Threads carve a wave of batches, whose cells then join a foam in the tree's order. Faces stay in
 // that order, and only the lists of each cell's faces and corners follow the input.
 #include "base/arithmetic_mode.h"
-#include "mesh/foam.h"
 #include "base/reserve.h"
+#include "mesh/foam.h"
 #include "mesh/sites_check.h"
 #include "mesh/voronoi.h"
 #include "mesh/voronoi_cells.h"

@@ -73,7 +73,8 @@ static hc_status find(resumer *r, hc_error *err)
     hc_comm_broadcast(r->comm, 0, &r->folder, sizeof r->folder);
     if (!*r->folder.text) return HC_OK;
     int64_t step;
-    HC_TRY(hc_find_whole_snapshot(r->comm, r->folder.text, &step, &r->past.resumption.latest_step, err));
+    HC_TRY(hc_find_whole_snapshot(r->comm, r->folder.text, &step, &r->past.resumption.latest_step,
+                                  err));
     if (step >= 0) HC_TRY(hc_path_join(r->folder.text, hc_snapshot_name(step).text, &r->path, err));
     const hc_path snapshot = r->path;
     HC_TRY(find_record(r, hc_greater(step, 0), err));

@@ -237,7 +237,9 @@ def test_another_model_size_or_precision_is_refused(halocline, count):
 
 
 def test_a_grid_cannot_be_stretched_under_its_fields(halocline):
-    model = halocline.write("m.halo", "param wide = 3\n" + COUNT.replace("6, 4", "6, 4 over wide, 4"))
+    model = halocline.write(
+        "m.halo", "param wide = 3\n" + COUNT.replace("6, 4", "6, 4 over wide, 4")
+    )
     resume(halocline, model)
     message = refusal(halocline, model, "--set", "wide=6", "--steps", 20)
     assert "was: x from 0 by 0.5, y from 0 by 1\n  now: x from 0 by 1," in message

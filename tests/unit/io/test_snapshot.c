@@ -118,7 +118,8 @@ static void a_failure_reaches_all_ranks_and_leaves_nothing(void **state)
     make_sample(&s, 2, (int64_t[]){101, 103, 1}, 8);
     assert_int_equal(write_sample(&s, "absent/doomed", &err), HC_FAILED);
     assert_contains(err.message, "absent/doomed: No such file");
-    assert_int_equal(hc_snapshot_check_writable(comm, shared_path("absent/doomed").text, &err), HC_FAILED);
+    assert_int_equal(hc_snapshot_check_writable(comm, shared_path("absent/doomed").text, &err),
+                     HC_FAILED);
     assert_ok(hc_snapshot_check_writable(comm, shared_path("doomed").text, &err), err);
 
     limit_file_size(100000);
