@@ -147,7 +147,7 @@ hc_status hc_folder_claim(hc_folder *folder, const char *path, const char *name,
     return survey(folder, terms, err);
 }
 
-hc_status hc_folder_check_spares(hc_folder *folder, const char *input, hc_error *err)
+static hc_status check_spares(hc_folder *folder, const char *input, hc_error *err)
 {
     struct stat wanted, about;
     if (stat(input, &wanted) || wanted.st_nlink > 1) return HC_OK;
@@ -160,6 +160,14 @@ hc_status hc_folder_check_spares(hc_folder *folder, const char *input, hc_error 
                            "--overwrite would remove %s, which this run starts from; name another "
                            "folder, or move that file out of it",
                            input);
+    return HC_OK;
+}
+
+hc_status hc_folder_check_spares(hc_folder *folder, const hc_sim_info *info, const hc_load *loads,
+                                 int load_count, hc_error *err)
+{
+    for (int k = 0; k < load_count; k++) HC_TRY(check_spares(folder, loads[k].path, err));
+    for (int k = 0; k < info->input_count; k++) HC_TRY(check_spares(folder, info->inputs[k], err));
     return HC_OK;
 }
 

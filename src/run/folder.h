@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 
+#include "halocline/sim.h"
 #include "io/archive.h"
 
 /// Starts zeroed.
@@ -21,8 +22,9 @@ typedef enum { HC_IF_EMPTY, HC_IF_NO_RESULTS, HC_OVERWRITE, HC_GO_ON } hc_terms;
 hc_status hc_folder_claim(hc_folder *folder, const char *path, const char *name, hc_terms terms,
                           hc_error *err);
 
-/// Fails if clearing the folder would remove the file at `input`.
-hc_status hc_folder_check_spares(hc_folder *folder, const char *input, hc_error *err);
+/// Fails if clearing the folder would remove a file that the run reads or loads.
+hc_status hc_folder_check_spares(hc_folder *folder, const hc_sim_info *info, const hc_load *loads,
+                                 int load_count, hc_error *err);
 
 /// Fails if the disk is known to lack room for `count` snapshots of `bytes` in all and for the
 /// probes, once the folder is cleared.

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "io/xdmf_cells.h"
+#include "run/finished.h"
 #include "run/output_private.h"
 
 hc_grid_arrays hc_output_grid(const hc_sim *sim)
@@ -48,12 +49,14 @@ hc_status hc_output_enter(hc_output *output, hc_status status, const char *name,
     return hc_comm_agree(output->comm, hc_text_finish(&path, entry, err), err);
 }
 
-static hc_status check_names(const hc_output *output, hc_error *err)
+hc_status hc_output_check_names(const hc_sim *sim, hc_error *err)
 {
-    const hc_probe_set probes = hc_output_probes(output);
-    HC_TRY(hc_snapshot_check_names(&output->grid, err));
+    const hc_sim_info *info = hc_sim_get_info(sim);
+    const hc_grid_arrays grid = hc_output_grid(sim);
+    const hc_probe_set probes = hc_output_probes(info);
+    HC_TRY(hc_snapshot_check_names(&grid, err));
     HC_TRY(hc_probes_check_names(&probes, err));
-    return hc_monitors_check_names(output->info->monitors, output->info->monitor_count, err);
+    return hc_monitors_check_names(info->monitors, info->monitor_count, err);
 }
 
 // What the simulation found in the folder, if the run is to go on there; otherwise NULL.
@@ -68,7 +71,7 @@ static hc_status check_room(const hc_output *output, int64_t snapshot_bytes, int
                             hc_error *err)
 {
     const hc_schedule *schedule = output->schedule;
-    const hc_probe_set probes = hc_output_probes(output);
+    const hc_probe_set probes = hc_output_probes(output->info);
     const bool has_first =
         output->saved_step == output->state->step &&
         (hc_schedule_has_ended(schedule) || hc_schedule_wants_snapshot(schedule, NULL));
@@ -79,6 +82,25 @@ static hc_status check_room(const hc_output *output, int64_t snapshot_bytes, int
                                 (double)rows * (double)hc_probe_row_bytes(&probes), err);
 }
 
+static hc_status check_can_go_on(const hc_output *output, const hc_run_options *options,
+                                 const hc_resumption *found, hc_error *err)
+{
+    if (options->overwrite)
+        return hc_fail(err, HC_INVALID,
+                       "a resumed run cannot overwrite the folder that it is from");
+    if (found->snapshot && found->has_new_settings && hc_schedule_has_ended(output->schedule))
+        return hc_fail(err, HC_INVALID,
+                       "the run in %s has ended, at step %" PRId64 ", so no step would have the "
+                       "new settings; make it longer, or start another run",
+                       found->folder, output->state->step);
+    hc_path record;
+    if (!hc_folder_has(found->folder, HC_SWEEP_OPTIONS_NAME, &record)) return HC_OK;
+    return hc_fail(err, HC_INVALID,
+                   "the folder %s holds a sweep; resume it with the options in %s, or name another "
+                   "folder",
+                   found->folder, record.text);
+}
+
 static hc_status claim_folder(hc_output *output, const hc_run_options *options,
                               const hc_resumption *found, int64_t snapshot_bytes, hc_error *err)
 {
@@ -87,24 +109,16 @@ static hc_status claim_folder(hc_output *output, const hc_run_options *options,
     const int64_t cells_bytes = mesh ? hc_xdmf_cells_bytes(mesh->shapes) : 0;
     HC_TRY(hc_check_file_size("a snapshot", snapshot_bytes, err));
     HC_TRY(hc_check_file_size(HC_XDMF_CELLS_NAME, cells_bytes, err));
-    if (found && options->overwrite)
-        return hc_fail(err, HC_INVALID,
-                       "a resumed run cannot overwrite the folder that it is from");
-    if (found && found->snapshot && found->has_new_settings && hc_schedule_has_ended(output->schedule))
-        return hc_fail(err, HC_INVALID,
-                       "the run in %s has ended, at step %" PRId64 ", so no step would have the "
-                       "new settings; make it longer, or start another run",
-                       found->folder, output->state->step);
+    if (found) HC_TRY(check_can_go_on(output, options, found, err));
     const hc_terms terms = !found ? (options->overwrite ? HC_OVERWRITE : HC_IF_EMPTY)
                            : found->has_checkpoint ? HC_GO_ON
                                                    : HC_IF_NO_RESULTS;
     HC_TRY(hc_folder_claim(&output->folder, found ? found->folder : options->output, info->name,
                            terms, err));
     if (found) HC_TRY(hc_output_check_unchanged(output, found, err));
-    for (int l = 0; options->overwrite && l < options->load_count; l++)
-        HC_TRY(hc_folder_check_spares(&output->folder, options->loads[l].path, err));
-    for (int i = 0; options->overwrite && i < info->input_count; i++)
-        HC_TRY(hc_folder_check_spares(&output->folder, info->inputs[i], err));
+    if (options->overwrite)
+        HC_TRY(hc_folder_check_spares(&output->folder, info, options->loads, options->load_count,
+                                      err));
     return check_room(output, snapshot_bytes, cells_bytes, err);
 }
 
@@ -186,7 +200,7 @@ hc_status hc_output_open(hc_sim *sim, const hc_run_options *options, const hc_sc
     const hc_resumption *found = earlier_run(output, options);
     if (found && found->snapshot) output->saved_step = found->checkpoint.step;
     int64_t snapshot_bytes;
-    HC_TRY(hc_comm_agree(comm, check_names(output, err), err));
+    HC_TRY(hc_comm_agree(comm, hc_output_check_names(sim, err), err));
     HC_TRY(hc_sim_draw_cells(sim, err));
     HC_TRY(hc_output_measure(output, &snapshot_bytes, err));
     if (output->leads) status = claim_folder(output, options, found, snapshot_bytes, err);

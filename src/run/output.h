@@ -10,6 +10,9 @@ typedef struct hc_output hc_output;
 /// The simulation's arrays, as src/io knows them. Not collective.
 hc_grid_arrays hc_output_grid(const hc_sim *sim);
 
+/// Fails if the model has a name that a file needs for itself. Not collective.
+hc_status hc_output_check_names(const hc_sim *sim, hc_error *err);
+
 /// Readies the folder, having checked all that can be known before stepping, such as the room for
 /// the snapshots. Files are entered in `result` as they appear. That and `schedule` must outlive
 /// `*opened`, which the caller closes even on failure.

@@ -37,9 +37,9 @@ struct hc_output {
     hc_history histories[HC_PICTURE_MONITORS];
 };
 
-static inline hc_probe_set hc_output_probes(const hc_output *output)
+static inline hc_probe_set hc_output_probes(const hc_sim_info *info)
 {
-    return (hc_probe_set){output->info->probes, output->info->probe_count, output->info->dim};
+    return (hc_probe_set){info->probes, info->probe_count, info->dim};
 }
 
 /// Agrees on `status`, which says how writing `name` went, and if well enters its path in `*entry`.

@@ -116,7 +116,7 @@ hc_status hc_output_rewind(hc_output *output, const hc_resumption *found, hc_err
 hc_status hc_output_open_probes(hc_output *output, hc_error *err)
 {
     const hc_sim_info *info = output->info;
-    const hc_probe_outlook outlook = {hc_output_probes(output), output->folder.path.text,
+    const hc_probe_outlook outlook = {hc_output_probes(info), output->folder.path.text,
                                       output->state->step, hc_schedule_sure_step(output->schedule),
                                       hc_schedule_has_ended(output->schedule)
                                           ? output->state->step

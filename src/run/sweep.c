@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "run/output.h"
 #include "run/sweep_folder.h"
 #include "sim/contents.h"
 
@@ -44,21 +45,29 @@ static hc_status ready_simulation(sweeper *s, double value, hc_error *err)
 static hc_status open_folder(sweeper *s, bool resumes, hc_error *err)
 {
     const hc_run_options *run = &s->how->run;
+    // What would stop every run must do so before any old results go.
+    HC_TRY(hc_schedule_make(s->sim, run, &(hc_schedule){0}, err));
     if (run->no_output) return HC_OK;
+    HC_TRY(hc_output_check_names(s->sim, err));
     const hc_terms terms = resumes ? HC_GO_ON : run->overwrite ? HC_OVERWRITE : HC_IF_EMPTY;
     return hc_sweep_folder_open(&s->folder, *s->earlier.text ? s->earlier.text : run->output, terms,
-                                hc_sim_get_info(s->sim), err);
+                                s->sim, err);
 }
 
 static hc_status run_value(sweeper *s, double value, hc_run_result *result, hc_error *err)
 {
+    const hc_resumption *found = hc_sim_get_resumption(s->sim);
+    if (found && (*found->changes || found->carries_options))
+        return hc_fail(err, HC_INVALID,
+                       "the run in %s had other options than this sweep's; move it away",
+                       found->folder);
     hc_run_options run = s->how->run;
     hc_path member;
     if (!run.no_output) {
         HC_TRY(hc_sweep_member(s->folder.folder.path.text, s->sweep, value, &member, err));
         run.output = member.text;
         run.no_picture = run.is_repeatable = true;
-        run.overwrite |= *s->earlier.text && !hc_sim_get_resumption(s->sim);
+        run.overwrite |= s->folder.goes_on && !found;
     }
     return hc_run(s->sim, &run, result, err);
 }
@@ -103,7 +112,6 @@ static hc_status take_values(sweeper *s, const hc_options *options, hc_sweep_res
         HC_TRY(hc_comm_agree(s->comm, found, err));
         hc_comm_broadcast(s->comm, 0, &s->earlier, sizeof s->earlier);
     }
-    HC_TRY(hc_sweep_folder_check_options(&s->folder, s->earlier.text, err));
     HC_TRY(ready_simulation(s, s->sweep->values[0], err));
     HC_TRY(open_folder(s, options->resume != NULL, err));
     for (int64_t index = 0; index < s->sweep->count && !result->interrupted; index++) {

@@ -4,6 +4,7 @@
 
 #include "halocline/sweep.h"
 #include "run/folder.h"
+#include "run/sweep_index.h"
 
 /// Starts zeroed.
 typedef struct {
@@ -11,20 +12,16 @@ typedef struct {
     const hc_sweep *sweep;
     const hc_options *options;
     hc_folder folder; ///< its path is known on all ranks, and is empty until it is open
-    hc_journal index;
-    int columns; ///< of monitors
+    bool goes_on;     ///< with a sweep that it held
+    hc_sweep_index index;
     int64_t rows;
     double synced; ///< when
 } hc_sweep_folder;
 
-/// Fails if the folder at `path` holds a sweep that had other options, as its runs and those to
-/// come would not belong together.
-hc_status hc_sweep_folder_check_options(const hc_sweep_folder *folder, const char *path,
-                                        hc_error *err);
-
-/// `path` may be NULL, for the next free one. `info` is that of the first run.
+/// `path` may be NULL, for the next free one. `sim` is that of the first run. Fails if it is to go
+/// on with a sweep of another problem, as its runs and those to come would not belong together.
 hc_status hc_sweep_folder_open(hc_sweep_folder *folder, const char *path, hc_terms terms,
-                               const hc_sim_info *info, hc_error *err);
+                               hc_sim *sim, hc_error *err);
 
 /// Where in the folder at `parent` the run for `value` goes. Not collective.
 hc_status hc_sweep_member(const char *parent, const hc_sweep *sweep, double value, hc_path *path,

@@ -41,8 +41,9 @@ typedef struct {
     int64_t latest_step;  ///< of any snapshot, or -1. Those after `snapshot` are damaged
     bool has_checkpoint;  ///< from the snapshot, or else from the record of the run's start
     hc_checkpoint checkpoint;
-    const char *changes; ///< a line for each setting that differs from the checkpoint's
+    const char *changes;   ///< a line for each setting that differs from the checkpoint's
     bool has_new_settings; ///< apart from those of the length and the reports
+    bool carries_options;  ///< the checkpoint gave some that this run left out
 } hc_resumption;
 
 /// NULL if it was not asked to.

@@ -42,7 +42,8 @@ static void note_change(joiner *j, const hc_named_value *setting)
     if (was &&
         (is_number(was, &a) && is_number(setting->text, &b) ? a == b : !strcmp(was, setting->text)))
         return;
-    j->past->resumption.has_new_settings |= !is_length(setting->name) && strcmp(setting->name, "report") != 0;
+    j->past->resumption.has_new_settings |=
+        !is_length(setting->name) && strcmp(setting->name, "report") != 0;
     const char **changes = &j->past->resumption.changes;
     *changes =
         hc_arena_format(arena, "%sfrom step %" PRId64 ": %s = %s%s%s\n", *changes, then->step,
@@ -162,6 +163,17 @@ static hc_status join_loads(joiner *j, hc_error *err)
     return HC_OK;
 }
 
+static bool has_left_out_any(const joiner *j)
+{
+    const hc_options *given = j->given, *joined = j->options;
+    const hc_values *loads = &j->past->resumption.checkpoint.loads;
+    for (int k = 0; k < loads->count; k++)
+        if (!strchr(loads->items[k].name, ':') && !is_loaded(given, loads->items[k].name))
+            return true;
+    return joined->setting_count > given->setting_count || joined->size[0] != given->size[0] ||
+           joined->precision != given->precision || joined->mesh != given->mesh;
+}
+
 hc_status hc_past_join_options(hc_past *past, const hc_options *given, bool vouches,
                                hc_options *joined, hc_error *err)
 {
@@ -174,6 +186,7 @@ hc_status hc_past_join_options(hc_past *past, const hc_options *given, bool vouc
     HC_TRY(join_settings(j, err));
     HC_TRY(join_cells(j, err));
     HC_TRY(join_loads(j, err));
+    past->resumption.carries_options = has_left_out_any(j);
     past->changes = hc_arena_format(&past->arena, "%s%s",
                                     hc_values_text(&past->resumption.checkpoint.facts, "changes"),
                                     past->resumption.changes);

@@ -7,6 +7,8 @@ import h5py
 import numpy as np
 import pytest
 
+from folder_support import snapshot_name
+
 MODEL = """
 grid 150, 90
 param spot = 20
@@ -110,3 +112,61 @@ def test_a_wrong_name_leaves_nothing(halocline, model):
     message = halocline.error("run", model, "--sweep", "spott=1:1:3")
     assert "did you mean 'spot'" in message
     assert not (halocline.folder / "runs").exists()
+
+
+LINE = """\
+grid 4
+param a = 1
+param b = 1
+field u = a
+step { u += b }
+monitor top = max(u)
+"""
+
+
+@pytest.fixture
+def sweep(halocline):
+    line = halocline.write("line.halo", LINE)
+
+    def run(values, *args, length=("--until", 2), **options):
+        words = ("--sweep", f"a={values}", "--output", "all", "--json", *length, *args)
+        return halocline("run", line, *words, **options)
+
+    return run
+
+
+@pytest.mark.parametrize("old", [("--set", "b=5"), ("--precision", "f32")])
+def test_a_run_of_an_earlier_sweep_is_not_taken_for_its_own(sweep, old):
+    sweep("1:1:2", *old)
+    sweep("1:1:1", "--overwrite")
+    ours, stale = lines_of(sweep("1:1:2", "--resume", status=1))
+    assert ours["monitors"] == {"top": 3}
+    assert "all/a=2 had other options" in stale["error"]
+
+
+def test_overwrite_removes_all_old_runs_or_none(halocline, sweep):
+    sweep("1:1:2")
+    old = halocline.folder / "all/a=2" / snapshot_name(2)
+    assert "nothing would end" in sweep("1:1:2", "--overwrite", length=(), status=2).stderr
+    assert "would remove" in sweep("1:1:2", "--overwrite", "--load", f"u={old}", status=2).stderr
+    assert len([*halocline.folder.glob("all/*/*.vtkhdf"), *halocline.folder.glob("all/*.csv")]) == 3
+    halocline.write("line.halo", LINE + "require a == 1\n")
+    sweep("1:1:2", "--overwrite", status=1)
+    assert not old.exists()
+
+
+def test_more_values_join_the_index_if_the_model_is_the_same(halocline, sweep):
+    sweep("1:1:2")
+    sweep("2:1:3", "--resume", ranks=2)
+    halocline.write("line.halo", LINE.replace("+=", "-="))
+    assert "the model or a file that it reads" in sweep("4:1:5", "--resume", status=2).stderr
+    rows = (halocline.folder / "all/sweep.csv").read_text().split()
+    assert rows == ["folder,a,top", "a=1,1,3", "a=2,2,4", "a=3,3,5"]
+
+
+def test_a_sweep_and_a_single_run_do_not_resume_each_other(halocline, sweep):
+    sweep("1:1:1")
+    single = ("run", "line.halo", "--steps", 2, "--output", "all")
+    assert "holds a sweep" in halocline.error(*single, "--resume")
+    halocline(*single, "--overwrite")
+    assert "holds a single run" in sweep("2:1:2", "--resume", status=2).stderr

@@ -1,0 +1,89 @@
+#include "run/sweep_record.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/archive.h"
+#include "io/checksum.h"
+#include "sim/contents.h"
+
+static hc_text spell_options(const hc_sweep *sweep, const hc_options *options)
+{
+    hc_text text = {0};
+    hc_text_add(&text, "--sweep %s=...", sweep->name);
+    for (int axis = 0; axis < 3 && options->size[axis]; axis++)
+        hc_text_add(&text, "%s%" PRId64, axis ? "x" : " --size ", options->size[axis]);
+    if (options->mesh) hc_text_add(&text, " --mesh %s", options->mesh);
+    if (options->precision) hc_text_add(&text, " --precision f%d", 8 * (int)options->precision);
+    for (int k = 0; k < options->setting_count; k++)
+        hc_text_add(&text, " --set %s=%s", options->settings[k].name, options->settings[k].value);
+    for (const hc_load *load = options->loads; load < options->loads + options->load_count; load++)
+        hc_text_add(&text, " --load %s=%s%s%s", load->field, load->path, load->dataset ? ":" : "",
+                    load->dataset ? load->dataset : "");
+    hc_text_add(&text, "\n");
+    return text;
+}
+
+static uint64_t checksum_of(const char *text) { return hc_checksum_bytes(text, strlen(text), 0); }
+
+static uint64_t checksum_of_sources(const hc_checkpoint *checkpoint)
+{
+    uint64_t sum = checksum_of(hc_values_text(&checkpoint->facts, "model"));
+    for (int k = 0; k < checkpoint->libraries.count; k++)
+        sum += checksum_of(checkpoint->libraries.items[k].text);
+    for (int k = 0; k < checkpoint->inputs.count; k++)
+        sum += checksum_of(checkpoint->inputs.items[k].name);
+    return sum;
+}
+
+hc_status hc_sweep_record_make(const hc_sweep *sweep, const hc_options *options, hc_sim *sim,
+                               char **record, hc_error *err)
+{
+    *record = NULL;
+    hc_arena arena = {0};
+    hc_checkpoint checkpoint;
+    const hc_status status = hc_sim_checkpoint(sim, true, &arena, &checkpoint, err);
+    const uint64_t sum = status ? 0 : checksum_of_sources(&checkpoint);
+    hc_arena_free(&arena);
+    HC_TRY(status);
+    hc_text text = spell_options(sweep, options);
+    hc_text_add(&text, "# model and inputs: %016" PRIx64 "\n", sum);
+    return hc_comm_agree(hc_sim_get_comm(sim), hc_text_finish(&text, record, err), err);
+}
+
+static hc_status compare(const char *then, const char *now, const char *folder, hc_error *err)
+{
+    if (!strcmp(then, now)) return HC_OK;
+    const size_t length = strcspn(then, "\n");
+    if (strncmp(then, now, length + 1) != 0)
+        return hc_fail(err, HC_INVALID,
+                       "the sweep in %s can go on only with the options that it had: %.*s", folder,
+                       (int)length, then);
+    return hc_fail(err, HC_INVALID,
+                   "the sweep in %s cannot go on, as the model or a file that it reads has changed",
+                   folder);
+}
+
+hc_status hc_sweep_record_check(const char *record, const char *folder, hc_error *err)
+{
+    hc_path path;
+    HC_TRY(hc_path_join(folder, HC_SWEEP_OPTIONS_NAME, &path, err));
+    FILE *file = fopen(path.text, "re");
+    if (!file) return HC_OK;
+    char *then = NULL;
+    const bool is_read = getdelim(&then, &(size_t){0}, '\0', file) > 0;
+    fclose(file);
+    const hc_status status = is_read ? compare(then, record, folder, err) : HC_OK;
+    free(then);
+    return status;
+}
+
+hc_status hc_sweep_record_write(const char *record, const char *folder, hc_error *err)
+{
+    hc_path path, draft;
+    HC_TRY(hc_path_join(folder, HC_SWEEP_OPTIONS_NAME, &path, err));
+    HC_TRY(hc_draft_create(path.text, record, strlen(record), 0, &draft, err));
+    return hc_file_rename(draft.text, path.text, err);
+}
