@@ -70,20 +70,24 @@ static bool has_our_columns(const hc_monitor_table *table, const hc_sim_info *in
 }
 
 // Takes in the whole rows up to `last_step`. Returns the length of the file with just those, or 0
-// if it is no table of our monitors.
-static int64_t read_monitors(hc_output *output, const char *path, int64_t last_step)
+// if it is no table of our monitors. `*is_damaged` if a faulty row came first.
+static int64_t read_monitors(hc_output *output, const char *path, int64_t last_step,
+                             bool *is_damaged)
 {
     hc_monitor_table table;
     hc_error ignored;
     hc_monitor_table_open(&table, path, &ignored);
     int64_t length = has_our_columns(&table, output->info) ? ftello(table.file) : 0;
+    *is_damaged = false;
     while (length && hc_monitor_table_next(&table)) {
         const int64_t step = strtoll(table.label, NULL, 10);
-        if (step <= output->reported_step || step > last_step) break;
+        *is_damaged = step <= output->reported_step;
+        if (*is_damaged || step > last_step) break;
         hc_monitor_table_extend(&table, table.numbers, output->histories);
         output->reported_step = step;
         length = ftello(table.file);
     }
+    *is_damaged |= length && table.status;
     hc_monitor_table_close(&table);
     return length;
 }
@@ -97,12 +101,18 @@ static hc_status reopen_monitors(hc_output *output, const hc_resumption *found, 
     const bool was_due = step > 0 && fmod((double)step, report) == 0;
     hc_path path;
     HC_TRY(hc_path_join(output->folder.path.text, HC_MONITORS_NAME, &path, err));
-    const int64_t length = read_monitors(output, path.text, step - !was_due);
-    if (step > 0 && (double)hc_greater(output->reported_step, 0) + report <= (double)step)
+    bool is_damaged;
+    const int64_t length = read_monitors(output, path.text, step - !was_due, &is_damaged);
+    const bool lacks_rows =
+        step > 0 && (double)hc_greater(output->reported_step, 0) + report <= (double)step;
+    if (lacks_rows)
         hc_text_add(&output->notes, HC_MONITORS_NAME " lacks rows up to step %" PRId64 "\n", step);
-    if (length) return hc_journal_reopen(&output->monitors, &path, length, err);
+    // Rows that no step will write again may lie past the damage.
+    if (length && !(is_damaged && lacks_rows))
+        return hc_journal_reopen(&output->monitors, &path, length, err);
 
-    HC_TRY(set_aside(output, HC_MONITORS_NAME, "old", "lacks these monitors", err));
+    const char *reason = is_damaged ? "has a faulty row" : "lacks these monitors";
+    HC_TRY(set_aside(output, HC_MONITORS_NAME, "old", reason, err));
     return hc_monitors_create(&output->monitors, output->folder.path.text, info->monitors,
                               info->monitor_count, err);
 }

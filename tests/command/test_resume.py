@@ -273,6 +273,15 @@ def test_a_changed_file_of_points_is_refused(halocline, tmp_path):
     assert "the mesh has changed" in refusal(halocline, model)
 
 
+def test_rows_past_a_faulty_one_are_not_lost(halocline, tmp_path, count):
+    resume(halocline, count, "--report", 2)
+    monitors = tmp_path / "out/monitors.csv"
+    edited = monitors.read_text().replace("\n4,", "\n# a note\n4,")
+    monitors.write_text(edited)
+    resume(halocline, count, "--steps", 12)
+    assert (tmp_path / "out/monitors.csv.old").read_text() == edited
+
+
 def test_files_that_cannot_be_carried_on_are_set_aside(halocline, tmp_path, drum):
     halocline("run", drum, "--output", "out", "--steps", 5, *ONE_CORE)
     for name in ("monitors.csv", "probes.h5"):
