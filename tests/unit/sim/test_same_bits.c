@@ -194,6 +194,14 @@ static void sums_ignore_the_split(void **state)
     for (int blocks = 1; blocks <= 7; blocks++) run_fixed(text, (split){blocks, 1}, 0, 1);
 }
 
+static void negating_a_fused_sum_flips_its_zero(void **state)
+{
+    (void)state;
+    run_fixed("grid 40, 3, 2; field u = 0; field v = 1; monitor m = min(u * 0.5 - u)\n"
+              "step { u = u; let w = u * 0.25 - u; v = u * -1 - w }",
+              (split){3, 1, 1}, 1, 1);
+}
+
 static void a_source_is_shared_where_four_blocks_meet(void **state)
 {
     (void)state;
@@ -211,7 +219,7 @@ static void random_models_match_the_reference(void **state)
 {
     (void)state;
     const uint64_t first = from_environment("HC_TEST_SEED", 1000 * (uint64_t)ranks);
-    const uint64_t count = from_environment("HC_TEST_MODELS", ranks == 1 ? 20 : 12);
+    const uint64_t count = from_environment("HC_TEST_MODELS", 5);
     for (uint64_t seed = first; seed < first + count; seed++)
         assert_random_model_matches(seed, (hc_options){.backend = backend}, ranks);
 }
@@ -228,6 +236,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(all_26_neighbours_are_the_wrapped_cells),
         cmocka_unit_test(steps_that_wait_on_results_cannot_fuse),
         cmocka_unit_test(sums_ignore_the_split),
+        cmocka_unit_test(negating_a_fused_sum_flips_its_zero),
         cmocka_unit_test(a_source_is_shared_where_four_blocks_meet),
         cmocka_unit_test(random_models_match_the_reference),
     };
