@@ -30,15 +30,17 @@ static hc_status open_data(hc_data_source *source, const hc_data *request, hc_da
     char *file = strdup(request->path);
     if (!file) return hc_fail_memory(err);
     const char *dataset = hc_cut_off_dataset(file);
+    hc_array *array;
     if (hc_array_open(
             &(hc_array_request){file, dataset, request->type, request->rank, request->shape},
-            &input->array, err)) {
+            &array, err)) {
         free(file);
         return err->status;
     }
     input->data = input->request = *request;
-    input->data.rank = input->array->rank;
-    memcpy(input->data.shape, input->array->shape, sizeof input->data.shape);
+    input->array = array;
+    input->data.rank = array->rank;
+    memcpy(input->data.shape, array->shape, sizeof input->data.shape);
     inputs->paths[inputs->count++] = input->file = file;
     return HC_OK;
 }
