@@ -31,6 +31,10 @@ monitor moved = rms(u - u0)
 ONE_CORE = ("--backend", "cpu", "--threads", 1)
 
 
+def sparingly_on(backend):
+    return ONE_CORE if backend == "cpu" else ("--backend", backend)
+
+
 def snapshot_name(step):
     return f"step-{step:09}.vtkhdf"
 

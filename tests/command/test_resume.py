@@ -8,7 +8,15 @@ import numpy as np
 import pytest
 
 from conftest import ROOT
-from folder_support import DRUM, ONE_CORE, assert_same_results, checksum, contents, snapshot_name
+from folder_support import (
+    DRUM,
+    ONE_CORE,
+    assert_same_results,
+    checksum,
+    contents,
+    snapshot_name,
+    sparingly_on,
+)
 from mesh_support import POINTS
 
 KEPT = ROOT / "tests" / "data" / "format1"
@@ -57,7 +65,7 @@ def test_four_ranks_save_and_three_go_on(halocline, tmp_path, drum, backend):
     args = ("--report", 4, "--every-time", 1.5)
     whole = halocline.run(drum, *args, "--until", 6, "--output", "whole", *ONE_CORE)
     halocline.run(drum, *args, "--steps", 13, "--output", "out", *ONE_CORE, ranks=4)
-    rest = resume(halocline, drum, "--until", 6, "--backend", backend, "--threads", 1, ranks=3)
+    rest = resume(halocline, drum, "--until", 6, *sparingly_on(backend), ranks=3)
     for key in ("steps", "time", "dt", "monitors", "checksums"):
         assert rest[key] == whole[key]
     assert_same_results(tmp_path / "out", tmp_path / "whole")
@@ -76,7 +84,7 @@ def test_a_mesh_goes_on_with_the_same_bits_and_no_other(halocline, tmp_path, bac
     halocline.run(model, *mesh, "--steps", 9, "--output", "whole", *ONE_CORE)
     halocline.run(model, *mesh, "--steps", 4, "--output", "out", *ONE_CORE)
     assert "seed 5" in refusal(halocline, model, "--set", "seed=6", *ONE_CORE)
-    resume(halocline, model, "--steps", 9, "--backend", backend, "--threads", 1, ranks=2)
+    resume(halocline, model, "--steps", 9, *sparingly_on(backend), ranks=2)
     assert_same_results(tmp_path / "out", tmp_path / "whole")
 
 

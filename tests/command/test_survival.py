@@ -18,6 +18,7 @@ from folder_support import (
     await_file,
     contents,
     snapshot_name,
+    sparingly_on,
 )
 
 FOREVER = ("--until", 1e15, "--report", 10**15)
@@ -32,7 +33,7 @@ def drum(halocline):
 def test_kills_at_any_moment(halocline, tmp_path, drum, backend):
     args = ("--steps", 3000, "--every", 70, "--report", 30, "--set", "gain=0.25")
     halocline("run", drum, *args, "--output", "whole", *ONE_CORE)
-    job = ("run", drum, "--output", "out", "--resume", "--backend", backend, "--threads", 1)
+    job = ("run", drum, "--output", "out", "--resume", *sparingly_on(backend))
     moments = random.Random(6)
     for step in sorted(moments.sample(range(0, 2500, 70), 8)):
         with halocline.start(*job, *args) as process:
@@ -83,7 +84,7 @@ def interrupt(halocline, process, after, send):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGUSR1, signal.SIGINT])
 def test_a_signal_saves_and_stops(halocline, tmp_path, drum, backend, number):
-    job = ("run", drum, "--output", "out", "--resume", "--backend", backend, "--threads", 1)
+    job = ("run", drum, "--output", "out", "--resume", *sparingly_on(backend))
     process = halocline.start(*job, *FOREVER, "--json", start_new_session=True)
     steps = interrupt(halocline, process, "monitors.csv", lambda: os.killpg(process.pid, number))
     with h5py.File(tmp_path / "out/probes.h5") as file:
