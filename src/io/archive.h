@@ -11,6 +11,13 @@
 /// A snapshot without arrays, which records how a run was started or resumed until its next one.
 #define HC_START_NAME "run.start"
 
+/// Of a sweep. Has the heading folder,NAME,MONITORS... and a row for each run, with its last
+/// monitors.
+#define HC_SWEEP_INDEX_NAME "sweep.csv"
+
+/// What all of its runs share.
+#define HC_SWEEP_OPTIONS_NAME "sweep.options"
+
 /// As in "step-000001000.vtkhdf".
 hc_short_text hc_snapshot_name(int64_t step);
 
@@ -33,5 +40,7 @@ hc_status hc_list_snapshots(const char *folder, hc_arena *arena, hc_numbers *ste
 hc_status hc_snapshot_verify(hc_comm *comm, const char *path, int64_t step, bool *is_whole,
                              hc_error *err);
 
-/// Whether any snapshot in `folder` is whole. Collective.
-hc_status hc_has_whole_snapshot(hc_comm *comm, const char *folder, bool *has_one, hc_error *err);
+/// The steps of the last snapshot in `folder` that is `*whole`, and of the `*latest` of all; or -1.
+/// Collective.
+hc_status hc_find_whole_snapshot(hc_comm *comm, const char *folder, int64_t *whole, int64_t *latest,
+                                 hc_error *err);

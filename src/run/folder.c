@@ -14,7 +14,6 @@
 #include "io/picture.h"
 #include "io/probe_stream.h"
 #include "io/series.h"
-#include "run/sweep_picture.h"
 
 #define DIGITS "0123456789"
 
@@ -50,7 +49,7 @@ static hc_files kind_of(const char *name)
     }
     return !rest                   ? HC_FOREIGN_FILES
            : !*rest                ? kind
-           : is_draft_suffix(rest) ? HC_DERIVED_FILES
+           : is_draft_suffix(rest) ? HC_DRAFTS
                                    : HC_FOREIGN_FILES;
 }
 
@@ -111,13 +110,14 @@ static hc_status survey(hc_folder *folder, hc_terms terms, hc_error *err)
                            "the folder %s is not empty; name another, give --resume to go on with "
                            "its run, or give --overwrite to replace the results in it",
                            path);
-        if (terms == HC_IF_NO_RESULTS && kind_of(name) == HC_ALL_FILES)
+        const hc_files kind = kind_of(name);
+        if (terms == HC_IF_NO_RESULTS && kind != HC_DRAFTS && kind != HC_FOREIGN_FILES)
             return hc_fail(err, HC_INVALID,
                            "the folder %s holds %s, but no snapshot to resume from; name another, "
                            "or give --overwrite in place of --resume to replace the results in it",
                            path, name);
         struct stat about;
-        if (kind_of(name) > (terms == HC_OVERWRITE ? HC_ALL_FILES : HC_DERIVED_FILES) ||
+        if (kind > (terms == HC_OVERWRITE ? HC_ALL_FILES : HC_DERIVED_FILES) ||
             fstatat(dirfd(folder->listing), name, &about, AT_SYMLINK_NOFOLLOW))
             continue;
         if (S_ISDIR(about.st_mode))
@@ -147,7 +147,7 @@ hc_status hc_folder_claim(hc_folder *folder, const char *path, const char *name,
     return survey(folder, terms, err);
 }
 
-hc_status hc_folder_check_spares(hc_folder *folder, const char *input, hc_error *err)
+static hc_status check_spares(hc_folder *folder, const char *input, hc_error *err)
 {
     struct stat wanted, about;
     if (stat(input, &wanted) || wanted.st_nlink > 1) return HC_OK;
@@ -160,6 +160,14 @@ hc_status hc_folder_check_spares(hc_folder *folder, const char *input, hc_error 
                            "--overwrite would remove %s, which this run starts from; name another "
                            "folder, or move that file out of it",
                            input);
+    return HC_OK;
+}
+
+hc_status hc_folder_check_spares(hc_folder *folder, const hc_sim_info *info, const hc_load *loads,
+                                 int load_count, hc_error *err)
+{
+    for (int k = 0; k < load_count; k++) HC_TRY(check_spares(folder, loads[k].path, err));
+    for (int k = 0; k < info->input_count; k++) HC_TRY(check_spares(folder, info->inputs[k], err));
     return HC_OK;
 }
 

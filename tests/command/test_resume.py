@@ -8,7 +8,15 @@ import numpy as np
 import pytest
 
 from conftest import ROOT
-from folder_support import DRUM, ONE_CORE, assert_same_results, checksum, contents, snapshot_name
+from folder_support import (
+    DRUM,
+    ONE_CORE,
+    assert_same_results,
+    checksum,
+    contents,
+    snapshot_name,
+    sparingly_on,
+)
 from mesh_support import POINTS
 
 KEPT = ROOT / "tests" / "data" / "format1"
@@ -57,7 +65,7 @@ def test_four_ranks_save_and_three_go_on(halocline, tmp_path, drum, backend):
     args = ("--report", 4, "--every-time", 1.5)
     whole = halocline.run(drum, *args, "--until", 6, "--output", "whole", *ONE_CORE)
     halocline.run(drum, *args, "--steps", 13, "--output", "out", *ONE_CORE, ranks=4)
-    rest = resume(halocline, drum, "--until", 6, "--backend", backend, "--threads", 1, ranks=3)
+    rest = resume(halocline, drum, "--until", 6, *sparingly_on(backend), ranks=3)
     for key in ("steps", "time", "dt", "monitors", "checksums"):
         assert rest[key] == whole[key]
     assert_same_results(tmp_path / "out", tmp_path / "whole")
@@ -76,7 +84,7 @@ def test_a_mesh_goes_on_with_the_same_bits_and_no_other(halocline, tmp_path, bac
     halocline.run(model, *mesh, "--steps", 9, "--output", "whole", *ONE_CORE)
     halocline.run(model, *mesh, "--steps", 4, "--output", "out", *ONE_CORE)
     assert "seed 5" in refusal(halocline, model, "--set", "seed=6", *ONE_CORE)
-    resume(halocline, model, "--steps", 9, "--backend", backend, "--threads", 1, ranks=2)
+    resume(halocline, model, "--steps", 9, *sparingly_on(backend), ranks=2)
     assert_same_results(tmp_path / "out", tmp_path / "whole")
 
 
@@ -166,6 +174,17 @@ def test_what_the_step_leaves_alone_follows_the_parameters(halocline, tmp_path, 
     np.testing.assert_array_equal(halocline.snapshot("out")["u"], arrays["u"])
 
 
+def test_settings_that_no_step_would_have_are_refused(halocline, count):
+    resume(halocline, count)
+    assert "has ended, at step 10" in refusal(halocline, count, "--set", "rate=2")
+
+
+def test_a_picture_alone_counts_as_results(halocline, tmp_path, count):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/summary.png").write_text("all that was kept")
+    assert "holds summary.png" in refusal(halocline, count)
+
+
 def test_a_stop_that_was_met_holds_until_it_is_moved(halocline, count):
     first = halocline.run(count, "--output", "out", "--set", "goal=8")
     again = resume(halocline, count)
@@ -203,6 +222,16 @@ def test_what_was_loaded_comes_from_the_snapshot(halocline, tmp_path, count):
     np.testing.assert_array_equal(halocline.snapshot("out")["base"], 7)
 
 
+def test_the_same_command_goes_on_once_a_loaded_dataset_is_gone(halocline, tmp_path, count):
+    with h5py.File(tmp_path / "in.h5", "w") as file:
+        file["start"] = np.full((4, 6), 50.0)
+    resume(halocline, count, "--load", "u=in.h5:start")
+    (tmp_path / "in.h5").unlink()
+    assert "from in.h5:other" in refusal(halocline, count, "--load", "u=in.h5:other")
+    report = resume(halocline, count, "--load", "u=in.h5:start", "--steps", 12)
+    assert report["monitors"] == {"top": 62}
+
+
 def test_another_model_size_or_precision_is_refused(halocline, count):
     halocline.write("mine.halo", "fn twice(a) = 2 * a\n")
     model = halocline.write("m.halo", "use mine\n" + COUNT)
@@ -213,6 +242,15 @@ def test_another_model_size_or_precision_is_refused(halocline, count):
     assert "library 'mine' has changed" in refusal(halocline, model)
     halocline.write(model, "use mine\n" + COUNT.replace("u = i", "u = j"))
     assert "line 8\n  was: field u = i\n  now: field u = j" in refusal(halocline, model)
+
+
+def test_a_grid_cannot_be_stretched_under_its_fields(halocline):
+    model = halocline.write(
+        "m.halo", "param wide = 3\n" + COUNT.replace("6, 4", "6, 4 over wide, 4")
+    )
+    resume(halocline, model)
+    message = refusal(halocline, model, "--set", "wide=6", "--steps", 20)
+    assert "was: x from 0 by 0.5, y from 0 by 1\n  now: x from 0 by 1," in message
 
 
 def test_an_input_may_be_exchanged_but_not_changed(halocline, tmp_path):
@@ -241,6 +279,15 @@ def test_a_changed_file_of_points_is_refused(halocline, tmp_path):
     halocline("run", model, "--output", "out")
     halocline.write("p.txt", "".join(reversed(lines)))
     assert "the mesh has changed" in refusal(halocline, model)
+
+
+def test_rows_past_a_faulty_one_are_not_lost(halocline, tmp_path, count):
+    resume(halocline, count, "--report", 2)
+    monitors = tmp_path / "out/monitors.csv"
+    edited = monitors.read_text().replace("\n4,", "\n# a note\n4,")
+    monitors.write_text(edited)
+    resume(halocline, count, "--steps", 12)
+    assert (tmp_path / "out/monitors.csv.old").read_text() == edited
 
 
 def test_files_that_cannot_be_carried_on_are_set_aside(halocline, tmp_path, drum):
