@@ -34,6 +34,17 @@ hc_status hc_sim_break(hc_sim *sim, hc_error *err)
     return err->status;
 }
 
+// An index that strays before any step mostly comes of an array that was made for other cells.
+static void mention_cells(const hc_model *model, hc_error *err)
+{
+    const int dim = model->mesh ? 1 : model->dim;
+    int64_t shape[HC_AXES];
+    for (int axis = 0; axis < dim; axis++) shape[axis] = model->size[dim - 1 - axis];
+    const hc_error cause = *err;
+    hc_error_set(err, cause.status, "%s; a field has the shape %s", cause.message,
+                 hc_format_shape(dim, shape).text);
+}
+
 static hc_status find_stray_index(hc_sim *sim, hc_task task, hc_error *err)
 {
     const hc_model *model = sim->setup->model;
@@ -43,7 +54,10 @@ static hc_status find_stray_index(hc_sim *sim, hc_task task, hc_error *err)
         double *stray = &sim->registers->values[check->slot];
         if (*stray == INFINITY) continue;
         *err = hc_describe_stray(model->graph.data.items[check->data], check->axis, *stray);
-        if (task.kind == HC_TASK_STEPS || task.kind == HC_TASK_LOOK) err->status = HC_FAILED;
+        if (task.kind == HC_TASK_STEPS || task.kind == HC_TASK_LOOK)
+            err->status = HC_FAILED;
+        else if (task.kind != HC_TASK_FIRST_LOOK)
+            mention_cells(model, err);
         status = err->status;
         *stray = INFINITY;
     }

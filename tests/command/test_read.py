@@ -99,7 +99,7 @@ step { repeat until q >= 3 max 9 { u += a(q) * a(i); q += 1 } }
     ("lines", "status", "message"),
     [
         ("u = a(7, 0)", 2, "index 7 is out of range for axis 0 of a.npy, whose shape is (7, 5)"),
-        ("u = a(i, j)", 2, "index 5 is out of range for axis 1"),
+        ("u = a(i, j)", 2, "axis 1 of a.npy, whose shape is (7, 5); a field has the shape (7, 5)"),
         ("u = a(j, i - 1)", 2, "index -1 is out of range for axis 1"),
         ("u = a(j, i / 2)", 2, "index 0.5 is not a whole number"),
         ("step { u = a(j, i)[X] }", 2, "index 5 is out of range for axis 1"),
