@@ -61,6 +61,12 @@ static hc_status prepare(gathering *g, int table, hc_error *err)
     return HC_OK;
 }
 
+static int threads_for(const gathering *g, int64_t cells)
+{
+    const hc_device_info *device = hc_device_get_info(g->storage->setup->device);
+    return cells < MOST_CELLS / 8 || device->queued ? 1 : device->units;
+}
+
 // Returns false if memory runs out.
 static bool evaluate(const gathering *g, subscript *s, hc_box box, int64_t *least, int64_t *end)
 {
@@ -71,10 +77,8 @@ static bool evaluate(const gathering *g, subscript *s, hc_box box, int64_t *leas
         count *= hc_box_extent(&box, axis);
     }
     const int64_t width = hc_box_extent(&box, 0), height = hc_box_extent(&box, 1);
-    const hc_device_info *device = hc_device_get_info(g->storage->setup->device);
-    const int threads = count < MOST_CELLS / 8 || device->queued ? 1 : device->units;
     bool has_memory = true;
-#pragma omp parallel num_threads(threads) reduction(min : lowest) reduction(max : highest) reduction(& : has_memory)
+#pragma omp parallel num_threads(threads_for(g, count)) reduction(min : lowest) reduction(max : highest) reduction(& : has_memory)
     {
         double *work = malloc(s->cone.count * sizeof *work);
         if (work) memcpy(work, s->uniforms, s->cone.count * sizeof *work);
