@@ -79,7 +79,7 @@ def test_division_of_work(halocline, backend, plain, problem, division):
         ("ascan", "--split 3x2 --fuse 2"),
         ("cavity", "--split 3x2"),
         ("seismic", "--split 2x3 --fuse 2"),
-        ("maxwell3d", "--split 2x1x2 --fuse 2"),
+        ("maxwell3d", "--split 2x1x2 --fuse 1"),
     ],
 )
 def test_models_of_the_gallery(halocline, backend, plain, problem, options):

@@ -27,7 +27,8 @@ static void bundled_models_compile_for_gpus(void **state)
     (void)state;
     int index = 0;
     for (const char *name; (name = hc_bundled_model(index, NULL)); index++) {
-        const hc_options options = {.model = name, .backend = HC_CUDA};
+        // Deep passes take long to compile, and differ only in length.
+        const hc_options options = {.model = name, .backend = HC_CUDA, .fuse = 1};
         char *text;
         assert_ok(hc_check(&options, true, &text, &err), err);
         assert_true(compile_each_kernel(text) >= 2);

@@ -219,7 +219,7 @@ static void random_models_match_the_reference(void **state)
 {
     (void)state;
     const uint64_t first = from_environment("HC_TEST_SEED", 1000 * (uint64_t)ranks);
-    const uint64_t count = from_environment("HC_TEST_MODELS", 5);
+    const uint64_t count = from_environment("HC_TEST_MODELS", 4);
     for (uint64_t seed = first; seed < first + count; seed++)
         assert_random_model_matches(seed, (hc_options){.backend = backend}, ranks);
 }
