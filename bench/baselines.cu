@@ -1,13 +1,16 @@
 // The bundled models as they are usually written: a thread per cell, a kernel per stage, a pass
 // over memory for each. Builds with nvcc for a GPU, and as C++ with OpenMP for a CPU.
 //
-//   baselines jacobi|jacobi_tol|maxwell|diffusion SIZE STEPS
+//   baselines jacobi|jacobi_tol|maxwell|diffusion|copy f32|f64 NXxNY STEPS
 //
-// Prints the seconds spent stepping, and the model's monitor after the last step.
+// Prints the seconds spent stepping, and the model's monitor after the last step. `maxwell` is
+// square and in f32, and `diffusion` square and in f64. A step of `copy` copies an array.
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <string>
 
 #include <sys/mman.h>
@@ -45,11 +48,11 @@ template <class F> static void for_cells(int nx, int ny, F body)
     each_cell<<<dim3((nx + THREADS - 1) / THREADS, ny), THREADS>>>(nx, body);
 }
 
-template <bool MAX, class F> __global__ void reduce_cells(int n, F term, double *result)
+template <bool MAX, class F> __global__ void reduce_cells(int nx, int ny, F term, double *result)
 {
     const int i = blockIdx.x * THREADS + threadIdx.x, first = blockIdx.y * REDUCED_ROWS;
     double part = 0;
-    for (int j = first; i < n && j < min(first + REDUCED_ROWS, n); j++)
+    for (int j = first; i < nx && j < min(first + REDUCED_ROWS, ny); j++)
         part = MAX ? fmax(part, term(i, j)) : part + term(i, j);
     for (int lanes = 16; lanes; lanes /= 2) {
         const double other = __shfl_xor_sync(~0U, part, lanes);
@@ -63,19 +66,26 @@ template <bool MAX, class F> __global__ void reduce_cells(int n, F term, double 
 }
 
 // The sum, or the largest, of the terms; the largest must not be negative.
-template <bool MAX, class F> static double reduce(int n, F term)
+template <bool MAX, class F> static double reduce(int nx, int ny, F term)
 {
     static double *result = allocate<double>(1);
-    const dim3 blocks((n + THREADS - 1) / THREADS, (n + REDUCED_ROWS - 1) / REDUCED_ROWS);
+    const dim3 blocks((nx + THREADS - 1) / THREADS, (ny + REDUCED_ROWS - 1) / REDUCED_ROWS);
     double value;
     check(cudaMemsetAsync(result, 0, sizeof value));
-    reduce_cells<MAX><<<blocks, THREADS>>>(n, term, result);
+    reduce_cells<MAX><<<blocks, THREADS>>>(nx, ny, term, result);
     check(cudaMemcpy(&value, result, sizeof value, cudaMemcpyDeviceToHost));
     return value;
 }
 
+static void copy_bytes(char *to, const char *from, Index bytes)
+{
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice));
+}
+
 static void wait_for_work() { check(cudaDeviceSynchronize()); }
 #else
+#include <omp.h>
+
 #define CELL [=](Index i, Index j)
 
 // In huge pages, as Halocline's arrays are, and touched before the clock starts.
@@ -85,7 +95,7 @@ template <class T> static T *allocate(Index count)
                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     madvise(memory, count * sizeof(T), MADV_HUGEPAGE);
 #pragma omp parallel for
-    for (Index k = 0; k < count; k++) memory[k] = 0;
+    for (Index k = 0; k < count; k++) memory[k] = T();
     return memory;
 }
 
@@ -97,13 +107,13 @@ template <class F> static void for_cells(int nx, int ny, F body)
         for (Index i = 0; i < nx; i++) body(i, j);
 }
 
-template <bool MAX, class F> static double reduce(int n, F term)
+template <bool MAX, class F> static double reduce(int nx, int ny, F term)
 {
     double sum = 0, largest = 0;
 #pragma omp parallel for firstprivate(term) reduction(+ : sum) reduction(max : largest)
-    for (Index j = 0; j < n; j++)
+    for (Index j = 0; j < ny; j++)
 #pragma omp simd reduction(+ : sum) reduction(max : largest)
-        for (Index i = 0; i < n; i++) {
+        for (Index i = 0; i < nx; i++) {
             const double value = term(i, j);
             if (MAX)
                 largest = value > largest ? value : largest;
@@ -113,16 +123,31 @@ template <bool MAX, class F> static double reduce(int n, F term)
     return MAX ? largest : sum;
 }
 
+// One piece for each thread, since memcpy() stores past the cache only if it is long.
+static void copy_bytes(char *to, const char *from, Index bytes)
+{
+#pragma omp parallel
+    {
+        const Index thread = omp_get_thread_num(), threads = omp_get_num_threads();
+        const Index first = bytes * thread / threads, end = bytes * (thread + 1) / threads;
+        std::memcpy(to + first, from + first, end - first);
+    }
+}
+
 static void wait_for_work() {}
 #endif
 
-// A square array with a ring of ghost cells, and rows that start on cache lines.
-template <class T> static T *grid(int n, Index pitch)
+// An array with a ring of ghost cells, and rows that start on cache lines.
+template <class T> static T *grid(int ny, Index pitch)
 {
-    return allocate<T>((n + 4) * pitch) + 2 * pitch + 32;
+    return allocate<T>((ny + 4) * pitch) + 2 * pitch + 32;
 }
 
-template <class F> static void time_steps(int steps, F step)
+struct Timing {
+    double seconds, monitor;
+};
+
+template <class F> static Timing time_steps(int steps, F step)
 {
     wait_for_work();
     const auto began = std::chrono::steady_clock::now();
@@ -130,33 +155,58 @@ template <class F> static void time_steps(int steps, F step)
     for (int n = 0; n < steps; n++) monitor = step(n, n == steps - 1);
     wait_for_work();
     const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - began;
-    std::printf("%.6f %.17g\n", seconds.count(), monitor);
+    return {seconds.count(), monitor};
 }
 
-static double jacobi_step(int n, Index p, const float *a, float *next, bool with_residual)
+struct alignas(16) Pair {
+    double first, second;
+};
+
+// The faster of a kernel's copy and the library's. Rows are whole pairs.
+static Timing copy(Index row_bytes, int ny, int steps)
+{
+    const int nx = (int)(row_bytes / sizeof(Pair));
+    const Index count = (Index)nx * ny;
+    Pair *const from = allocate<Pair>(count), *const to = allocate<Pair>(count);
+    for_cells(
+        nx, ny, CELL { from[j * nx + i].first = (double)(j * nx + i); });
+    const auto copy_cell = CELL { to[j * nx + i] = from[j * nx + i]; };
+    const Timing by_kernel = time_steps(steps, [=](int, bool) {
+        for_cells(nx, ny, copy_cell);
+        return 0;
+    });
+    const Timing by_library = time_steps(steps, [=](int, bool) {
+        copy_bytes((char *)to, (const char *)from, count * sizeof(Pair));
+        return 0;
+    });
+    return {std::min(by_kernel.seconds, by_library.seconds), 0};
+}
+
+template <class T>
+static double jacobi_step(int nx, int ny, Index p, const T *a, T *next, bool with_residual)
 {
     const auto relax = CELL
     {
-        const Index c = j * p + i, up = (j == n - 1 ? 0 : j + 1) * p + i,
-                    down = (j ? j - 1 : n - 1) * p + i;
-        next[c] = 0.25F * (a[c + 1] + a[c - 1] + a[up] + a[down]);
+        const Index c = j * p + i, up = (j == ny - 1 ? 0 : j + 1) * p + i,
+                    down = (j ? j - 1 : ny - 1) * p + i;
+        next[c] = (T)0.25 * (a[c + 1] + a[c - 1] + a[up] + a[down]);
         return (double)((next[c] - a[c]) * (next[c] - a[c]));
     };
-    if (with_residual) return std::sqrt(reduce<false>(n, relax));
-    for_cells(n, n, relax);
+    if (with_residual) return std::sqrt(reduce<false>(nx, ny, relax));
+    for_cells(nx, ny, relax);
     return 0;
 }
 
-static void jacobi(int n, Index p, int steps, bool residual_of_each)
+template <class T> static Timing jacobi(int nx, int ny, Index p, int steps, bool residual_of_each)
 {
-    float *const a = grid<float>(n, p), *const b = grid<float>(n, p);
+    T *const a = grid<T>(ny, p), *const b = grid<T>(ny, p);
     for_cells(
-        n, n, CELL {
-            const Index wall = j * p + (i ? n : -1);
-            if (i < 2) a[wall] = b[wall] = (float)sin(2 * M_PI * j / (n - 1));
+        2, ny, CELL {
+            const Index wall = j * p + (i ? nx : -1);
+            a[wall] = b[wall] = (T)sin(2 * M_PI * j / (ny - 1));
         });
-    time_steps(steps, [=](int step, bool last) {
-        return jacobi_step(n, p, step % 2 ? b : a, step % 2 ? a : b, last || residual_of_each);
+    return time_steps(steps, [=](int step, bool last) {
+        return jacobi_step(nx, ny, p, step % 2 ? b : a, step % 2 ? a : b, last || residual_of_each);
     });
 }
 
@@ -191,12 +241,12 @@ static double maxwell_step(int n, Index p, Fields f, float k, double pulse, bool
         f.ez[c] = f.dz[c] / f.er[c];
         return (double)(ez_old * f.dz[c] + f.er[c] * (f.hx[c] * f.hx[c] + f.hy[c] * f.hy[c]));
     };
-    if (with_energy) return dx * dx / 2 * reduce<false>(n, ampere);
+    if (with_energy) return dx * dx / 2 * reduce<false>(n, n, ampere);
     for_cells(n, n, ampere);
     return 0;
 }
 
-static void maxwell(int n, Index p, int steps)
+static Timing maxwell(int n, Index p, int steps)
 {
     const double dx = 160.0 / n, k = 0.3 * dx, dt = k / 299792458, tau = 1e-8;
     const Fields f = {grid<float>(n, p), grid<float>(n, p), grid<float>(n, p),
@@ -207,7 +257,7 @@ static void maxwell(int n, Index p, int steps)
             f.er[j * p + i] = x * x + y * y <= 9 + 1e-9 ? 2e5F : 11 * j < 5 * n ? 1.3F : 1;
             f.mh[j * p + i] = (float)k / f.er[j * p + i];
         });
-    time_steps(steps, [=](int step, bool last) {
+    return time_steps(steps, [=](int step, bool last) {
         return maxwell_step(n, p, f, (float)k, std::exp(-std::pow(step * dt / tau - 6, 2)), last);
     });
 }
@@ -228,12 +278,12 @@ static double diffusion_step(int n, Index p, double *C, const double *D, double 
         const double Dc = 0.25 * (D[c - p - 1] + D[c - 1] + D[c - p] + D[c]);
         return C[c] -= ((qx[c] - qx[c - 1]) + (qy[c] - qy[c - p])) * per_dx * dt / Dc;
     };
-    if (with_max) return reduce<true>(n, update);
+    if (with_max) return reduce<true>(n, n, update);
     for_cells(n, n, update);
     return 0;
 }
 
-static void diffusion(int n, Index p, int steps)
+static Timing diffusion(int n, Index p, int steps)
 {
     double *C = grid<double>(n, p), *D = grid<double>(n, p), *qx = grid<double>(n, p),
            *qy = grid<double>(n, p);
@@ -245,20 +295,35 @@ static void diffusion(int n, Index p, int steps)
             D[(j - 1) * p + i - 1] =
                 1 + contrast * sin(2 * M_PI * (x + dx / 2)) * cos(2 * M_PI * (y + dx / 2));
         });
-    time_steps(steps, [=](int, bool last) { return diffusion_step(n, p, C, D, qx, qy, last); });
+    return time_steps(steps,
+                      [=](int, bool last) { return diffusion_step(n, p, C, D, qx, qy, last); });
+}
+
+static int usage()
+{
+    std::fprintf(stderr, "usage: baselines MODEL PRECISION NXxNY STEPS\n");
+    return 2;
 }
 
 int main(int argc, char **argv)
 {
-    const std::string model = argc == 4 ? argv[1] : "";
-    const int n = argc == 4 ? std::atoi(argv[2]) : 0, steps = argc == 4 ? std::atoi(argv[3]) : 0;
-    const Index pitch = (n + 95) / 32 * 32;
+    int nx, ny;
+    if (argc != 5 || std::sscanf(argv[3], "%dx%d", &nx, &ny) != 2) return usage();
+    const std::string model = argv[1];
+    const bool f64 = std::string(argv[2]) == "f64";
+    const int steps = std::atoi(argv[4]);
+    const Index pitch = (nx + 95) / 32 * 32;
+
+    Timing timing;
     if (model == "jacobi" || model == "jacobi_tol")
-        jacobi(n, pitch, steps, model != "jacobi");
-    else if (model == "maxwell")
-        maxwell(n, pitch, steps);
-    else if (model == "diffusion")
-        diffusion(n, pitch, steps);
+        timing = (f64 ? jacobi<double> : jacobi<float>)(nx, ny, pitch, steps, model != "jacobi");
+    else if (model == "maxwell" && nx == ny && !f64)
+        timing = maxwell(nx, pitch, steps);
+    else if (model == "diffusion" && nx == ny && f64)
+        timing = diffusion(nx, pitch, steps);
+    else if (model == "copy")
+        timing = copy(nx * (f64 ? 8 : 4), ny, steps);
     else
-        return std::fprintf(stderr, "usage: baselines MODEL SIZE STEPS\n"), 2;
+        return usage();
+    std::printf("%.9f %.17g\n", timing.seconds, timing.monitor);
 }
