@@ -14,7 +14,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # The host evaluates parts of a model too, so it must round exactly as the kernels do.
-add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wno-missing-field-initializers -Wshadow -Wstrict-prototypes
+add_compile_options(-ffp-contract=off -fno-math-errno -fopenmp-simd -Wall -Wextra -Wno-missing-field-initializers -Wshadow -Wstrict-prototypes
                     $<$<BOOL:${HALOCLINE_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE HC_VERSION="${PROJECT_VERSION}")
 

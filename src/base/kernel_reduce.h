@@ -75,11 +75,16 @@ HC_INLINE void hc_sum_raise(hc_sum *sum, int top)
     sum->limit = hc_bin_limit(top);
 }
 
-/// Adds a term that is below the limit.
-HC_INLINE void hc_sum_deposit(hc_sum *sum, double term)
+/// What a term adds to each live bin.
+typedef struct {
+    hc_i64 high, middle, low;
+} hc_slices;
+
+/// The term must be below the limit.
+HC_INLINE hc_slices hc_slices_of(double term, int limit)
 {
     // Scaled so that the top bin's unit is 1, nothing overflows, and subnormal terms are normal.
-    const hc_u32 exponent = (2 * 1023U + HC_BIN_BITS - 1) * HC_EXPONENT_STEP - (hc_u32)sum->limit;
+    const hc_u32 exponent = (2 * 1023U + HC_BIN_BITS - 1) * HC_EXPONENT_STEP - (hc_u32)limit;
     const double scale = hc_from_bits_f64((hc_u64)exponent << 32);
     const double to_high = HC_ROUNDER_F64, to_middle = to_high * 0x1p-40,
                  to_low = to_high * 0x1p-80;
@@ -88,22 +93,41 @@ HC_INLINE void hc_sum_deposit(hc_sum *sum, double term)
     const double rest = hc_fma_f64(term, scale, to_high - high);
     const double middle = rest + to_middle;
     const double low = (rest + (to_middle - middle)) + to_low;
-    sum->high += (hc_i64)(hc_bits_f64(high) - hc_bits_f64(to_high));
-    sum->middle += (hc_i64)(hc_bits_f64(middle) - hc_bits_f64(to_middle));
-    sum->low += (hc_i64)(hc_bits_f64(low) - hc_bits_f64(to_low));
+    const hc_slices slices = {(hc_i64)(hc_bits_f64(high) - hc_bits_f64(to_high)),
+                              (hc_i64)(hc_bits_f64(middle) - hc_bits_f64(to_middle)),
+                              (hc_i64)(hc_bits_f64(low) - hc_bits_f64(to_low))};
+    return slices;
 }
+
+HC_INLINE void hc_sum_deposit(hc_sum *sum, double term)
+{
+    const hc_slices slices = hc_slices_of(term, sum->limit);
+    sum->high += slices.high;
+    sum->middle += slices.middle;
+    sum->low += slices.low;
+}
+
+/// For a term that is not finite.
+HC_INLINE int hc_infinities_in(double term) { return term > 0 ? 1 : term < 0 ? 2 : 3; }
 
 HC_INLINE void hc_sum_add(hc_sum *sum, double term)
 {
     const int magnitude = hc_magnitude(term);
     if (__builtin_expect(magnitude >= sum->limit, 0)) {
         if (magnitude >= HC_NOT_FINITE) {
-            sum->infinities |= term > 0 ? 1 : term < 0 ? 2 : 3;
+            sum->infinities |= hc_infinities_in(term);
             return;
         }
         hc_sum_raise(sum, hc_bin_of(magnitude));
     }
     hc_sum_deposit(sum, term);
+}
+
+HC_INLINE hc_sum hc_sum_holding(double term)
+{
+    hc_sum sum = hc_sum_empty();
+    hc_sum_add(&sum, term);
+    return sum;
 }
 
 /// Integers in the order of hc_max_f64(), with NaN on top. Zero is below them all.
@@ -185,8 +209,11 @@ HC_INLINE void hc_max_flush(double value, hc_total *total)
     hc_team_raise_to(&total->extreme, hc_team_max(hc_key_f64(value)));
 }
 
-// Whole rows, for CPUs. Every loop reduces integers, which compilers vectorise unasked.
+// Whole rows, for CPUs. Every loop reduces integers, so vectors change nothing.
 #ifndef __CUDACC__
+// A kernel may have many totals, and compiles each of these once.
+#define HC_ROW_FUNCTION static __attribute__((noinline, unused))
+
 /// Makes room for terms up to `magnitude`. False if that is not finite.
 HC_INLINE int hc_sum_admit(hc_sum *sum, int magnitude)
 {
@@ -195,35 +222,30 @@ HC_INLINE int hc_sum_admit(hc_sum *sum, int magnitude)
     return 1;
 }
 
-HC_INLINE void hc_sum_add_row_f32(hc_sum *sum, const float *row, int count)
-{
-    int largest = 0;
-    for (int i = 0; i < count; i++) {
-        const int size = (int)(hc_bits_f32(row[i]) & ~HC_SIGN_F32);
-        largest = size > largest ? size : largest;
+// `magnitude` is that of a row's term, in the row's own precision, and `widened` that as a
+// double's.
+#define HC_DEFINE_SUM_ADD_ROW(name, type, magnitude, widened)                                  \
+    HC_ROW_FUNCTION void name(hc_sum *sum, const type *row, int count)                         \
+    {                                                                                          \
+        int largest = 0;                                                                       \
+        _Pragma("omp simd reduction(max : largest)") for (int i = 0; i < count; i++) largest = \
+            (magnitude) > largest ? (magnitude) : largest;                                     \
+        if (!hc_sum_admit(sum, widened)) {                                                     \
+            for (int i = 0; i < count; i++) hc_sum_add(sum, row[i]);                           \
+            return;                                                                            \
+        }                                                                                      \
+        const int limit = sum->limit;                                                          \
+        hc_i64 high = sum->high, middle = sum->middle, low = sum->low;                         \
+        _Pragma("omp simd reduction(+ : high, middle, low)") for (int i = 0; i < count; i++)   \
+        {                                                                                      \
+            const hc_slices slices = hc_slices_of(row[i], limit);                              \
+            high += slices.high, middle += slices.middle, low += slices.low;                   \
+        }                                                                                      \
+        sum->high = high, sum->middle = middle, sum->low = low;                                \
     }
-    hc_sum local = *sum;
-    if (hc_sum_admit(&local, hc_magnitude(hc_from_bits_f32((hc_u32)largest))))
-        for (int i = 0; i < count; i++) hc_sum_deposit(&local, row[i]);
-    else
-        for (int i = 0; i < count; i++) hc_sum_add(&local, row[i]);
-    *sum = local;
-}
-
-HC_INLINE void hc_sum_add_row_f64(hc_sum *sum, const double *row, int count)
-{
-    int largest = 0;
-    for (int i = 0; i < count; i++) {
-        const int size = hc_magnitude(row[i]);
-        largest = size > largest ? size : largest;
-    }
-    hc_sum local = *sum;
-    if (hc_sum_admit(&local, largest))
-        for (int i = 0; i < count; i++) hc_sum_deposit(&local, row[i]);
-    else
-        for (int i = 0; i < count; i++) hc_sum_add(&local, row[i]);
-    *sum = local;
-}
+HC_DEFINE_SUM_ADD_ROW(hc_sum_add_row_f32, float, (int)(hc_bits_f32(row[i]) & ~HC_SIGN_F32),
+                      hc_magnitude(hc_from_bits_f32((hc_u32)largest)))
+HC_DEFINE_SUM_ADD_ROW(hc_sum_add_row_f64, double, hc_magnitude(row[i]), largest)
 
 HC_INLINE hc_u32 hc_key_f32(float x)
 {
@@ -236,9 +258,10 @@ HC_INLINE float hc_from_key_f32(hc_u32 key)
     return hc_from_bits_f32(key & HC_SIGN_F32 ? key ^ HC_SIGN_F32 : ~key);
 }
 
-HC_INLINE float hc_max_row_f32(float so_far, const float *row, int count)
+HC_ROW_FUNCTION float hc_max_row_f32(float so_far, const float *row, int count)
 {
     hc_u32 greatest = hc_key_f32(so_far);
+#pragma omp simd reduction(max : greatest)
     for (int i = 0; i < count; i++) {
         const hc_u32 key = hc_key_f32(row[i]);
         greatest = key > greatest ? key : greatest;
@@ -246,9 +269,10 @@ HC_INLINE float hc_max_row_f32(float so_far, const float *row, int count)
     return hc_from_key_f32(greatest);
 }
 
-HC_INLINE double hc_max_row_f64(double so_far, const double *row, int count)
+HC_ROW_FUNCTION double hc_max_row_f64(double so_far, const double *row, int count)
 {
     hc_u64 greatest = hc_key_f64(so_far);
+#pragma omp simd reduction(max : greatest)
     for (int i = 0; i < count; i++) {
         const hc_u64 key = hc_key_f64(row[i]);
         greatest = key > greatest ? key : greatest;

@@ -17,7 +17,8 @@
 // None of these lets the compiler change a rounding.
 static const char *const options[] = {
     "-std=c11",
-    "-O3",
+    "-O2", // loops are marked for vectors, so -O3 would only take twice as long
+    "-fpeel-loops",
     "-march=native",
     "-ffp-contract=off",
     "-fno-math-errno",

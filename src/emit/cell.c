@@ -67,10 +67,14 @@ static void print_place(const hc_printer *p, int member, const int shift[HC_AXES
     hc_text_add(p->text, ")");
 }
 
-static void print_subscript(const hc_printer *p, int shift)
+static void print_tap(const hc_printer *p, int loop, int member, const int shift[HC_AXES])
 {
-    if (shift)
-        hc_text_add(p->text, "[x %c %d]", shift < 0 ? '-' : '+', abs(shift));
+    const hc_tap row = {member, shift[p->plan->across], shift[p->plan->along] + p->plane};
+    hc_text_add(p->text, "%s", hc_tap_name(p, member, row.dy, row.dz).text);
+    if (hc_find_tap(&p->schedule->loops.items[loop].taps, row)->slides)
+        hc_text_add(p->text, "_%s%d[lane]", shift[0] < 0 ? "w" : "e", abs(shift[0]));
+    else if (shift[0])
+        hc_text_add(p->text, "[x %c %d]", shift[0] < 0 ? '-' : '+', abs(shift[0]));
     else
         hc_text_add(p->text, "[x]");
 }
@@ -101,9 +105,7 @@ static void print_grid_operand(const hc_printer *p, int user, int k)
     } else if (node->op == HC_OP_LINE) {
         print_line(p, member, shift);
     } else if (hc_is_tapped(p->plan->graph, p->schedule, p->schedule->stages[user].loop, member)) {
-        hc_text_add(p->text, "%s",
-                    hc_tap_name(p, member, shift[p->plan->across], shift[p->plan->along]).text);
-        print_subscript(p, shift[0]);
+        print_tap(p, p->schedule->stages[user].loop, member, shift);
     } else if (hc_has_statement(p, member)) {
         hc_text_add(p->text, "%s", hc_member_name(p, member).text);
     } else {
@@ -178,9 +180,11 @@ void hc_print_operation(const hc_printer *p, int member)
     } else if (node->op == HC_OP_SELECT) {
         hc_text_add(p->text, "hc_select_%s", type);
         const hc_node *test = hc_node_of(p->plan->graph, node->args[0]);
-        const bool may_fold = p->is_by_axis && hc_is_fixed_place(test) && test->op != HC_OP_FIND;
+        const bool may_fold = p->is_by_axis && hc_folds_by_axis(p->plan->graph, node);
         hc_text_add(p->text, may_fold ? "(IS_NEAR(%u) && " : "(", test->axes);
         PRINT_OPERANDS(")", "", " != 0, ", ", ");
+    } else if (node->op == HC_OP_DIVIDE && p->divides_quickly) {
+        PRINT_OPERANDS(")", "DIVIDE(", ", ");
     } else if (node->op >= HC_OP_ADD && node->op <= HC_OP_UNEQUAL) {
         const bool compares = hc_is_comparison(node->op);
         if (compares) hc_text_add(p->text, "(%s)(", type);
@@ -207,7 +211,8 @@ void hc_print_cell(const hc_printer *p, int loop, const char *indent)
         if (!hc_is_sink(hc_member_node(p, member)->op))
             hc_text_add(p->text, "const %s %s = ", hc_member_type(p, member), name.text);
         if (p->schedule->stages[member].window || hc_is_sink(hc_member_node(p, member)->op))
-            hc_text_add(p->text, "%s_row[x] = ", name.text);
+            hc_text_add(p->text,
+                        p->plan->target.gpu ? "%s_row[x] = " : "%s_rows[r][x] = ", name.text);
         hc_print_operation(p, member);
         hc_text_add(p->text, ";\n");
     }

@@ -11,6 +11,8 @@ typedef struct hc_printer {
     /// Prints operand `k` of `user`; NULL for a grid's drivers.
     void (*print_operand)(const struct hc_printer *printer, int user, int k);
     bool is_by_axis; ///< as the variant is
+    bool divides_quickly;
+    int plane; ///< of a CPU's band
 } hc_printer;
 
 static inline const hc_node *hc_member_node(const hc_printer *printer, int member)

@@ -113,6 +113,12 @@ static inline bool hc_folds_away(const hc_graph *graph, const hc_node *node)
     return node->op == HC_OP_SELECT && hc_is_fixed_place(hc_node_of(graph, node->args[0]));
 }
 
+/// Whether a rim that is compiled for one axis does so, if the place tests another.
+static inline bool hc_folds_by_axis(const hc_graph *graph, const hc_node *node)
+{
+    return hc_folds_away(graph, node) && hc_node_of(graph, node->args[0])->op != HC_OP_FIND;
+}
+
 /// For each member of a cone whose roots are sinks, the cells around a tile at which it is needed.
 hc_reach *hc_reaches_of(const hc_graph *graph, const hc_cone *cone);
 

@@ -121,6 +121,8 @@ static int choose_fuse(const hc_plan *plan, int deepest)
     return best;
 }
 
+void hc_plan_fuse_fewer(hc_plan *plan) { plan->fuse = choose_fuse(plan, plan->fuse * 7 / 8); }
+
 static bool depends_on_reduction(const hc_plan *plan, hc_edge value)
 {
     return hc_node_of(plan->graph, value)->traits & HC_REDUCED;

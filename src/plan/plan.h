@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lang/model.h"
+#include "plan/wish.h"
 
 enum {
     HC_MAX_FUSE = 64,
@@ -23,6 +24,7 @@ typedef struct {
     int64_t block[HC_AXES]; ///< the size of the largest block
     int blocks;             ///< the most on one card
     double pass_seconds;    ///< what a pass costs however small: launches and messages
+    hc_wish wish;           ///< for the interior of passes that repeat
 } hc_target;
 
 /// A tabulated condition that holds only near the walls; see zones.h.
@@ -69,6 +71,9 @@ typedef struct {
 
 /// `fuse` is 0 to let the cost model choose. Rewrites the model to read its tables. Raises.
 hc_plan *hc_plan_create(hc_model *model, const hc_target *target, int fuse);
+
+/// Chooses `fuse` again, from the depths well below what it is. Raises.
+void hc_plan_fuse_fewer(hc_plan *plan);
 
 /// The bytes that passes of one step would read and write for each cell, which has `sides` if it is
 /// a mesh's.

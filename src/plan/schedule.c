@@ -150,37 +150,59 @@ bool hc_is_tapped(const hc_graph *graph, const hc_schedule *schedule, int loop, 
                      : hc_cone_node(graph, &schedule->cone, operand)->op == HC_OP_LOAD;
 }
 
-static void add_seam(const scheduler *s, int stage, int age, int dy)
+static void add_seam(const scheduler *s, hc_seam plane, int dy)
 {
     hc_schedule *schedule = s->schedule;
     int n = 0;
     while (n < schedule->seams.count &&
-           (schedule->seams.items[n].stage != stage || schedule->seams.items[n].age != age))
+           memcmp(&schedule->seams.items[n], &plane, offsetof(hc_seam, below)) != 0)
         n++;
-    if (n == schedule->seams.count)
-        HC_PUSH(s->graph->arena, schedule->seams, (hc_seam){stage, age});
+    if (n == schedule->seams.count) HC_PUSH(s->graph->arena, schedule->seams, plane);
     hc_seam *seam = &schedule->seams.items[n];
     seam->below = (int)hc_greater(seam->below, -dy);
     seam->above = (int)hc_greater(seam->above, dy);
 }
 
+hc_tap *hc_find_tap(const hc_taps *taps, hc_tap row)
+{
+    for (int k = 0; k < taps->count; k++)
+        if (!memcmp(&taps->items[k], &row, offsetof(hc_tap, left))) return &taps->items[k];
+    return NULL;
+}
+
+void hc_include_tap(hc_arena *arena, hc_taps *taps, hc_tap tap)
+{
+    hc_tap *known = hc_find_tap(taps, tap);
+    if (!known) {
+        HC_PUSH(arena, *taps, tap);
+        return;
+    }
+    known->left = (int)hc_greater(known->left, tap.left);
+    known->right = (int)hc_greater(known->right, tap.right);
+}
+
 static void add_tap(const scheduler *s, hc_loop *loop, int stage, const int shift[HC_AXES])
 {
-    const hc_tap row = {stage, shift[s->plan->across], shift[s->plan->along]};
-    int n = 0;
-    while (n < loop->taps.count && memcmp(&loop->taps.items[n], &row, offsetof(hc_tap, left)) != 0)
-        n++;
-    if (n == loop->taps.count) HC_PUSH(s->graph->arena, loop->taps, row);
-    hc_tap *tap = &loop->taps.items[n];
-    tap->left = (int)hc_greater(tap->left, -shift[0]);
-    tap->right = (int)hc_greater(tap->right, shift[0]);
-
+    const hc_tap tap = {stage, shift[s->plan->across], shift[s->plan->along],
+                        (int)hc_greater(-shift[0], 0), (int)hc_greater(shift[0], 0)};
+    hc_include_tap(s->graph->arena, &loop->taps, tap);
     hc_stage *source = &s->schedule->stages[stage];
-    const bool in_registers = s->schedule->driver == HC_MARCH_GPU;
-    const int age = hc_tap_age(s->schedule, loop, tap);
-    if (source->loop >= 0 || in_registers)
-        source->window = (int)hc_greater(source->window, age + 1);
-    if (in_registers && tap->dy) add_seam(s, stage, age, tap->dy);
+    if (source->loop >= 0 || hc_loads_into_registers(s->schedule))
+        source->window = (int)hc_greater(source->window, hc_tap_age(s->schedule, loop, &tap) + 1);
+}
+
+static void find_seams(const scheduler *s)
+{
+    const hc_schedule *schedule = s->schedule;
+    for (int n = 0; n < schedule->loops.count; n++) {
+        const hc_loop *loop = &schedule->loops.items[n];
+        for (const hc_tap *tap = loop->taps.items; tap < loop->taps.items + loop->taps.count; tap++)
+            if (hc_tap_rows(schedule, tap))
+                add_seam(s,
+                         (hc_seam){tap->stage, hc_tap_age(schedule, loop, tap),
+                                   schedule->driver == HC_PATCH_GPU ? n : 0},
+                         hc_tap_rows(schedule, tap));
+    }
 }
 
 static void connect_loops(const scheduler *s)
@@ -241,6 +263,7 @@ hc_schedule hc_schedule_of(const hc_plan *plan, const hc_edges *sinks, hc_driver
     assign_depths(&s);
     form_loops(&s);
     connect_loops(&s);
+    if (hc_loads_into_registers(&schedule)) find_seams(&s);
     for (int n = 0; n < schedule.loops.count; n++) hc_order_loop(graph, &schedule, n);
     collect_arguments(&s);
     return schedule;

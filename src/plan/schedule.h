@@ -12,6 +12,7 @@ typedef enum {
     HC_MARCH_CPU, ///< windows in cache; arrays are read in place
     HC_MARCH_GPU, ///< windows in registers, those of arrays too
     HC_FLAT_GPU,  ///< no windows: shifted values are recomputed, by hc_flatten()
+    HC_PATCH_GPU, ///< a 2D tile is in registers; each loop covers all of it, whatever its lag
     HC_FLAT_MESH, ///< no windows, and loops over sides; see sweep.c
 } hc_driver;
 
@@ -22,6 +23,7 @@ typedef struct {
     int loop;   ///< -1 for leaves
     int window; ///< planes kept, or 0
     int uses;
+    unsigned idle_near; ///< a bit for each axis whose own rim has no need of it
     bool hoisted; ///< it is computed well before its reader, to free its operands or for a later
                   ///< loop
 } hc_stage;
@@ -31,7 +33,16 @@ typedef struct {
     int stage;
     int dy, dz;      ///< across and along
     int left, right; ///< the largest shifts in x
+    bool slides;     ///< a CPU reads each vector of it once, and shifts them in registers
 } hc_tap;
+
+typedef HC_LIST(hc_tap) hc_taps;
+
+/// The tap of the same row, or NULL.
+hc_tap *hc_find_tap(const hc_taps *taps, hc_tap row);
+
+/// Adds `tap`, or widens that one.
+void hc_include_tap(hc_arena *arena, hc_taps *taps, hc_tap tap);
 
 typedef HC_LIST(int) hc_positions;
 
@@ -41,12 +52,13 @@ typedef struct {
     hc_reach reach;
     hc_positions members;
     int gathering; ///< in a long loop, how many of them come first and do all reading of neighbours
-    HC_LIST(hc_tap) taps;
+    hc_taps taps;
 } hc_loop;
 
 /// A plane of a GPU's window whose outer rows other warps read, through shared memory.
 typedef struct {
     int stage, age;
+    int loop; ///< before which a patch publishes it; a march does so as an iteration begins
     int below, above;
 } hc_seam;
 
@@ -78,9 +90,21 @@ hc_schedule hc_schedule_of(const hc_plan *plan, const hc_edges *sinks, hc_driver
 /// Reorders a long loop so that few values are alive at once.
 void hc_order_loop(const hc_graph *graph, hc_schedule *schedule, int position);
 
+static inline bool hc_loads_into_registers(const hc_schedule *schedule)
+{
+    return schedule->driver == HC_MARCH_GPU || schedule->driver == HC_PATCH_GPU;
+}
+
+/// How many rows away the tap is, within a plane of a window.
+static inline int hc_tap_rows(const hc_schedule *schedule, const hc_tap *tap)
+{
+    return schedule->driver == HC_PATCH_GPU ? tap->dz : tap->dy;
+}
+
 /// How many iterations ago the tap's plane was computed.
 static inline int hc_tap_age(const hc_schedule *schedule, const hc_loop *loop, const hc_tap *tap)
 {
+    if (schedule->driver == HC_PATCH_GPU) return 0;
     return loop->lag - tap->dz - schedule->stages[tap->stage].lag;
 }
 

@@ -155,8 +155,7 @@ void hc_peel(const hc_plan *plan, hc_arena *arena, hc_boxes *boxes, const hc_sha
              const hc_box *core)
 {
     enum { ENOUGH_TILES = 4, PEEL_FRACTION = 8 };
-    const hc_box block = {
-        .hi = {plan->target.block[0], plan->target.block[1], plan->target.block[2]}};
+    const hc_box block = hc_largest_block(plan);
     int64_t sides[HC_AXES];
     find_sides(plan, &block, shape, sides);
     hc_box inside = block;
@@ -181,6 +180,36 @@ bool hc_tile_is_in(const hc_plan *plan, const hc_tile *tile, const hc_box *core)
     return tile->x0 >= core->lo[0] && tile->x1 <= core->hi[0] &&
            tile->y0 >= core->lo[plan->across] && tile->y1 <= core->hi[plan->across] &&
            tile->z0 >= core->lo[plan->along] && tile->z1 <= core->hi[plan->along];
+}
+
+int hc_length_for_rounds(const hc_plan *plan, hc_boxes *boxes, hc_shape shape, int overlap,
+                         int64_t slots)
+{
+    int64_t longest = 0;
+    for (int k = 0; k < boxes->count; k++)
+        longest = hc_greater(longest, hc_box_extent(&boxes->items[k], plan->along));
+    const int64_t slight = hc_lesser(longest, shape.length) / 4;
+    hc_boxes long_ones = {.items = boxes->items};
+    for (int k = 0; k < boxes->count; k++) {
+        const hc_box box = boxes->items[k];
+        if (hc_box_extent(&box, plan->along) <= slight) continue;
+        boxes->items[k] = boxes->items[long_ones.count];
+        boxes->items[long_ones.count++] = box;
+    }
+
+    if (hc_count_tiles(plan, &long_ones, &shape) < slots / 2) return shape.length;
+    int best = shape.length;
+    double least = INFINITY;
+    const int64_t fewest = hc_ceil_div(longest, shape.length);
+    for (int64_t cuts = fewest; cuts <= 3 * fewest; cuts += 1 + cuts / 128) {
+        shape.length = (int)hc_ceil_div(longest, cuts);
+        const int64_t rounds = hc_ceil_div(hc_count_tiles(plan, &long_ones, &shape), slots);
+        const double time = (double)rounds * (shape.length + overlap);
+        if (time >= least) continue;
+        least = time;
+        best = shape.length;
+    }
+    return best;
 }
 
 int64_t hc_count_tiles(const hc_plan *plan, const hc_boxes *boxes, const hc_shape *shape)

@@ -4,8 +4,6 @@
 #include "base/kernel_frame.h"
 #include "plan/variant.h"
 
-typedef HC_LIST(hc_box) hc_boxes;
-
 /// A block's cells, counted from its first, parted between two variants.
 typedef struct {
     hc_boxes interior, rim;
@@ -29,6 +27,12 @@ int64_t hc_boxes_cells(const hc_boxes *boxes);
 void hc_peel(const hc_plan *plan, hc_arena *arena, hc_boxes *boxes, const hc_shape *shape,
              const hc_box *core);
 bool hc_tile_is_in(const hc_plan *plan, const hc_tile *tile, const hc_box *core);
+
+/// A GPU runs `slots` tiles at once, and a last round that is half empty takes nearly as long as a
+/// full one. Shortens the shape's length until the boxes make whole rounds, and puts
+/// the boxes of short tiles last, where they fill the gaps.
+int hc_length_for_rounds(const hc_plan *plan, hc_boxes *boxes, hc_shape shape, int overlap,
+                         int64_t slots);
 
 /// How many tiles of at most the shape cover the boxes, and those tiles, with only their bounds.
 int64_t hc_count_tiles(const hc_plan *plan, const hc_boxes *boxes, const hc_shape *shape);

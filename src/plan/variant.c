@@ -1,7 +1,9 @@
 #include "plan/variant.h"
 
 #include <math.h>
+#include <string.h>
 
+#include "plan/band.h"
 #include "plan/tiling.h"
 
 static hc_edge fold_places(hc_graph *graph, hc_id id, hc_node node, void *context)
@@ -26,44 +28,125 @@ hc_edges hc_sinks_for(const hc_plan *plan, const hc_pass *pass, hc_role role)
 }
 
 static hc_variant driven_by(const hc_plan *plan, const hc_pass *pass, hc_role role,
-                            hc_driver driver, const hc_shape *rim)
+                            hc_driver driver, const hc_demand *demand)
 {
+    hc_variant variant = {role, .shape.seconds = INFINITY, .pass = pass};
+    if (plan->target.gpu && hc_wished(&demand->wish, HC_WISH_DRIVER, driver) != (int)driver)
+        return variant;
     const hc_edges sinks = hc_sinks_for(plan, pass, role);
-    hc_variant variant = {role, .shape.seconds = INFINITY};
     if (driver == HC_FLAT_GPU &&
         !hc_flatten(plan->graph, sinks.items, sinks.count, 2 * HC_MAX_PASS_NODES))
         return variant;
     variant.schedule = hc_schedule_of(plan, &sinks, driver);
-    variant.shape =
-        (driver == HC_MARCH_CPU ? hc_cpu_shape : hc_gpu_shape)(plan, &variant.schedule, rim);
+    variant.shape = (driver == HC_MARCH_CPU   ? hc_cpu_shape
+                     : driver == HC_PATCH_GPU ? hc_patch_shape
+                                              : hc_gpu_shape)(plan, &variant.schedule, demand);
     return variant;
 }
 
-static hc_variant fastest(const hc_plan *plan, const hc_pass *pass, hc_role role,
-                          const hc_shape *rim)
+static bool suits_patches(const hc_plan *plan)
 {
-    const hc_variant marched =
-        driven_by(plan, pass, role, plan->target.gpu ? HC_MARCH_GPU : HC_MARCH_CPU, rim);
-    if (!plan->target.gpu || pass->waves > 1) return marched;
-    // The flat driver compiles sooner, which is what counts for a pass that seldom runs.
-    const hc_variant flat = driven_by(plan, pass, role, HC_FLAT_GPU, rim);
-    const double handicap = pass->repeats ? 1 : 4;
-    return flat.shape.seconds < handicap * marched.shape.seconds ? flat : marched;
+    enum { MOST_CELLS = 1 << 15 }; // for each multiprocessor
+    const hc_target *target = &plan->target;
+    return target->gpu && plan->model->dim == 2 &&
+           target->block[0] * target->block[1] * target->blocks <=
+               (int64_t)MOST_CELLS * target->units;
+}
+
+static hc_variant fastest(const hc_plan *plan, const hc_pass *pass, hc_role role,
+                          const hc_demand *demand)
+{
+    hc_variant best =
+        driven_by(plan, pass, role, plan->target.gpu ? HC_MARCH_GPU : HC_MARCH_CPU, demand);
+    if (plan->target.gpu && pass->waves <= 1) {
+        // The flat driver compiles sooner, which is what counts for a pass that seldom runs.
+        const hc_variant flat = driven_by(plan, pass, role, HC_FLAT_GPU, demand);
+        if (flat.shape.seconds < (pass->repeats ? 1 : 4) * best.shape.seconds) best = flat;
+    }
+    // Patches all run at once, so it would gain nothing if those without walls were faster.
+    if (!demand->rim && pass->repeats && suits_patches(plan)) {
+        const hc_variant patch = driven_by(plan, pass, HC_WHOLE, HC_PATCH_GPU, demand);
+        if (patch.shape.seconds < best.shape.seconds) best = patch;
+    }
+    return best;
+}
+
+// Those of the first block, which stands for all.
+static hc_regions first_regions(const hc_plan *plan, const hc_pass *pass)
+{
+    const hc_box block = hc_largest_block(plan);
+    return hc_regions_of(plan, plan->graph->arena, pass, &block);
+}
+
+// Where there are no `boxes`, the tiles may lie anywhere in a block.
+static hc_demand demand_for(const hc_plan *plan, const hc_pass *pass, hc_boxes boxes,
+                            const hc_shape *rim)
+{
+    hc_demand demand = {boxes, rim, .repeats = pass->repeats};
+    if (!boxes.count) HC_PUSH(plan->graph->arena, demand.boxes, hc_largest_block(plan));
+    if (pass->repeats && !rim) demand.wish = plan->target.wish;
+    return demand;
+}
+
+// The axes whose own rims do not see a place that tests the index along `tested`.
+static unsigned blind_to(unsigned tested)
+{
+    return tested & (tested - 1) ? 7 : tested ? 7 & ~tested : 0;
+}
+
+// A confined field is stored only near its zone, and what only such places read is not fetched.
+static void find_idle_stages(const hc_plan *plan, const hc_pass *pass, hc_schedule *schedule)
+{
+    const hc_graph *graph = plan->graph;
+    for (int m = 0; m < schedule->cone.count; m++) {
+        const hc_node *node = hc_cone_node(graph, &schedule->cone, m);
+        schedule->stages[m].idle_near = hc_is_sink(node->op) ? 0 : 7;
+        for (int s = 0; node->op == HC_OP_STORE && pass->is_rims && s < pass->stores; s++) {
+            const hc_node *store = hc_node_of(graph, pass->sinks.items[s]);
+            if (pass->is_rims[s] && store->slot == node->slot)
+                schedule->stages[m].idle_near =
+                    blind_to(hc_node_of(graph, hc_node_of(graph, store->args[0])->args[0])->axes);
+        }
+    }
+    for (int m = schedule->cone.count - 1; m >= 0; m--) {
+        const hc_node *node = hc_cone_node(graph, &schedule->cone, m);
+        const unsigned folded =
+            hc_folds_by_axis(graph, node) ? blind_to(hc_node_of(graph, node->args[0])->axes) : 0;
+        for (int k = 0; k < HC_MAX_OPERANDS; k++) {
+            const int arg = schedule->cone.items[m].args[k];
+            if (arg >= 0)
+                schedule->stages[arg].idle_near &=
+                    schedule->stages[m].idle_near | (k < 2 ? folded : 0);
+        }
+    }
+}
+
+static bool is_whole_grid(const hc_plan *plan)
+{
+    return !memcmp(plan->target.block, plan->model->size, sizeof plan->target.block);
 }
 
 hc_variant hc_variant_of(const hc_plan *plan, const hc_pass *pass, hc_role role)
 {
     if (plan->model->mesh) return hc_sweep_of(plan, pass);
-    const hc_shape small = {hc_vector_cells(plan), .width = 128,
-                            .height = plan->model->dim == 3 ? 8 : 1, .length = 64,
-                            .is_rolled = true};
+    const hc_shape small = {hc_vector_cells(plan), 1, .width = 128,
+                            .height = plan->model->dim == 3 ? 8 : 1, .length = 64};
     const hc_shape bound = role == HC_RIM ? hc_variant_of(plan, pass, HC_INTERIOR).shape : small;
-    const hc_shape *rim = role == HC_RIM || role == HC_SAMPLER ? &bound : NULL;
-    hc_variant variant = fastest(plan, pass, role, rim);
-    if (isinf(variant.shape.seconds)) variant = driven_by(plan, pass, role, HC_FLAT_GPU, rim);
-    variant.pass = pass;
+    const hc_regions regions =
+        role == HC_INTERIOR || role == HC_RIM ? first_regions(plan, pass) : (hc_regions){0};
+    hc_demand demand = demand_for(plan, pass, role == HC_RIM ? regions.rim : regions.interior,
+                                  role == HC_RIM || role == HC_SAMPLER ? &bound : NULL);
+    demand.is_sampler = role == HC_SAMPLER;
+    hc_variant variant = fastest(plan, pass, role, &demand);
+    if (isinf(variant.shape.seconds)) variant = driven_by(plan, pass, role, HC_FLAT_GPU, &demand);
+    if (!plan->target.gpu) hc_widen_to_band(plan, &variant.schedule, variant.shape.lane_rows);
+    variant.wraps_reads = variant.schedule.driver == HC_PATCH_GPU && is_whole_grid(plan);
     variant.is_by_axis = role == HC_RIM && plan->target.gpu && plan->tidying.updates.count;
+    if (variant.is_by_axis) find_idle_stages(plan, pass, &variant.schedule);
     if (isfinite(variant.shape.seconds)) return variant;
+    if (demand.wish.made)
+        hc_raise(plan->graph->arena, HC_INVALID, "no kernel of %s can be as HALOCLINE_SHAPE says",
+                 plan->model->name);
     if (plan->fuse > 1 && pass->repeats)
         hc_raise(plan->graph->arena, HC_INVALID,
                  "%s cannot fuse %d steps on a GPU: they reach too far for its registers",
@@ -73,16 +156,15 @@ hc_variant hc_variant_of(const hc_plan *plan, const hc_pass *pass, hc_role role)
                 "this nests too many stencils for one GPU kernel; assign the inner ones to fields");
 }
 
-// Walls alone cost too little to count, but a rim that holds confined fields is far heavier.
 double hc_pass_seconds(const hc_plan *plan, const hc_pass *pass)
 {
-    const double interior = fastest(plan, pass, HC_INTERIOR, NULL).shape.seconds;
-    if (!plan->tidying.updates.count || isinf(interior)) return interior;
-    const int64_t *size = plan->model->size;
-    const hc_box grid = {.hi = {size[0], size[1], size[2]}};
-    const hc_regions regions = hc_regions_of(plan, plan->graph->arena, pass, &grid);
-    const double share = (double)hc_boxes_cells(&regions.rim) / (double)hc_box_cells(&grid);
-    return share
-               ? (1 - share) * interior + share * fastest(plan, pass, HC_WHOLE, NULL).shape.seconds
-               : interior;
+    const hc_regions regions = first_regions(plan, pass);
+    const bool is_whole = hc_boxes_cells(&regions.interior) <= hc_boxes_cells(&regions.rim);
+    const hc_demand most =
+        demand_for(plan, pass, is_whole ? (hc_boxes){0} : regions.interior, NULL);
+    const hc_variant variant = fastest(plan, pass, is_whole ? HC_WHOLE : HC_INTERIOR, &most);
+    if (variant.role == HC_WHOLE || !regions.rim.count || isinf(variant.shape.seconds))
+        return variant.shape.seconds;
+    const hc_demand rim = demand_for(plan, pass, regions.rim, &variant.shape);
+    return variant.shape.seconds + fastest(plan, pass, HC_RIM, &rim).shape.busy;
 }

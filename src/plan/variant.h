@@ -18,10 +18,13 @@ typedef struct {
     hc_shape shape;
     /// A rim that is compiled once more for each axis, without the places that test any other.
     bool is_by_axis;
+    bool wraps_reads; ///< it reads across periodic ends by itself, and needs no ghosts
     const hc_pass *pass;
 } hc_variant;
 
 hc_edges hc_sinks_for(const hc_plan *plan, const hc_pass *pass, hc_role role);
+
+/// Asked for the interior, it may give a variant for whole blocks, which needs no rim.
 hc_variant hc_variant_of(const hc_plan *plan, const hc_pass *pass, hc_role role);
 
 /// The one variant of a pass over a mesh, and the cells in each slice of that.

@@ -75,7 +75,7 @@ static void describe_grid(hc_text *text, const hc_setup *setup)
                 setup->partition.ranks == 1 ? "" : "s");
     hc_text_add(text, HEADING "%s\n", "device",
                 setup->device ? hc_device_get_info(setup->device)->name
-                              : "no GPU is here; this plan is for an H100");
+                              : "no GPU is here; this plan is for an H200");
     for (int k = 0; k < model->params.count; k++) {
         const hc_param *param = &model->params.items[k];
         hc_text_add(text, HEADING "%s = %s\n", k ? "" : "params", param->name,
@@ -154,6 +154,22 @@ static void describe_sweeps(hc_text *text, const hc_program *program)
     hc_text_add(text, "%s\n", program->overlaps ? "; overlapped" : "");
 }
 
+// In the words of HALOCLINE_SHAPE.
+static void describe_shape(hc_text *text, const hc_plan *plan, const hc_variant *variant)
+{
+    const hc_shape *shape = &variant->shape;
+    if (!plan->target.gpu) {
+        hc_text_add(text, " (rows=%d)\n", shape->lane_rows);
+        return;
+    }
+    hc_text_add(text, " (cells=%d,rows=%d,warps=%d", shape->lane_cells, shape->lane_rows,
+                shape->warps);
+    if (variant->schedule.driver == HC_MARCH_GPU)
+        hc_text_add(text, ",ahead=%d,rings=%d,rolled=%d", shape->ahead, shape->has_rings,
+                    shape->is_rolled);
+    hc_text_add(text, ")\n");
+}
+
 static void describe_pass(hc_text *text, const hc_plan *plan, const hc_program *program, int number)
 {
     const hc_pass *pass = program->pass;
@@ -176,11 +192,11 @@ static void describe_pass(hc_text *text, const hc_plan *plan, const hc_program *
         sides[plan->across] = shape->height;
         sides[plan->along] = shape->length;
         hc_text_add(text, HEADING "  %s: %s, in tiles of ", "", roles[variant->role],
-                    variant->schedule.driver == HC_FLAT_GPU ? "flat" : "marched");
+                    variant->schedule.driver == HC_FLAT_GPU    ? "flat"
+                    : variant->schedule.driver == HC_PATCH_GPU ? "in registers"
+                                                               : "marched");
         add_per_axis(text, plan->model->dim, sides);
-        hc_text_add(text, ", %d cells a %s\n",
-                    shape->lane_cells * (plan->target.gpu ? shape->lane_rows : 1),
-                    plan->target.gpu ? "lane" : "vector");
+        describe_shape(text, plan, variant);
     }
 }
 

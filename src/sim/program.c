@@ -33,10 +33,10 @@ static size_t args_bytes(const hc_schedule *schedule, hc_precision precision)
     return (size_t)hc_round_up((int64_t)bytes, sizeof(void *));
 }
 
-static void plan_part(hc_program *program, hc_setup *setup, hc_role role)
+static void add_part(hc_program *program, hc_setup *setup, hc_variant variant)
 {
     hc_part *part = &program->parts[program->part_count++];
-    part->variant = hc_variant_of(setup->plan, program->pass, role);
+    part->variant = variant;
     part->tilings = HC_NEW(&setup->arena, hc_tiling, setup->cards);
     part->uniforms = HC_NEW(&setup->arena, double, part->variant.schedule.cone.count);
 
@@ -83,31 +83,35 @@ static bool is_brief(const hc_plan *plan, const hc_pass *pass, hc_task task)
            pass->places.count <= FEW_PLACES;
 }
 
+static void add_parts(hc_program *program, hc_setup *setup, hc_task task, const int64_t cells[2])
+{
+    const hc_plan *plan = setup->plan;
+    const hc_pass *pass = program->pass;
+    if (setup->mesh) {
+        add_part(program, setup, hc_variant_of(plan, pass, HC_WHOLE));
+        return;
+    }
+    program->fills_ghosts = task.kind == HC_TASK_TABLE;
+    if (pass->samples.count) add_part(program, setup, hc_variant_of(plan, pass, HC_SAMPLER));
+    if (!pass->sinks.count) return;
+
+    // A second kernel must earn its compilation.
+    const int64_t rim = cells[0], interior = cells[1];
+    const bool is_whole = !pass->repeats || is_brief(plan, pass, task) || interior <= rim;
+    const hc_variant most = hc_variant_of(plan, pass, is_whole ? HC_WHOLE : HC_INTERIOR);
+    if (most.role == HC_INTERIOR && (rim || pass->places.count))
+        add_part(program, setup, hc_variant_of(plan, pass, HC_RIM));
+    add_part(program, setup, most);
+}
+
 static hc_status plan_parts(hc_program *program, hc_setup *setup, hc_task task,
                             const int64_t cells[2], hc_error *err)
 {
     HC_CATCH(&setup->arena, err);
-    const hc_pass *pass = program->pass;
-    list_exchanged(program, setup, task);
-    program->overlaps = setup->overlap && pass->repeats && program->reach.count;
+    add_parts(program, setup, task, cells);
+    if (!program->parts[0].variant.wraps_reads) list_exchanged(program, setup, task);
+    program->overlaps = setup->overlap && program->pass->repeats && program->reach.count;
     program->card_totals = HC_NEW(&setup->arena, void *, setup->cards);
-
-    if (setup->mesh) {
-        plan_part(program, setup, HC_WHOLE);
-        return HC_OK;
-    }
-    program->fills_ghosts = task.kind == HC_TASK_TABLE;
-    if (pass->samples.count) plan_part(program, setup, HC_SAMPLER);
-    if (!pass->sinks.count) return HC_OK;
-
-    // A second kernel must earn its compilation.
-    const int64_t rim = cells[0], interior = cells[1];
-    if (!pass->repeats || is_brief(setup->plan, pass, task) || interior <= rim) {
-        plan_part(program, setup, HC_WHOLE);
-        return HC_OK;
-    }
-    if (rim || pass->places.count) plan_part(program, setup, HC_RIM);
-    plan_part(program, setup, HC_INTERIOR);
     return HC_OK;
 }
 

@@ -17,10 +17,10 @@ static const double max_cells = 1e15;
 // With less of the state than this on each GPU, one host thread could not keep them all busy.
 static const double least_bytes_per_gpu = 128 << 20;
 
-// What `check` plans for where there is no GPU: an H100.
+// What `check` plans for where there is no GPU: an H200.
 static const hc_device_info imagined_gpu = {.backend = HC_CUDA,
                                             .units = 132,
-                                            .bandwidth = 3.35e12,
+                                            .bandwidth = 4.8e12,
                                             .clock = 1.98e9,
                                             .f64_ratio = 2,
                                             .shared_bytes = 227 << 10};
@@ -149,7 +149,7 @@ static int gpus_worth_taking(const hc_setup *setup)
 }
 
 // Ranks compile together, so all of them plan for rank 0's device.
-static hc_target common_target(const hc_setup *setup)
+static hc_target common_target(const hc_setup *setup, hc_wish wish)
 {
     const hc_device_info *info = setup->device ? hc_device_get_info(setup->device) : &imagined_gpu;
     const bool gpu = info->backend == HC_CUDA, alone = setup->partition.ranks == 1;
@@ -160,6 +160,7 @@ static hc_target common_target(const hc_setup *setup)
         target.block[axis] = hc_ceil_div(setup->partition.size[axis], setup->partition.split[axis]);
     target.blocks = hc_partition_first_block(&setup->partition, 1);
     if (setup->mesh) target.block[0] *= target.blocks;
+    target.wish = wish;
     target.pass_seconds = (gpu ? 8e-6 : 2e-6) * (alone ? 1 : 8);
     hc_comm_broadcast(setup->comm, 0, &target, sizeof target);
     return target;
@@ -233,7 +234,9 @@ hc_status hc_setup_create(const hc_options *options, bool imagine_gpu, hc_setup 
         return opened;
     const int cards = opened ? 1 : hc_device_get_info(setup->device)->cards;
     if (cards > 1) HC_TRY(split_again(setup, cards, err)); // on a lone rank
-    HC_TRY(hc_comm_agree(setup->comm, make_plan(setup, common_target(setup), err), err));
+    hc_wish wish;
+    HC_TRY(hc_comm_agree(setup->comm, hc_wish_parse(getenv("HALOCLINE_SHAPE"), &wish, err), err));
+    HC_TRY(hc_comm_agree(setup->comm, make_plan(setup, common_target(setup, wish), err), err));
     if (setup->mesh) HC_TRY(deal_mesh(setup, err));
     return hc_comm_agree(setup->comm, check_loads(setup, err), err);
 }

@@ -84,11 +84,18 @@ hc_status hc_sim_tidy(hc_sim *sim, hc_error *err)
     return hc_sim_do(sim, &sim->tidy, (hc_task){HC_TASK_TIDY}, NULL, err);
 }
 
+static hc_status fuse_fewer(hc_setup *setup, hc_error *err)
+{
+    HC_CATCH(&setup->arena, err);
+    hc_plan_fuse_fewer(setup->plan);
+    return HC_OK;
+}
+
 // The cost model can only estimate registers, and spills cost more than depth gains.
 static hc_status back_off_from_spills(hc_sim *sim, hc_error *err)
 {
     hc_plan *plan = sim->setup->plan;
-    for (; plan->fuse > 1; plan->fuse = plan->fuse * 3 / 4) {
+    while (plan->fuse > 1) {
         hc_job *job = &sim->stepping[plan->fuse][false];
         HC_TRY(hc_sim_prepare(sim, job, (hc_task){HC_TASK_STEPS, plan->fuse}, err));
         const hc_program *program = &job->programs[0];
@@ -97,6 +104,7 @@ static hc_status back_off_from_spills(hc_sim *sim, hc_error *err)
         int64_t spilled = hc_kernel_get_usage(sim->setup->device, interior->kernel).spilled_bytes;
         hc_comm_reduce_i64(sim->setup->comm, HC_COMM_MAX, &spilled, 1);
         if (spilled <= HARMLESS_SPILL_BYTES) break;
+        HC_TRY(hc_comm_agree(sim->setup->comm, fuse_fewer(sim->setup, err), err));
     }
     return HC_OK;
 }

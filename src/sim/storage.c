@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "plan/band.h"
 #include "plan/shape.h"
 #include "sim/walk.h"
 
@@ -40,7 +41,7 @@ static int64_t line_margin(const hc_plan *plan, int axis)
     const int64_t ghosts =
         hc_greater(plan->ghosts[0], hc_greater(plan->ghosts[1], plan->ghosts[2]));
     if (!axis) return 2 * (ghosts + hc_vector_cells(plan));
-    if (!plan->target.gpu) return 2 * ghosts;
+    if (!plan->target.gpu) return 2 * ghosts + HC_MAX_BAND;
     return axis == plan->along ? 12 * ghosts + 8 : 2 * ghosts + HC_MAX_GROUP_ROWS;
 }
 

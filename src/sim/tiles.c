@@ -81,6 +81,22 @@ static hc_boxes sampled_boxes(cutter *c, int block, const hc_variant *sampler)
     return hc_boxes_over(plan, &c->arena, &c->setup->boxes[block], sets.items, sets.count, sampler);
 }
 
+// Only the compiled kernel tells how many tiles a GPU runs at once.
+static hc_shape fitted(const cutter *c, int part, int card, hc_boxes *boxes)
+{
+    const hc_setup *setup = c->setup;
+    const hc_part *compiled = &c->program->parts[part];
+    const hc_schedule *schedule = &compiled->variant.schedule;
+    hc_shape shape = compiled->variant.shape;
+    const int registers = hc_kernel_get_usage(setup->device, compiled->launch.kernel).registers;
+    if (!registers || schedule->driver == HC_PATCH_GPU) return shape;
+    const int slots =
+        hc_resident_groups(setup->plan, schedule, &shape, registers) * setup->plan->target.units;
+    shape.length = hc_length_for_rounds(setup->plan, boxes, shape, schedule->last - schedule->first,
+                                        hc_greater(slots / hc_blocks_on(setup, card), 1));
+    return shape;
+}
+
 // The rim and the sampler have too few tiles to fill a GPU, so they always run beside the core.
 static void add_tiles(cutter *c, int part, int card, int block, hc_boxes boxes,
                       const hc_regions *regions)
@@ -90,9 +106,10 @@ static void add_tiles(cutter *c, int part, int card, int block, hc_boxes boxes,
     const hc_box core = core_of(c->setup, block);
     const bool is_thin = variant->role == HC_RIM || variant->role == HC_SAMPLER;
     if (c->program->overlaps && !is_thin) hc_peel(plan, &c->arena, &boxes, &variant->shape, &core);
-    const int64_t count = hc_count_tiles(plan, &boxes, &variant->shape);
+    const hc_shape shape = is_thin ? variant->shape : fitted(c, part, card, &boxes);
+    const int64_t count = hc_count_tiles(plan, &boxes, &shape);
     hc_tile *tiles = HC_NEW(&c->arena, hc_tile, count + 1);
-    hc_cut_tiles(plan, &boxes, &variant->shape, tiles);
+    hc_cut_tiles(plan, &boxes, &shape, tiles);
     for (hc_tile *tile = tiles; tile < tiles + count; tile++) {
         const bool is_core =
             !is_thin && (!c->program->overlaps || hc_tile_is_in(plan, tile, &core));

@@ -1,8 +1,10 @@
 """How the work is divided never shows in fields, monitors, probes or the step of a stop."""
 
 import functools
+import platform
 
 import h5py
+import numpy as np
 import pytest
 
 from conftest import Command
@@ -126,3 +128,70 @@ def test_checksums_tell_apart_values_and_places(halocline):
         for change in ("p=7", "p=8", "p=12", "v=1.0000000000000002")
     }
     assert len(checksums) == 4
+
+
+@pytest.mark.parametrize(
+    ("problem", "fuse", "on_cpu", "on_gpu"),
+    [
+        ("maxwell", 6, "rows=4,width=32,length=7", "driver=1,cells=4,rings=1,ahead=4,length=7"),
+        ("diffusion", 5, "rows=3,length=11", "driver=1,cells=2,rings=1,ahead=1,rolled=1"),
+        ("jacobi", 17, "rows=2", "driver=3,cells=2,rows=5,warps=8"),
+    ],
+)
+def test_shapes_of_tiles(halocline, backend, plain, monkeypatch, problem, fuse, on_cpu, on_gpu):
+    expected = plain(problem)
+    monkeypatch.setenv("HALOCLINE_SHAPE", on_cpu if backend == "cpu" else on_gpu)
+    assert outcome(halocline, problem, "--backend", backend, "--fuse", fuse)[1] == expected
+
+
+@pytest.mark.parametrize(
+    ("shape", "message"),
+    [
+        ("cels=4", "cannot hold 'cels=4'"),
+        ("cells=4,rows", "cannot hold 'rows'"),
+        ("cells=four", "cannot hold 'cells=four'"),
+        ("warps=33", "warps must be from 1 to 32"),
+        ("cells=3", "no kernel of jacobi can be as HALOCLINE_SHAPE says"),
+    ],
+)
+def test_shapes_that_cannot_be(halocline, shape, message):
+    args = ("check", "jacobi", "--backend", "cuda")
+    assert message in halocline.error(*args, env={"HALOCLINE_SHAPE": shape})
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="it is an x86 option")
+def test_a_processor_with_narrower_vectors_than_were_planned_for(halocline, plain, monkeypatch):
+    expected = plain("maxwell")
+    compiler = halocline.folder / halocline.write("cc", '#!/bin/sh\nexec cc "$@" -mno-avx512f\n')
+    compiler.chmod(0o755)
+    monkeypatch.setenv("HALOCLINE_CC", str(compiler))
+    assert outcome(halocline, "maxwell", "--backend", "cpu", "--fuse", 2)[1] == expected
+
+
+def test_a_mesh_pass_may_have_many_totals(halocline, backend):
+    model = halocline.write(
+        "sums.halo",
+        'mesh "jittered" size 40, 40 over 1, 1\nfield u = i\n'
+        "monitor sums = [sum(u + q) for q in 0..40]\n",
+    )
+    sums = halocline.run(model, "--backend", backend, "--no-output")["monitors"]["sums"]
+    assert sums == [1599 * 800 + 1600 * q for q in range(40)]
+
+
+def test_no_index_is_taken_from_what_another_kernel_left(halocline, backend, monkeypatch):
+    np.save(halocline.folder / "table.npy", np.arange(6.0).reshape(3, 2))
+    model = halocline.write(
+        "lookups.halo",
+        """grid 64, 64; boundary periodic
+        field c = i % 3; field u = j % 2; field big = 1e15 * (1 + i)
+        step {
+          let q = big * 1.5
+          big = (q[X] + q[-X]) / 3
+          u = (read("table.npy")(c[X])(u[Y]) + read("table.npy")(j % 3)(u)) % 2
+          c = (c + u) % 3
+        }""",
+    )
+    args = (model, "--backend", backend, "--steps", 23, "--report", 7, "--no-output")
+    expected = halocline.run(*args, "--fuse", 1)["checksums"]
+    monkeypatch.setenv("HALOCLINE_SHAPE", "rows=4,length=7" if backend == "cpu" else "rings=1")
+    assert halocline.run(*args, "--fuse", 5)["checksums"] == expected

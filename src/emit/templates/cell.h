@@ -17,18 +17,6 @@ HC_INLINE int clamped(int value, int least, int most)
     return value > most ? most : value;
 }
 
-HC_INLINE void finish_quick(double value, hc_total *total)
-{
-    hc_sum sum = hc_sum_empty();
-    hc_sum_add(&sum, value);
-    hc_sum_flush(&sum, total);
-}
-
-#define FINISH_SUM(name, slot) hc_sum_flush(&name##_total, args.frame.totals + (slot))
-#define FINISH_GREATEST(name, slot) hc_max_flush(name##_total, args.frame.totals + (slot))
-#define FINISH_QUICK(name, slot) finish_quick(name##_total, args.frame.totals + (slot))
-#define FINISH_SQUARES FINISH_QUICK
-
 #define MINUS_INFINITY hc_from_bits_f64(0xfff0000000000000ULL)
 
 // In a loop, the driver says which `column`, `row` and `plane` the cell is in.

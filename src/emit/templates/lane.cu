@@ -7,6 +7,7 @@
 #define FOR_CELLS UNROLL for (int x = 0; x < LANE_CELLS; x++)
 
 constexpr int STRIP = 32 * LANE_CELLS - 2 * MARGIN_X;
+constexpr bool STACKED = DIM == 3 || PATCH; // lanes hold several rows, and warps lie above others
 
 METHOD int lane_index() { return WARPS == 1 ? threadIdx.x : threadIdx.x % 32; }
 METHOD int warp_index() { return WARPS == 1 ? 0 : threadIdx.x / 32; }
@@ -24,11 +25,19 @@ template <class T> struct Plane {
 // Indices are constants once loops are unrolled, so moving the planes along mostly costs nothing.
 template <class T, int PLANES> struct Window {
     Plane<T> planes[PLANES] = {};
+    METHOD Plane<T> &newest() { return planes[0]; }
+    METHOD Row<T> at(int age, int r) const { return planes[age].rows[r]; }
     METHOD void advance()
     {
         UNROLL for (int age = PLANES - 1; age > 0; age--) planes[age] = planes[age - 1];
     }
 };
+
+template <class T> METHOD T &take(char *&unused)
+{
+    unused += sizeof(T);
+    return ((T *)unused)[-1];
+}
 
 // The rows of a plane that other warps read: each warp's lowest ABOVE, and its highest BELOW.
 template <class T, int BELOW, int ABOVE> struct Seam {
@@ -74,7 +83,7 @@ struct Lane {
 
     METHOD Lane(hc_tile whole, int strip)
         : tile(whole), x(strip - MARGIN_X + lane_index() * LANE_CELLS),
-          y(DIM == 3 ? tile.y0 - MARGIN_Y + warp_index() * LANE_ROWS : 0)
+          y(STACKED ? tile.y0 - MARGIN_Y + warp_index() * LANE_ROWS : 0)
     {
         useful = x >= strip && x < min(strip + STRIP, tile.x1);
         if (x >= tile.x1 + MARGIN_X) x = strip; // idle, but it must read something that exists
@@ -85,7 +94,7 @@ struct Lane {
     }
     METHOD bool owns(int row, int plane) const
     {
-        return useful & (DIM < 3 || within(row, tile.y0, tile.y1)) &
+        return useful & (!STACKED || within(row, tile.y0, tile.y1)) &
                within(plane, tile.z0, tile.z1);
     }
     METHOD bool owns(int cell, int row, int plane) const
@@ -105,13 +114,35 @@ template <> struct Widest<double, 16> { using Type = double2; };
 // clang-format on
 using Piece = Widest<real, alignof(Row<real>)>::Type;
 
-// Spelt out, because the compiler loses sight of the alignment and would store cell by cell.
-METHOD void store(real *to, Row<real> row)
+// Spelt out, or the compiler would store cell by cell, and end its basic block with a branch.
+#define STORE_IF(kind, values, ...)                \
+    if constexpr (FLAT)                            \
+        STORE_AS(".cs" kind, values, __VA_ARGS__); \
+    else                                           \
+        STORE_AS(kind, values, __VA_ARGS__)
+#define STORE_AS(kind, values, ...)                                                             \
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %0, 0; @p st.global" kind " [%1], " values ";}" \
+                 :                                                                              \
+                 : "r"((unsigned)is_wanted), "l"(to + x), __VA_ARGS__                           \
+                 : "memory")
+
+template <class T> METHOD void store_if(bool is_wanted, T *to, Row<T> row)
 {
-    UNROLL for (int n = 0; n < sizeof row / sizeof(Piece); n++)
+    constexpr int CELLS = sizeof(Piece) / sizeof(T);
+    UNROLL for (int x = 0; x < LANE_CELLS; x += CELLS)
     {
-        const Piece piece = ((const Piece *)row.cells)[n];
-        FLAT ? __stcs((Piece *)to + n, piece) : __stwb((Piece *)to + n, piece);
+        if constexpr (CELLS == 4) {
+            STORE_IF(".v4.f32", "{%2, %3, %4, %5}", "f"(row[x]), "f"(row[x + 1]), "f"(row[x + 2]),
+                     "f"(row[x + 3]));
+        } else if constexpr (sizeof(T) == 4 && CELLS == 2) {
+            STORE_IF(".v2.f32", "{%2, %3}", "f"(row[x]), "f"(row[x + 1]));
+        } else if constexpr (sizeof(T) == 4) {
+            STORE_IF(".f32", "%2", "f"(row[x]));
+        } else if constexpr (CELLS == 2) {
+            STORE_IF(".v2.f64", "{%2, %3}", "d"(row[x]), "d"(row[x + 1]));
+        } else {
+            STORE_IF(".f64", "%2", "d"(row[x]));
+        }
     }
 }
 

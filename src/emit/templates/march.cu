@@ -1,56 +1,42 @@
 // Marching on a GPU. A thread block sweeps a strip along z. Each lane holds LANE_ROWS rows of
 // LANE_CELLS columns of every window in registers. Its neighbours in x come by shuffle. Those in y
 // come through shared memory, at one barrier a plane; a 2D grid has none, and one warp to a block.
+// Arrays come in through shared memory too, and the longest windows may be there (shelf.cu).
 // The strip's margins go stale a step at a time, and other strips cover them.
 //
 // The flat driver is the same with no windows and no margins: taps read the arrays themselves, and
 // the L1 cache holds their planes.
 
 // $settings
-#include "lane.cu"
+#include "gpu_loop.cu"
+#include "shelf.cu"
 
 struct Args {
     hc_frame frame;
     // $arguments
 };
 
-#define SEAM(type, name, age, below, above) Seam<type, below, above> name##_##age
-struct Seams {
-    // $seams
-};
-
-#define WINDOW(type, name, planes) Window<type, planes> name##_window
+#define RING(type, name) Ring<type> name##_window(rings)
 #define ADVANCE(name) name##_window.advance()
-#define PUBLISH(name, age) seams[side].name##_##age.publish(name##_window.planes[age])
 
-// Planes of an array are fetched AHEAD iterations before they enter its window.
-#define FETCH(array, turn, z, below, above, back, front)                          \
-    FOR_ROWS array##_ahead[(turn) % AHEAD].rows[r] =                              \
-        *(const Row<real> *)(ARRAY_ROW(array, NEAR_ROW(lane.y + r, below, above), \
-                                       NEAR_PLANE(z, back, front)) +              \
-                             lane.x)
-#define START_INPUT(array, lag, ...)                \
-    Plane<real> array##_ahead[AHEAD];               \
-    UNROLL for (int turn = 0; turn < AHEAD; turn++) \
-        FETCH(array, turn, tile.z0 + FIRST + turn - (lag), __VA_ARGS__)
-#define NEXT_INPUT(array, lag, ...)                         \
-    array##_window.planes[0] = array##_ahead[turn % AHEAD]; \
-    FETCH(array, turn, z + AHEAD - (lag), __VA_ARGS__)
+// Planes of an array are requested AHEAD iterations before they enter its window.
+#define NEAR_CELL(array, z, below, above, back, front) \
+    (ARRAY_ROW(array, NEAR_ROW(lane.y + r, below, above), NEAR_PLANE(z, back, front)) + lane.x)
+#define START_INPUT(array, idle, lag, ...)                             \
+    const Shelf<real, FeedSlots> array##_feed(feeds);                  \
+    UNROLL for (int turn = 0; turn < AHEAD && IS_NEEDED(idle); turn++) \
+        FOR_ROWS array##_feed.request(                                 \
+            -turn, r, NEAR_CELL(array, tile.z0 + FIRST + turn - (lag), __VA_ARGS__))
+#define NEXT_INPUT(array, idle, lag, ...)                              \
+    FOR_ROWS array##_window.newest().rows[r] = array##_feed.get(0, r); \
+    FOR_ROWS if (IS_NEEDED(idle))                                      \
+        array##_feed.request(0, r, NEAR_CELL(array, z + AHEAD - (lag), __VA_ARGS__))
 
 // Every loop runs in every iteration: planes outside its reach are harmless, and branches are not.
-#define LOOP(lag, left, right, below, above, back, front) \
-    [[maybe_unused]] const int plane = z - (lag);         \
+#define LOOP(lag)                                 \
+    [[maybe_unused]] const int plane = z - (lag); \
     FOR_ROWS
 #define BEGIN_ROW [[maybe_unused]] const int row = FLAT ? NEAR_ROW(lane.y, 0, 0) : lane.y + r
-#define column (lane.x + x)
-
-#define TAP(type, tap, name, age, dy, left, right) \
-    const Tap<type, left, right> tap(name##_window.planes[age].rows[r])
-#define TAP_SEAM(type, tap, name, age, dy, left, right) \
-    const Tap<type, left, right> tap(                   \
-        seams[side].name##_##age.read(name##_window.planes[age], r + (dy)))
-#define NEW_ROW(type, name) Row<type> &name##_row = name##_window.planes[0].rows[r]
-#define OUTPUT_ROW(array) Row<real> array##_row
 
 // A row of an array, read in place. What is touched only once is marked as streaming, which leaves
 // the cache to stencils.
@@ -71,55 +57,33 @@ struct Seams {
     _Pragma("unroll 1") for (int never = args.frame.pitch; FLAT && never < 0; \
                              never++) asm volatile("nanosleep.u32 0;" : : : "memory")
 
-#define STORE(array) \
-    if (lane.owns(lane.y + r, plane)) store(ARRAY_ROW(array, row, plane) + lane.x, array##_row)
-
-#define SAMPLE(name, set) FOR_CELLS if (lane.owns(x, lane.y + r, plane)) TAKE_SAMPLE(name, set)
-
-// Adds a row to a total. Terms that the lane does not own may be anything, NaN included.
-#define FOLD(type, name, combined)                                            \
-    {                                                                         \
-        type total = name##_total;                                            \
-        FOR_CELLS                                                             \
-        {                                                                     \
-            const type term = name##_row[x];                                  \
-            if (!RAGGED || lane.owns(x, lane.y + r, plane)) total = combined; \
-        }                                                                     \
-        if (lane.owns(lane.y + r, plane)) name##_total = total;               \
-    }
-
-#define START_SUM(type, name) hc_sum name##_total = hc_sum_empty()
-#define START_GREATEST(type, name) type name##_total = (type)MINUS_INFINITY
-#define START_QUICK(type, name) type name##_total = 0
-#define START_SQUARES START_QUICK
-#define ADD_SUM(type, name) \
-    FOR_CELLS hc_sum_add(&name##_total, lane.owns(x, lane.y + r, plane) ? name##_row[x] : 0)
-#define ADD_GREATEST(type, name) FOLD(type, name, hc_max_##type(total, term))
-#define ADD_QUICK(type, name) FOLD(type, name, total + term)
-#define ADD_SQUARES(type, name) FOLD(type, name, hc_fma_##type(term, term, total))
-
-// Whether a place that tests the index along these axes can be within reach.
-#define IS_NEAR(axes) (((axes) & ~NEAR) == 0)
-
 template <int NEAR> METHOD void march(const Args &args, const hc_tile tile)
 {
-    extern __shared__ Seams seams[]; // two, so that a warp can publish while another still reads
+    extern __shared__ __align__(16) char shared[];
     [[maybe_unused]] int side = 0;
     // $totals
 
     for (int strip = tile.x0; strip < tile.x1; strip += STRIP) {
         const Lane lane(tile, strip);
+        FeedSlots feeds{shared + 2 * SEAM_BYTES};
+        RingSlots rings{feeds.unused + AHEAD * FEED_BYTES};
         // $windows
+        if (!FLAT) await_requests<0>();
         _Pragma("unroll 1") for (int base = tile.z0 + FIRST; base < tile.z1 + LAST;
                                  base += UNROLLING)
         {
-            UNROLL for (int turn = 0; turn < UNROLLING; turn++, side ^= 1)
+            UNROLL for (int turn = 0; turn < UNROLLING; turn++)
             {
                 const int z = base + turn;
+                feeds.turn = rings.turn = turn;
+                if (!FLAT) await_requests<AHEAD - 1>();
                 // $advance
                 // $loops
             }
+            feeds.move_head();
+            rings.move_head();
         }
+        if (!FLAT) await_requests<0>();
     }
     // $finish
 }

@@ -3,6 +3,7 @@
 // read once, so they are marked as streaming and leave that cache to cells.
 
 // $settings
+#include "gpu_flush.cu"
 #include "sweep.h"
 
 enum { WARP = 32 };
@@ -52,32 +53,12 @@ struct Rows {
 #define TERM(kind, type, name, value) ADD_##kind(type, name, value)
 #define TAKE_TERMS(kind, type, name, count) (void)0
 
-// Warps meet in shared memory first, or they would queue for the same few words of the total.
-#define FINISH(slot, flush)                                \
-    if (threadIdx.x < TOTAL_WORDS) words[threadIdx.x] = 0; \
-    __syncthreads();                                       \
-    flush;                                                 \
-    __syncthreads();                                       \
-    if (threadIdx.x < TOTAL_WORDS && words[threadIdx.x])   \
-    merge_word(args.frame.totals + (slot), words[threadIdx.x])
-#define FINISH_SUM(type, name, slot) FINISH(slot, hc_sum_flush(&name##_total, (hc_total *)words))
+#define FINISH_SUM(type, name, slot) flush_sum<true>(name##_total, args.frame.totals + (slot))
 #define FINISH_GREATEST(type, name, slot) \
-    FINISH(slot, hc_max_flush(name##_total, (hc_total *)words))
-
-enum { TOTAL_WORDS = sizeof(hc_total) / sizeof(hc_u64) };
-static_assert(TOTAL_WORDS <= WARP * WARPS, "a thread for each word");
-
-HC_INLINE void merge_word(hc_total *total, hc_u64 word)
-{
-    if (threadIdx.x < HC_SUM_WORDS)
-        atomicAdd((hc_u64 *)&total->sum[threadIdx.x], word);
-    else
-        atomicMax((hc_u64 *)&total->extreme, word);
-}
+    flush_greatest<true>(name##_total, args.frame.totals + (slot))
 
 extern "C" __global__ __launch_bounds__(WARP *WARPS) void kernel(const Args args)
 {
-    [[maybe_unused]] __shared__ hc_u64 words[TOTAL_WORDS];
     if (args.frame.halted && *args.frame.halted) return;
     const hc_stretch stretch = args.frame.stretches[blockIdx.x];
     const int lane = threadIdx.x % WARP;

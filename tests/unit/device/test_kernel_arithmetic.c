@@ -12,8 +12,11 @@
     X(abs, a) X(sqrt, a) X(floor, a) X(ceil, a) X(round, a) X(sign, a) \
     X(exp, a) X(log, a) X(log2, a) X(log10, a) X(sinh, a) X(cosh, a) X(tanh, a) X(erf, a) \
     X(sin, a) X(cos, a) X(tan, a) X(asin, a) X(acos, a) X(atan, a) \
-    X(min, a, b) X(max, a, b) X(mod, a, b) X(pow, a, b) X(atan2, a, b)
+    X(divide, a, b) X(min, a, b) X(max, a, b) X(mod, a, b) X(pow, a, b) X(atan2, a, b)
 // clang-format on
+
+static float hc_divide_f32(float a, float b) { return hc_narrow((double)a / b); }
+static double hc_divide_f64(double a, double b) { return a / b; }
 
 #define DEFINE(name, ...)                                                                          \
     static double name##_f64(double a, double b) { return (void)b, hc_##name##_f64(__VA_ARGS__); } \
@@ -49,6 +52,14 @@ static const char prologue[] =
     "#else\n"
     "#define EACH _Pragma(\"omp simd\") for (int i = first; i < first + GROUP_CELLS; i++)\n"
     "#endif\n"
+    "HC_INLINE real REAL(divide)(real a, real b) {\n"
+    "#ifdef __CUDACC__\n"
+    "    bool unusual = false;\n"
+    "    const real quick = hc_quick_divide(a, b, unusual);\n"
+    "    if (!unusual) return quick;\n"
+    "#endif\n"
+    "    return a / b;\n"
+    "}\n"
     "#define APPLY(call) EACH { const real a = w->a[i], b = w->b[i]; w->result[i] = call; }\n"
     "HC_INLINE void reduce(Work *w, int first) {\n"
     "    hc_sum sum = hc_sum_empty();\n"
@@ -106,6 +117,7 @@ static char *kernel_source(int bits)
     paste_header(&text, "kernel_trigonometry.h");
     paste_header(&text, "kernel_functions.h");
     paste_header(&text, "kernel_reduce.h");
+    paste_header(&text, "kernel_divide.h");
     hc_text_add(&text, "typedef %s real;\n#define REAL(name) hc_##name##_f%d\n",
                 bits == 32 ? "float" : "double", bits);
     hc_text_add(&text, "enum { CELLS = %d, GROUP_CELLS = %d, NARROW = %d, REDUCE = %d };\n%s",
@@ -173,6 +185,10 @@ static void fill_arguments(int bits)
             i < SPECIAL_PAIRS ? special_value(i % SPECIALS) : random_scaled(&seed, lo, hi);
         host.a[i] = rounded(bits, a);
         host.b[i] = rounded(bits, i >= SPECIAL_PAIRS && i % 3 == 0 ? round(b) : b);
+        // A mantissa of all ones is the hardest to divide by.
+        if (i >= SPECIAL_PAIRS && i % 101 == 0)
+            host.b[i] = ldexp(bits == 32 ? nextafterf(1, 0) : nextafter(1, 0), i % 40 - 20);
+        if (i >= SPECIAL_PAIRS && i % 202 == 0) host.a[i] = 1;
     }
 }
 

@@ -113,6 +113,19 @@ static void tiles_cover_a_block_once(void **state)
     }
 }
 
+static void tiles_are_cut_to_fill_whole_rounds(void **state)
+{
+    (void)state;
+    FAIL_ON_RAISE();
+    const hc_plan *plan = plan_of("grid 1000, 3000; field u = x; step { u = 2 * u }", true, 1);
+    hc_box boxes[] = {{{0, 0}, {1000, 8, 1}}, {{0, 8}, {1000, 3000, 1}}};
+    hc_shape shape = {.lane_cells = 4, .width = 100, .height = 1, .length = 500};
+    // Sixty tiles would leave the second round of fifty almost empty.
+    shape.length = hc_length_for_rounds(plan, &(hc_boxes){boxes, 2}, shape, 10, 50);
+    assert_int_equal(hc_count_tiles(plan, &(hc_boxes){boxes, 1}, &shape), 100);
+    assert_int_equal(boxes[1].hi[1], 8);
+}
+
 static void only_what_is_read_is_exchanged(void **state)
 {
     (void)state;
@@ -220,6 +233,7 @@ int main(void)
         cmocka_unit_test_teardown(halo_depths_are_inferred, free_arena),
         cmocka_unit_test_teardown(only_coordinates_of_the_step_are_tabulated, free_arena),
         cmocka_unit_test_teardown(tiles_cover_a_block_once, free_arena),
+        cmocka_unit_test_teardown(tiles_are_cut_to_fill_whole_rounds, free_arena),
         cmocka_unit_test_teardown(only_what_is_read_is_exchanged, free_arena),
         cmocka_unit_test_teardown(steps_are_cut_where_they_must_be, free_arena),
         cmocka_unit_test_teardown(a_long_step_is_cut_into_small_kernels, free_arena),

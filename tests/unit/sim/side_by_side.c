@@ -26,6 +26,7 @@ typedef struct {
 HC_PRINTF(2, 3) static void fail_trial(const trial *run, const char *format, ...)
 {
     const hc_options *options = &run->options;
+    if (getenv("HALOCLINE_SHAPE")) fprintf(stderr, "shape %s\n", getenv("HALOCLINE_SHAPE"));
     fprintf(stderr, "%s\n%s, threads %d, split %dx%dx%d, fuse %d, step %" PRId64 ":\n",
             options->model_text, options->model, options->threads, options->split[0],
             options->split[1], options->split[2], options->fuse, reference_step(run->ref));
@@ -208,6 +209,16 @@ void assert_matches_reference(hc_options options, int64_t steps)
     run_both(options, steps, 0, NULL);
 }
 
+// Left to itself, the cost model would give such small grids no bands and no rings.
+static void wish_for_a_shape(uint64_t *random, hc_backend backend)
+{
+    const int depth = random_between(random, 1, 4), length = random_between(random, 3, 40);
+    char wish[40];
+    snprintf(wish, sizeof wish,
+             backend == HC_CPU ? "rows=%d,length=%d" : "rings=1,ahead=%d,length=%d", depth, length);
+    if (random_between(random, 0, 2)) setenv("HALOCLINE_SHAPE", wish, true);
+}
+
 void assert_random_model_matches(uint64_t seed, hc_options options, int ranks)
 {
     const random_model model = random_model_create(seed);
@@ -230,7 +241,9 @@ void assert_random_model_matches(uint64_t seed, hc_options options, int ranks)
         blocks *= options.split[axis] = along < model.size[axis] ? along : (int)model.size[axis];
     }
     if (blocks < ranks) memset(options.split, 0, sizeof options.split);
+    wish_for_a_shape(&random, options.backend);
     run_both(options, model.steps, random, &model);
+    unsetenv("HALOCLINE_SHAPE");
     free(model.text);
 }
 

@@ -62,9 +62,10 @@ static void mesh_kernels_and_tallies_compile_in_both_precisions(void **state)
     }
 }
 
-static void assert_compiles(const char *model, hc_precision precision)
+static void assert_compiles(const char *model, hc_precision precision, int fuse)
 {
-    const hc_options options = {.model_text = model, .precision = precision, .backend = HC_CUDA};
+    const hc_options options = {
+        .model_text = model, .precision = precision, .backend = HC_CUDA, .fuse = fuse};
     char *text;
     if (hc_check(&options, true, &text, &err)) fail_msg("%s\n%s", model, err.message);
     assert_true(compile_each_kernel(text) >= 2);
@@ -84,9 +85,20 @@ static void points_arrays_and_layers_compile(void **state)
     "  source u at points += (sin(t), sin(t + 1), u)\n"                         \
     "  probe fixed = u at points; probe moving = u at spacing * t\n"            \
     "}\n"
-    assert_compiles("grid 512, 512\n" MODEL, HC_F64);
-    assert_compiles("grid 128, 64, 64\n" MODEL, HC_F32);
+    assert_compiles("grid 512, 512\n" MODEL, HC_F64, 2);
+    assert_compiles("grid 4096, 4096\n" MODEL, HC_F32, 2);
+    assert_compiles("grid 128, 64, 64\n" MODEL, HC_F32, 1);
 #undef MODEL
+}
+
+static void rings_and_quick_divisions_compile(void **state)
+{
+    (void)state;
+    setenv("HALOCLINE_SHAPE", "cells=2,rings=1", true);
+    assert_compiles("grid 4096, 4096; boundary periodic; field u = x; field c = 1 + y\n"
+                    "step { u = (u[X] + u[Y]) / c }; monitor m = sum(u)",
+                    HC_F64, 6);
+    unsetenv("HALOCLINE_SHAPE");
 }
 
 static void random_models_compile_for_gpus(void **state)
@@ -96,7 +108,7 @@ static void random_models_compile_for_gpus(void **state)
     for (uint64_t seed = first; seed < first + from_environment("HC_TEST_MODELS", 1); seed++) {
         char *models[] = {random_mesh_model_create(seed).text, random_model_create(seed).text};
         for (int k = 0; k < 2; k++) {
-            assert_compiles(models[k], HC_MODEL_PRECISION);
+            assert_compiles(models[k], HC_MODEL_PRECISION, 1);
             free(models[k]);
         }
     }
@@ -108,6 +120,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(bundled_models_compile_for_gpus),
         cmocka_unit_test(mesh_kernels_and_tallies_compile_in_both_precisions),
         cmocka_unit_test(points_arrays_and_layers_compile),
+        cmocka_unit_test(rings_and_quick_divisions_compile),
         cmocka_unit_test(random_models_compile_for_gpus),
     };
     if (getenv("HC_TEST_SEED")) cmocka_set_test_filter("random_*");

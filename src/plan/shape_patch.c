@@ -1,0 +1,113 @@
+// Shapes for a GPU's patches. Each is one long run of instructions with a barrier between its
+// loops, and a multiprocessor seldom has more than one or two.
+#include <math.h>
+
+#include "base/kernel_reduce.h"
+#include "plan/shape.h"
+
+enum {
+    BOOKKEEPING_REGISTERS = 20,
+    MAX_INSTRUCTIONS = 8000, ///< of a warp: they take long to compile, and are fetched only once
+    MAX_PATCHES = 4,         ///< for each multiprocessor; with more, marching wastes less
+};
+
+// In cycles.
+static const double to_load_and_store = 3000, per_barrier = 70, per_link = 8, per_fetch = 0.3;
+static const double per_point = 3; // its test differs from cell to cell, and no register keeps it
+
+/// What a lane does and holds, for each of its cells or rows.
+typedef struct {
+    double cell_instructions, row_shuffles, seam_words, links;
+    int live_words, barriers;
+} patch_cost;
+
+// A value lives from its own loop to the last that reads it.
+static int most_live_words(const hc_plan *plan, const hc_schedule *schedule)
+{
+    int *change = HC_NEW(plan->graph->arena, int, schedule->loops.count + 1);
+    bool *is_read = HC_NEW(plan->graph->arena, bool, schedule->cone.count);
+    for (int n = schedule->loops.count - 1; n >= 0; n--)
+        for (int k = 0; k < schedule->loops.items[n].taps.count; k++) {
+            const int stage = schedule->loops.items[n].taps.items[k].stage;
+            if (is_read[stage]) continue;
+            is_read[stage] = true;
+            change[schedule->stages[stage].loop + 1] += hc_words_of(plan, schedule, stage);
+            change[n + 1] -= hc_words_of(plan, schedule, stage);
+        }
+    int live = 0, most = 0;
+    for (int n = 0; n < schedule->loops.count; n++) most = (int)hc_greater(most, live += change[n]);
+    return most;
+}
+
+static patch_cost cost_of(const hc_plan *plan, const hc_schedule *schedule)
+{
+    patch_cost cost = {.live_words = most_live_words(plan, schedule)};
+    for (int m = 0; m < schedule->cone.count; m++) {
+        if (schedule->stages[m].loop < 0) continue;
+        cost.cell_instructions += hc_gpu_op_cost(plan, schedule, m);
+        const hc_node *node = hc_cone_node(plan->graph, &schedule->cone, m);
+        cost.links += hc_op_cost(node);
+        if (hc_folds_away(plan->graph, node) && hc_node_of(plan->graph, node->args[0])->axes == 3)
+            cost.cell_instructions += per_point;
+    }
+    for (int n = 0; n < schedule->loops.count; n++)
+        for (int k = 0; k < schedule->loops.items[n].taps.count; k++) {
+            const hc_tap *tap = &schedule->loops.items[n].taps.items[k];
+            cost.row_shuffles += hc_words_of(plan, schedule, tap->stage) * (tap->left + tap->right);
+        }
+    for (int k = 0; k < schedule->seams.count; k++) {
+        const hc_seam *seam = &schedule->seams.items[k];
+        cost.seam_words +=
+            2 * (seam->below + seam->above) * hc_words_of(plan, schedule, seam->stage);
+        cost.barriers += !k || seam->loop != seam[-1].loop;
+    }
+    return cost;
+}
+
+static double seconds_with(const hc_plan *plan, const hc_schedule *schedule, patch_cost cost,
+                           const hc_shape *shape)
+{
+    const hc_target *target = &plan->target;
+    const int cells = shape->lane_cells * shape->lane_rows;
+    const int registers = BOOKKEEPING_REGISTERS + cost.live_words * cells * 5 / 4 +
+                          shape->lane_cells * (int)plan->model->precision;
+    const double shuffles = cost.row_shuffles * shape->lane_rows,
+                 instructions = cost.cell_instructions * cells + shuffles + cost.seam_words;
+    const hc_box block = hc_largest_block(plan);
+    const double patches = hc_slice(&block, 0, shape->width).count *
+                           hc_slice(&block, plan->along, shape->length).count * target->blocks;
+    if (registers > hc_register_limit(shape->warps) || instructions > MAX_INSTRUCTIONS ||
+        patches > MAX_PATCHES * target->units ||
+        hc_shared_bytes(plan, schedule, shape) + 3 * sizeof(hc_total) >
+            (size_t)target->shared_bytes ||
+        shape->warps < HC_SCHEDULERS)
+        return INFINITY;
+
+    const double rounds = ceil(patches / target->units), warps = rounds * shape->warps;
+    const double issue = instructions * (ceil(warps / HC_SCHEDULERS) + per_fetch),
+                 trade = (shuffles + cost.seam_words * shape->lane_cells) * warps,
+                 waits = per_barrier * cost.barriers + per_link * cost.links / cells;
+    return (hypot(issue, trade) + rounds * (waits + to_load_and_store)) / target->clock +
+           target->pass_seconds;
+}
+
+hc_shape hc_patch_shape(const hc_plan *plan, const hc_schedule *schedule, const hc_demand *demand)
+{
+    const patch_cost cost = cost_of(plan, schedule);
+    hc_shape best = {.seconds = INFINITY};
+    for (int cells = 1; cells * plan->model->precision <= HC_PIECE_BYTES; cells *= 2)
+        for (int rows = 1; rows <= 16; rows++)
+            for (int warps = HC_SCHEDULERS; warps <= 32; warps += HC_SCHEDULERS) {
+                hc_shape shape = {cells, rows, warps, .groups = 1, .ahead = 1, .height = 1};
+                if (!hc_grant(plan, &demand->wish, &shape) || shape.has_rings) continue;
+                shape.margin[0] =
+                    (int)hc_round_up(hc_reach_along(&schedule->reach, 0), shape.lane_cells);
+                shape.margin[1] = hc_reach_along(&schedule->reach, plan->along);
+                shape.width = hc_strip_width(&shape);
+                shape.length = shape.warps * shape.lane_rows - 2 * shape.margin[1];
+                if (shape.width < 1 || shape.length < 1) continue;
+                shape.seconds = seconds_with(plan, schedule, cost, &shape);
+                if (shape.seconds < best.seconds) best = shape;
+            }
+    return best;
+}
