@@ -16,7 +16,7 @@ from examples.seismic import AcquisitionGeometry, Model
 from examples.seismic.acoustic import AcousticWaveSolver
 from numpy.typing import NDArray
 
-from run import HERE, output_of
+from commands import HERE, output_of
 
 Array = NDArray[np.float32]
 

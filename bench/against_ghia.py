@@ -10,7 +10,7 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from run import HERE, output_of
+from commands import HERE, output_of
 
 Array = NDArray[np.float64]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from run import HERE, output_of
+from commands import HERE, output_of
 
 WIDTH = 1000
 

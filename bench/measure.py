@@ -39,15 +39,16 @@ class Bench:
     def peer_steps(self, work: Work) -> int:
         return LEG * min(max(self.steps(work) // 10 // LEG, 2), 1200)
 
-    def run(self, work: Work, steps: int) -> Report:
+    def command(self, work: Work, steps: int) -> list[object]:
         threads = ("--threads", self.threads) if self.backend == "cpu" else ()
-        report: Report = json.loads(
-            output_of(
-                *(self.halocline, "run", work.model, "--size", work.shape, *work.options),
-                *("--precision", work.precision, "--steps", steps, "--backend", self.backend),
-                *(*threads, "--no-output", "--json"),
-            )
-        )
+        return [
+            *(self.halocline, "run", work.model, "--size", work.shape, *work.options),
+            *("--precision", work.precision, "--steps", steps, "--backend", self.backend),
+            *(*threads, "--no-output", "--json"),
+        ]
+
+    def run(self, work: Work, steps: int) -> Report:
+        report: Report = json.loads(output_of(*self.command(work, steps)))
         return report
 
     def reference(self, work: Work, steps: int) -> Report:

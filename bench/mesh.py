@@ -19,7 +19,7 @@ import numpy as np
 import scipy.sparse
 from scipy.linalg import blas
 
-from run import HERE, output_of
+from commands import HERE, output_of
 
 Array = Any  # NumPy's or CuPy's
 Matrix = Any

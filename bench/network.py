@@ -14,8 +14,8 @@ import statistics
 import sys
 from pathlib import Path
 
+from commands import HERE, output_of
 from hosts import ADDRESSES, Hosts, UnavailableError, two_hosts
-from run import HERE, output_of
 
 WAYS = {
     "Neither": "--fuse 1 --no-overlap",

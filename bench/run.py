@@ -14,13 +14,11 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from commands import HERE, output_of
+from commands import HERE
 from measure import Bench
 from peers import COMPILERS, SERVED, Peer, Plain, Server, is_installed
 from results import Results, Row, load, print_all, print_heading, print_row, print_settings
 from works import CLIFFS, JACOBI, SCALING, WORKS, Work
-
-__all__ = ["HERE", "output_of"]  # for the other benchmarks
 
 PEERS = {name.lower(): name for name in (Plain.name, *SERVED)}
 

@@ -16,7 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from run import HERE, output_of
+from commands import HERE, output_of
 
 RECEIVERS = 1000
 # Ahead of the front the wave falls through the subnormal range, which is slow unless it is flushed.
