@@ -15,9 +15,17 @@ typedef struct {
     int near;     ///< in a rim: a bit for each axis that the walls, zones and sources in reach test
 } hc_tile;
 
+/// Where the last of a GPU's thread blocks leaves the totals. They count themselves in a word after
+/// those on the card.
+typedef struct {
+    hc_total *to; ///< in the host's memory
+    int totals, groups;
+} hc_delivery;
+
 typedef struct {
     const hc_tile *tiles;
     hc_total *totals;
+    hc_delivery delivery;
     const hc_point_table *points; ///< of each set
     const double *const *data;    ///< the arrays of `read` that kernels look into
     int size[3];                  ///< of the whole grid

@@ -90,6 +90,7 @@ extern const hc_device_ops hc_cpu_ops, hc_cuda_ops;
 typedef struct {
     void *module, *entry;
     int file;         ///< CPU: what the module was loaded from
+    int architecture; ///< that it was compiled for, such as 90
     int shared_limit; ///< GPU: the dynamic shared memory that the driver allows it so far
 } hc_loaded_kernel;
 

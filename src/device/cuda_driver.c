@@ -31,6 +31,8 @@ static void load(void)
 #undef FIND
     driver.cuStreamBatchMemOp = (cu_result(*)(cu_stream, unsigned, cu_memory_op *, unsigned))dlsym(
         library, "cuStreamBatchMemOp_v2");
+    driver.cuLaunchKernelEx = (cu_result(*)(const cu_launch *, void *, void **, void **))dlsym(
+        library, "cuLaunchKernelEx");
     if (!failure.status && driver.cuDriverGetVersion(&driver.version))
         hc_error_set(&failure, HC_FAILED,
                      "libcuda.so.1 is only the toolkit's stub; install the NVIDIA driver, and keep "

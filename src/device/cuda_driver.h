@@ -36,7 +36,9 @@ enum {
 
     CU_FUNCTION_LOCAL_BYTES = 3,
     CU_FUNCTION_REGISTERS = 4,
+    CU_FUNCTION_PTX_VERSION = 5,
     CU_FUNCTION_DYNAMIC_SHARED_LIMIT = 8,
+    CU_LAUNCH_EARLY = 6, // "programmatic stream serialization"
 
     CU_DEVICE_MAX_PITCH = 11,
     CU_DEVICE_CLOCK_KHZ = 13,
@@ -76,6 +78,21 @@ typedef struct {
     unsigned flags;
     unsigned long long unused[2];
 } cu_memory_op;
+
+/// A CUlaunchAttribute whose value is an int.
+typedef struct {
+    int id;
+    _Alignas(8) int value;
+    char unused[60];
+} cu_launch_attribute;
+
+/// A CUlaunchConfig.
+typedef struct {
+    unsigned blocks[3], threads[3], shared_bytes;
+    cu_stream stream;
+    cu_launch_attribute *attributes;
+    unsigned attribute_count;
+} cu_launch;
 
 // Each function, the version suffix that cuda.h hides behind a macro, and the parameters.
 // clang-format off
@@ -139,6 +156,9 @@ typedef struct {
     /// NULL before CUDA 11.7.
     cu_result (*cuStreamBatchMemOp)(cu_stream stream, unsigned count, cu_memory_op *ops,
                                     unsigned flags);
+    /// NULL before CUDA 11.8.
+    cu_result (*cuLaunchKernelEx)(const cu_launch *launch, void *function, void **parameters,
+                                  void **extra);
 } hc_cuda_driver;
 
 /// Loads the library on the first call, without starting it, and keeps it for good.

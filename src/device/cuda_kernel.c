@@ -36,6 +36,9 @@ hc_status hc_cuda_load(hc_device *device, hc_binary binary, hc_kernel *kernel, h
         if (!result)
             result = gpu->cu->cuFuncGetAttribute(&loaded->shared_limit,
                                                  CU_FUNCTION_DYNAMIC_SHARED_LIMIT, loaded->entry);
+        if (!result)
+            result = gpu->cu->cuFuncGetAttribute(&loaded->architecture, CU_FUNCTION_PTX_VERSION,
+                                                 loaded->entry);
         hc_cuda_pop(gpu);
     }
     if (result) hc_cuda_unload(device, kernel);
@@ -60,6 +63,21 @@ static cu_result allow_shared(const hc_cuda_card *gpu, hc_loaded_kernel *kernel,
     return gpu->cu->cuFuncSetAttribute(kernel->entry, CU_FUNCTION_DYNAMIC_SHARED_LIMIT, bytes);
 }
 
+static cu_result start(const hc_cuda_driver *cu, const hc_loaded_kernel *kernel,
+                       const hc_launch *launch, cu_stream stream)
+{
+    const unsigned groups = launch->groups, threads = launch->threads,
+                   bytes = launch->scratch_bytes;
+    void *parameters[] = {(void *)launch->args};
+    if (!launch->awaits_its_turn || kernel->architecture < 90 || !cu->cuLaunchKernelEx)
+        return cu->cuLaunchKernel(kernel->entry, groups, 1, 1, threads, 1, 1, bytes, stream,
+                                  parameters, NULL);
+    cu_launch_attribute early = {CU_LAUNCH_EARLY, true};
+    return cu->cuLaunchKernelEx(
+        &(cu_launch){{groups, 1, 1}, {threads, 1, 1}, bytes, stream, &early, 1}, kernel->entry,
+        parameters, NULL);
+}
+
 hc_status hc_cuda_launch(hc_device *device, hc_queue queue, const hc_launch *launch, hc_error *err)
 {
     if (launch->groups > INT32_MAX || launch->threads < 1 || launch->threads > MAX_BLOCK_THREADS ||
@@ -72,11 +90,7 @@ hc_status hc_cuda_launch(hc_device *device, hc_queue queue, const hc_launch *lau
                        launch->scratch_bytes);
     const hc_cuda_card *gpu = hc_cuda_push(device, hc_card_of(queue));
     hc_loaded_kernel *kernel = &((hc_kernel *)launch->kernel)->on[hc_card_of(queue)]; // ours
-    void *parameters[] = {(void *)launch->args};
     cu_result result = allow_shared(gpu, kernel, (int)launch->scratch_bytes);
-    if (!result)
-        result = gpu->cu->cuLaunchKernel(
-            kernel->entry, (unsigned)launch->groups, 1, 1, (unsigned)launch->threads, 1, 1,
-            (unsigned)launch->scratch_bytes, hc_cuda_stream(device, queue), parameters, NULL);
+    if (!result) result = start(gpu->cu, kernel, launch, hc_cuda_stream(device, queue));
     return hc_cuda_pop_with(gpu, result, "launch a GPU kernel", err);
 }

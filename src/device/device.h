@@ -224,6 +224,8 @@ typedef struct {
     /// CPU: each thread's own memory, aligned to 64 and initialised once.
     /// GPU: each block's dynamic shared memory; with its static, at most `shared_bytes`.
     size_t scratch_bytes;
+    /// GPU: from sm_90 on it waits by itself for the kernel before, so it may be started early.
+    bool awaits_its_turn;
     hc_cpu_kernel *built_in; ///< CPU: a function of the library's, in place of `kernel`
     bool brief;              ///< CPU: it would be over before other threads had woken
 } hc_launch;

@@ -149,6 +149,16 @@ static void print_signed(const hc_printer *p, int user, int k, bool is_minus)
     if (by_bits) hc_text_add(p->text, ", -1)");
 }
 
+bool hc_is_skippable(const hc_printer *p, int member)
+{
+    const hc_graph *graph = p->plan->graph;
+    const hc_node *node = hc_member_node(p, member), *test = hc_node_of(graph, node->args[0]);
+    return p->schedule->driver == HC_PATCH_GPU && hc_folds_away(graph, node) &&
+           test->op == HC_OP_AT && test->axes == graph->axes;
+}
+
+void hc_print_condition(const hc_printer *p, int member) { print_operand(p, member, 0); }
+
 void hc_print_operation(const hc_printer *p, int member)
 {
     const hc_node *node = hc_member_node(p, member);
@@ -182,7 +192,7 @@ void hc_print_operation(const hc_printer *p, int member)
         const hc_node *test = hc_node_of(p->plan->graph, node->args[0]);
         const bool may_fold = p->is_by_axis && hc_folds_by_axis(p->plan->graph, node);
         hc_text_add(p->text, may_fold ? "(IS_NEAR(%u) && " : "(", test->axes);
-        PRINT_OPERANDS(")", "", " != 0, ", ", ");
+        PRINT_OPERANDS(")", hc_is_skippable(p, member) ? "with_points && " : "", " != 0, ", ", ");
     } else if (node->op == HC_OP_DIVIDE && p->divides_quickly) {
         PRINT_OPERANDS(")", "DIVIDE(", ", ");
     } else if (node->op >= HC_OP_ADD && node->op <= HC_OP_UNEQUAL) {

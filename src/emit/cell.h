@@ -45,6 +45,12 @@ static inline const char *hc_reduction_name(const hc_node *node)
     return node->op == HC_OP_SUM ? "SUM" : NULL;
 }
 
+/// Whether it selects at a fixed point of a patch, which most warps can leave out.
+bool hc_is_skippable(const hc_printer *printer, int member);
+
+/// That of a member that selects.
+void hc_print_condition(const hc_printer *printer, int member);
+
 /// The expression for a member that is arithmetic, or the operand of a sink.
 void hc_print_operation(const hc_printer *printer, int member);
 

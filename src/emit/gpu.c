@@ -11,9 +11,10 @@ static void print_settings(const hc_printer *p, const hc_variant *variant)
     const hc_rings rings = hc_rings_of(p->plan, p->schedule, shape);
     PRINT("enum { LANE_ROWS = %d, WARPS = %d, GROUPS = %d, MARGIN_X = %d, MARGIN_Y = %d };\n",
           shape->lane_rows, shape->warps, shape->groups, shape->margin[0], shape->margin[1]);
-    PRINT("enum { FLAT = %d, PATCH = %d, RAGGED = %d, BY_AXIS = %d, WRAPS_READS = %d };\n",
+    PRINT("enum { FLAT = %d, PATCH = %d, RAGGED = %d, BY_AXIS = %d };\n",
           p->schedule->driver == HC_FLAT_GPU, p->schedule->driver == HC_PATCH_GPU,
-          variant->role != HC_INTERIOR, variant->is_by_axis, variant->wraps_reads);
+          variant->role != HC_INTERIOR, variant->is_by_axis);
+    PRINT("enum { WRAPPED_AXES = %#x, CIRCLE = %d };\n", variant->wrapped_axes, shape->circle);
     PRINT("enum { AHEAD = %d, UNROLLING = %d, RING_SLOTS = %d };\n", shape->ahead,
           hc_unrolling(p->schedule, shape), rings.slots);
     PRINT("enum { SEAM_BYTES = %d, FEED_BYTES = %d, RING_BYTES = %d };\n",
@@ -102,12 +103,25 @@ static bool divides(const hc_printer *p, const hc_loop *loop)
     return false;
 }
 
+static void print_points(const hc_printer *p)
+{
+    for (int m = 0; m < p->schedule->cone.count; m++) {
+        if (!hc_is_skippable(p, m)) continue;
+        PRINT("holds_point |= ");
+        hc_print_condition(p, m);
+        PRINT(";\n");
+    }
+}
+
 static void print_loop(const hc_printer *p, int position)
 {
     const hc_loop *loop = &p->schedule->loops.items[position];
+    bool has_points = false;
+    for (int n = 0; n < loop->members.count; n++)
+        has_points |= hc_is_skippable(p, loop->members.items[n]);
     PRINT("{\n");
     if (p->schedule->driver == HC_PATCH_GPU) print_seams(p, position, "    ");
-    PRINT("    LOOP(%d) {\n        BEGIN_ROW;\n", loop->lag);
+    PRINT("    %sLOOP(%d) {\n        BEGIN_ROW;\n", has_points ? "EITHER_WAY " : "", loop->lag);
     for (int n = 0; n < loop->taps.count; n++) print_tap(p, loop, &loop->taps.items[n]);
     for (int n = 0; n < loop->members.count; n++) {
         const int m = loop->members.items[n];
@@ -143,6 +157,9 @@ static void print_section(const void *context, const char *name, hc_text *text)
     if (!strcmp(name, "settings")) print_settings(p, variant);
     if (!strcmp(name, "windows")) print_windows(p, &variant->shape);
     if (!strcmp(name, "advance")) print_advance(p);
+    if (!strcmp(name, "points")) print_points(p);
+    if (!strcmp(name, "finish") && variant->role != HC_SAMPLER && hc_pass_totals(variant->pass))
+        PRINT("deliver(args.frame.totals, args.frame.delivery);\n");
     for (int n = 0; !strcmp(name, "loops") && n < p->schedule->loops.count; n++) print_loop(p, n);
 }
 

@@ -80,14 +80,16 @@ static double seconds_of(const hc_plan *plan, int steps)
     return try_task(plan, (hc_task){HC_TASK_STEPS, steps}, true, NULL).seconds;
 }
 
-// More waves in a pass save trips through memory, and cost registers and overlap.
-static void choose_waves(hc_plan *plan)
+// More waves in a pass save trips through memory, and cost registers and overlap. Cutting a step
+// also gives up fusing it with the next.
+static void choose_waves(hc_plan *plan, bool may_fuse)
 {
     plan->waves = HC_ALL_WAVES;
     const int most = try_step(plan, false).waves, fewest = 1 + most / HC_MAX_PASSES;
     if (most <= 1) return;
     int best = HC_ALL_WAVES;
     double least = seconds_of(plan, 1);
+    if (may_fuse && isfinite(least)) least = fmin(least, seconds_of(plan, 2) / 2);
     for (plan->waves = fewest; plan->waves < hc_lesser(most, fewest + MAX_AUTO_WAVES);
          plan->waves++) {
         const double seconds = seconds_of(plan, 1);
@@ -179,7 +181,7 @@ static void choose_passes(hc_plan *plan, int fuse)
     if (plan->model->mesh)
         plan->waves = 1; // its ghosts are one cell deep
     else if (fuse <= 1)
-        choose_waves(plan);
+        choose_waves(plan, !obstacle && !fuse);
 
     plan->whole_steps = !obstacle && plan->waves == HC_ALL_WAVES;
     plan->fuse = 1;

@@ -95,6 +95,12 @@ static inline bool hc_loads_into_registers(const hc_schedule *schedule)
     return schedule->driver == HC_MARCH_GPU || schedule->driver == HC_PATCH_GPU;
 }
 
+/// Most tiles of a rim that is compiled by axis lie near only one, such as x.
+static inline bool hc_is_mostly_idle(const hc_schedule *schedule, int member)
+{
+    return schedule->stages[member].idle_near & 1;
+}
+
 /// How many rows away the tap is, within a plane of a window.
 static inline int hc_tap_rows(const hc_schedule *schedule, const hc_tap *tap)
 {

@@ -19,6 +19,7 @@ typedef struct {
     int warps;      ///< of a GPU's thread block, one above another
     int groups; ///< thread blocks that must fit on a multiprocessor, which bounds their registers
     int margin[2];  ///< columns and rows on each side of a GPU's strip that only serve the others
+    int circle;     ///< the lanes that span a periodic x axis, which then has no margin; or 0
     int ahead;      ///< planes that a GPU fetches early, or rows of a mesh's sides
     bool has_rings; ///< long windows are in shared memory
     bool is_rolled; ///< a GPU takes one plane each time round, which makes its code shorter
@@ -106,6 +107,12 @@ static inline hc_slicing hc_slice(const hc_box *box, int axis, int side)
 static inline hc_box hc_largest_block(const hc_plan *plan)
 {
     return (hc_box){.hi = {plan->target.block[0], plan->target.block[1], plan->target.block[2]}};
+}
+
+/// Whether every block is its own neighbour along an axis.
+static inline bool hc_spans_period(const hc_plan *plan, int axis)
+{
+    return plan->model->periodic[axis] && plan->target.block[axis] == plan->model->size[axis];
 }
 
 static inline int hc_overlap(const hc_reach *reach, int axis)

@@ -20,8 +20,13 @@ static const double memory_latency = 1200;  // cycles, under load
 static const double attainable = 0.9;       // of the peak bandwidth
 static const double half_rate_bytes = 1800; // in flight to a multiprocessor
 static const double ample_bytes = 40000;
+static const double per_row = 9; // bytes lost in reaching a 3D row, for each array in use
+static const double start_planes =
+    0.35; // a new tile's wait, in the planes that it could have moved
 static const double overlap_missed = 0.75; // by the L2 cache, though a neighbour reads it too
 static const double per_instruction = 0.92, per_cache_cycle = 0.67;
+static const double with_barriers = 1.3;
+static const double blend = 4.5; // the norm by which the times to compute and to move data add up
 static const double lone_warp_cycles = 1.3; // per instruction, with no other warp to fill the gaps
 
 /// The best shape so far.
@@ -37,13 +42,22 @@ typedef struct {
     double iterations; ///< of thread blocks
     double longest;    ///< likewise, in one tile
     double cells;      ///< read or written
+    int arrays;
 } workload;
 
 static workload workload_of(const search *s, const hc_shape *shape)
 {
     const hc_plan *plan = s->plan;
     const hc_schedule *schedule = s->schedule;
+    const hc_positions *inputs = &schedule->args[HC_ARG_INPUT],
+                       *outputs = &schedule->args[HC_ARG_OUTPUT];
     workload load = {0};
+    int stores = 0;
+    for (int k = 0; k < outputs->count; k++)
+        stores += !hc_is_mostly_idle(schedule, outputs->items[k]);
+    for (int k = 0; k < inputs->count; k++)
+        load.arrays += !hc_is_mostly_idle(schedule, inputs->items[k]);
+    load.arrays += stores;
     for (int b = 0; b < s->demand->boxes.count; b++) {
         const hc_box *box = &s->demand->boxes.items[b];
         const hc_slicing x = hc_slice(box, 0, hc_strip_width(shape)),
@@ -53,15 +67,27 @@ static workload workload_of(const search *s, const hc_shape *shape)
                      iterations = z.side + schedule->last - schedule->first;
         load.iterations += tiles * iterations;
         load.longest = fmax(load.longest, iterations);
-        load.cells += tiles * x.side * y.side * z.side * schedule->args[HC_ARG_OUTPUT].count;
-        for (int k = 0; k < schedule->args[HC_ARG_INPUT].count; k++) {
-            const hc_reach *reach = &schedule->stages[schedule->args[HC_ARG_INPUT].items[k]].reach;
+        load.cells += tiles * x.side * y.side * (z.side + start_planes) * stores;
+        for (int k = 0; k < inputs->count; k++) {
+            const hc_reach *reach = &schedule->stages[inputs->items[k]].reach;
+            if (hc_is_mostly_idle(schedule, inputs->items[k])) continue;
             load.cells += tiles * (x.side + overlap_missed * 2 * shape->margin[0]) *
                           (y.side + overlap_missed * hc_overlap(reach, plan->across)) *
-                          (z.side + hc_overlap(reach, plan->along));
+                          (z.side + start_planes + hc_overlap(reach, plan->along));
         }
     }
     return load;
+}
+
+static double memory_seconds(const search *s, const hc_shape *shape, workload load, double groups)
+{
+    const hc_plan *plan = s->plan;
+    const double in_flight = groups * shape->ahead * hc_feed_bytes(plan, s->schedule, shape);
+    const double row_bytes = HC_WARP * shape->lane_cells * (double)plan->model->precision;
+    const double scatter = s->schedule->seams.count ? per_row * load.arrays / row_bytes : 0;
+    return load.cells * plan->model->precision / (attainable * plan->target.bandwidth) *
+           (1 + scatter) *
+           (1 + half_rate_bytes / (in_flight ? fmin(in_flight, ample_bytes) : ample_bytes));
 }
 
 static void estimate(const search *s, hc_warp_cost cost, hc_shape *shape)
@@ -70,24 +96,28 @@ static void estimate(const search *s, hc_warp_cost cost, hc_shape *shape)
     const workload load = workload_of(s, shape);
     const double groups = fmin(hc_resident_groups(s->plan, s->schedule, shape, cost.registers),
                                (double)USEFUL_WARPS / shape->warps);
-    const double per_cycle = load.iterations / target->units / target->clock;
-    const double issue = per_cycle * shape->warps *
+    // The cycles of an iteration, on a busy multiprocessor and on an idle one.
+    const double issue = shape->warps * (s->schedule->seams.count ? with_barriers : 1) *
                          hypot(per_instruction * cost.instructions / HC_SCHEDULERS,
                                per_cache_cycle * cost.cache_cycles);
-    const double in_flight = groups * shape->ahead * hc_feed_bytes(s->plan, s->schedule, shape);
-    const double memory =
-        load.cells * s->plan->model->precision / (attainable * target->bandwidth) *
-        (1 + half_rate_bytes / (in_flight ? fmin(in_flight, ample_bytes) : ample_bytes));
     const double latency =
         fmax(cost.instructions * lone_warp_cycles, memory_latency / shape->ahead);
 
-    // Warps that meet at a barrier tend to compute together and wait for memory together.
-    const double blend = s->schedule->seams.count ? 1.9 : 4.5;
-    shape->busy =
-        fmax(pow(pow(issue, blend) + pow(memory, blend), 1 / blend), per_cycle * latency / groups);
+    const double per_cycle = load.iterations / target->units / target->clock;
+    const double both =
+        pow(per_cycle * issue, blend) + pow(memory_seconds(s, shape, load, groups), blend);
+    shape->busy = fmax(pow(both, 1 / blend), per_cycle * latency / groups);
     // The card runs half empty while its last warps finish.
     const double tail = 0.5 * load.longest * latency / target->clock;
-    shape->seconds = fmax(shape->busy, tail) + tail + target->pass_seconds;
+    const double one_tile = load.longest * hypot(latency, issue) / target->clock;
+    shape->seconds = fmax(shape->busy + tail, one_tile) + target->pass_seconds;
+}
+
+static int circle_of(const search *s, const hc_shape *shape)
+{
+    const int64_t width = s->plan->model->size[0], lanes = width / shape->lane_cells;
+    const bool fits = lanes <= HC_WARP && lanes * shape->lane_cells == width;
+    return fits && s->demand->repeats && hc_spans_period(s->plan, 0) ? (int)lanes : 0;
 }
 
 static bool settle_margins(const search *s, hc_shape *shape)
@@ -98,7 +128,9 @@ static bool settle_margins(const search *s, hc_shape *shape)
         if (shape->lane_rows > 1 || shape->lane_cells * plan->model->precision > HC_PIECE_BYTES)
             return false;
     } else {
-        shape->margin[0] = (int)hc_round_up(hc_reach_along(reach, 0), shape->lane_cells);
+        shape->circle = circle_of(s, shape);
+        if (!shape->circle)
+            shape->margin[0] = (int)hc_round_up(hc_reach_along(reach, 0), shape->lane_cells);
         shape->margin[1] = hc_reach_along(reach, plan->across);
     }
     const int rows = shape->warps * shape->lane_rows;

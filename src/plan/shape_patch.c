@@ -12,8 +12,10 @@ enum {
 };
 
 // In cycles.
-static const double to_load_and_store = 3000, per_barrier = 70, per_link = 8, per_fetch = 0.3;
-static const double per_point = 3; // its test differs from cell to cell, and no register keeps it
+static const double to_start = 1000, per_barrier = 70, per_link = 8, per_fetch = 0.3;
+static const double per_point = 1; // its test differs from cell to cell, and no register keeps it
+static const double bytes_per_cycle = 32; // between the L2 cache and a multiprocessor
+static const double lone_warps = 2;       // few warps leave gaps, as if so many more had to run
 
 /// What a lane does and holds, for each of its cells or rows.
 typedef struct {
@@ -87,7 +89,12 @@ static double seconds_with(const hc_plan *plan, const hc_schedule *schedule, pat
     const double issue = instructions * (ceil(warps / HC_SCHEDULERS) + per_fetch),
                  trade = (shuffles + cost.seam_words * shape->lane_cells) * warps,
                  waits = per_barrier * cost.barriers + per_link * cost.links / cells;
-    return (hypot(issue, trade) + rounds * (waits + to_load_and_store)) / target->clock +
+    const double arrays = schedule->args[HC_ARG_INPUT].count + schedule->args[HC_ARG_OUTPUT].count,
+                 moves =
+                     arrays * warps * HC_WARP * cells * plan->model->precision / bytes_per_cycle;
+    return (hypot(issue, trade) * (1 + lone_warps / shape->warps) + moves +
+            rounds * (waits + to_start)) /
+               target->clock +
            target->pass_seconds;
 }
 

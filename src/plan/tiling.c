@@ -183,8 +183,9 @@ bool hc_tile_is_in(const hc_plan *plan, const hc_tile *tile, const hc_box *core)
 }
 
 int hc_length_for_rounds(const hc_plan *plan, hc_boxes *boxes, hc_shape shape, int overlap,
-                         int64_t slots)
+                         hc_crowd crowd)
 {
+    const int64_t slots = crowd.slots;
     int64_t longest = 0;
     for (int k = 0; k < boxes->count; k++)
         longest = hc_greater(longest, hc_box_extent(&boxes->items[k], plan->along));
@@ -203,8 +204,11 @@ int hc_length_for_rounds(const hc_plan *plan, hc_boxes *boxes, hc_shape shape, i
     const int64_t fewest = hc_ceil_div(longest, shape.length);
     for (int64_t cuts = fewest; cuts <= 3 * fewest; cuts += 1 + cuts / 128) {
         shape.length = (int)hc_ceil_div(longest, cuts);
-        const int64_t rounds = hc_ceil_div(hc_count_tiles(plan, &long_ones, &shape), slots);
-        const double time = (double)rounds * (shape.length + overlap);
+        const int64_t tiles = hc_count_tiles(plan, &long_ones, &shape),
+                      rounds = hc_ceil_div(tiles, slots);
+        const bool waits_for_rim = tiles + crowd.rim_tiles > rounds * slots;
+        const double time = (double)rounds * (shape.length + overlap) +
+                            (waits_for_rim ? crowd.rim_length + overlap : 0);
         if (time >= least) continue;
         least = time;
         best = shape.length;

@@ -28,11 +28,18 @@ void hc_peel(const hc_plan *plan, hc_arena *arena, hc_boxes *boxes, const hc_sha
              const hc_box *core);
 bool hc_tile_is_in(const hc_plan *plan, const hc_tile *tile, const hc_box *core);
 
-/// A GPU runs `slots` tiles at once, and a last round that is half empty takes nearly as long as a
-/// full one. Shortens the shape's length until the boxes make whole rounds, and puts
-/// the boxes of short tiles last, where they fill the gaps.
+/// What a GPU has to do in a pass, apart from the tiles in question.
+typedef struct {
+    int64_t slots;     ///< the tiles that it runs at once
+    int64_t rim_tiles; ///< which start first
+    int rim_length;
+} hc_crowd;
+
+/// A last round of tiles that is half empty takes nearly as long as a full one. Shortens the
+/// shape's length until the boxes make whole rounds, and puts the boxes of short tiles last, where
+/// they fill the gaps.
 int hc_length_for_rounds(const hc_plan *plan, hc_boxes *boxes, hc_shape shape, int overlap,
-                         int64_t slots);
+                         hc_crowd crowd);
 
 /// How many tiles of at most the shape cover the boxes, and those tiles, with only their bounds.
 int64_t hc_count_tiles(const hc_plan *plan, const hc_boxes *boxes, const hc_shape *shape);

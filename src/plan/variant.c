@@ -1,7 +1,6 @@
 #include "plan/variant.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "plan/band.h"
 #include "plan/tiling.h"
@@ -27,6 +26,39 @@ hc_edges hc_sinks_for(const hc_plan *plan, const hc_pass *pass, hc_role role)
     return sinks;
 }
 
+// The axes whose own rims do not see a place that tests the index along `tested`.
+static unsigned blind_to(unsigned tested)
+{
+    return tested & (tested - 1) ? 7 : tested ? 7 & ~tested : 0;
+}
+
+// A confined field is stored only near its zone, and what only such places read is not fetched.
+static void find_idle_stages(const hc_plan *plan, const hc_pass *pass, hc_schedule *schedule)
+{
+    const hc_graph *graph = plan->graph;
+    for (int m = 0; m < schedule->cone.count; m++) {
+        const hc_node *node = hc_cone_node(graph, &schedule->cone, m);
+        schedule->stages[m].idle_near = hc_is_sink(node->op) ? 0 : 7;
+        for (int s = 0; node->op == HC_OP_STORE && pass->is_rims && s < pass->stores; s++) {
+            const hc_node *store = hc_node_of(graph, pass->sinks.items[s]);
+            if (pass->is_rims[s] && store->slot == node->slot)
+                schedule->stages[m].idle_near =
+                    blind_to(hc_node_of(graph, hc_node_of(graph, store->args[0])->args[0])->axes);
+        }
+    }
+    for (int m = schedule->cone.count - 1; m >= 0; m--) {
+        const hc_node *node = hc_cone_node(graph, &schedule->cone, m);
+        const unsigned folded =
+            hc_folds_by_axis(graph, node) ? blind_to(hc_node_of(graph, node->args[0])->axes) : 0;
+        for (int k = 0; k < HC_MAX_OPERANDS; k++) {
+            const int arg = schedule->cone.items[m].args[k];
+            if (arg >= 0)
+                schedule->stages[arg].idle_near &=
+                    schedule->stages[m].idle_near | (k < 2 ? folded : 0);
+        }
+    }
+}
+
 static hc_variant driven_by(const hc_plan *plan, const hc_pass *pass, hc_role role,
                             hc_driver driver, const hc_demand *demand)
 {
@@ -38,6 +70,8 @@ static hc_variant driven_by(const hc_plan *plan, const hc_pass *pass, hc_role ro
         !hc_flatten(plan->graph, sinks.items, sinks.count, 2 * HC_MAX_PASS_NODES))
         return variant;
     variant.schedule = hc_schedule_of(plan, &sinks, driver);
+    variant.is_by_axis = role == HC_RIM && plan->target.gpu && plan->tidying.updates.count;
+    if (variant.is_by_axis) find_idle_stages(plan, pass, &variant.schedule);
     variant.shape = (driver == HC_MARCH_CPU   ? hc_cpu_shape
                      : driver == HC_PATCH_GPU ? hc_patch_shape
                                               : hc_gpu_shape)(plan, &variant.schedule, demand);
@@ -88,42 +122,26 @@ static hc_demand demand_for(const hc_plan *plan, const hc_pass *pass, hc_boxes b
     return demand;
 }
 
-// The axes whose own rims do not see a place that tests the index along `tested`.
-static unsigned blind_to(unsigned tested)
+// A march works out where a lane's columns and rows are once, but where its planes are each time.
+// The flat driver has constant offsets to rows and planes, and with single cells to columns too.
+static unsigned axes_to_wrap(const hc_plan *plan, const hc_variant *variant)
 {
-    return tested & (tested - 1) ? 7 : tested ? 7 & ~tested : 0;
-}
-
-// A confined field is stored only near its zone, and what only such places read is not fetched.
-static void find_idle_stages(const hc_plan *plan, const hc_pass *pass, hc_schedule *schedule)
-{
-    const hc_graph *graph = plan->graph;
-    for (int m = 0; m < schedule->cone.count; m++) {
-        const hc_node *node = hc_cone_node(graph, &schedule->cone, m);
-        schedule->stages[m].idle_near = hc_is_sink(node->op) ? 0 : 7;
-        for (int s = 0; node->op == HC_OP_STORE && pass->is_rims && s < pass->stores; s++) {
-            const hc_node *store = hc_node_of(graph, pass->sinks.items[s]);
-            if (pass->is_rims[s] && store->slot == node->slot)
-                schedule->stages[m].idle_near =
-                    blind_to(hc_node_of(graph, hc_node_of(graph, store->args[0])->args[0])->axes);
-        }
-    }
-    for (int m = schedule->cone.count - 1; m >= 0; m--) {
-        const hc_node *node = hc_cone_node(graph, &schedule->cone, m);
-        const unsigned folded =
-            hc_folds_by_axis(graph, node) ? blind_to(hc_node_of(graph, node->args[0])->axes) : 0;
-        for (int k = 0; k < HC_MAX_OPERANDS; k++) {
-            const int arg = schedule->cone.items[m].args[k];
-            if (arg >= 0)
-                schedule->stages[arg].idle_near &=
-                    schedule->stages[m].idle_near | (k < 2 ? folded : 0);
-        }
-    }
-}
-
-static bool is_whole_grid(const hc_plan *plan)
-{
-    return !memcmp(plan->target.block, plan->model->size, sizeof plan->target.block);
+    enum { FEW_GHOSTS = 200 }; // an exchange of so small a part of the planes costs less
+    const hc_driver driver = variant->schedule.driver;
+    const int64_t *size = plan->model->size;
+    const int cells = variant->shape.lane_cells, along = plan->along;
+    if (driver == HC_MARCH_CPU || !variant->pass->repeats || !cells) return 0;
+    bool can[HC_AXES];
+    can[0] =
+        driver == HC_PATCH_GPU || (size[0] % cells == 0 && (driver != HC_FLAT_GPU || cells > 1));
+    can[plan->across] = driver != HC_FLAT_GPU;
+    can[along] = driver != HC_FLAT_GPU && plan->target.blocks == 1 &&
+                 (driver == HC_PATCH_GPU ||
+                  size[along] < (int64_t)FEW_GHOSTS * hc_overlap(&variant->schedule.reach, along));
+    unsigned axes = 0;
+    for (int axis = 0; axis < plan->model->dim; axis++)
+        if (can[axis] && hc_spans_period(plan, axis)) axes |= 1U << axis;
+    return axes;
 }
 
 hc_variant hc_variant_of(const hc_plan *plan, const hc_pass *pass, hc_role role)
@@ -140,9 +158,7 @@ hc_variant hc_variant_of(const hc_plan *plan, const hc_pass *pass, hc_role role)
     hc_variant variant = fastest(plan, pass, role, &demand);
     if (isinf(variant.shape.seconds)) variant = driven_by(plan, pass, role, HC_FLAT_GPU, &demand);
     if (!plan->target.gpu) hc_widen_to_band(plan, &variant.schedule, variant.shape.lane_rows);
-    variant.wraps_reads = variant.schedule.driver == HC_PATCH_GPU && is_whole_grid(plan);
-    variant.is_by_axis = role == HC_RIM && plan->target.gpu && plan->tidying.updates.count;
-    if (variant.is_by_axis) find_idle_stages(plan, pass, &variant.schedule);
+    variant.wrapped_axes = axes_to_wrap(plan, &variant);
     if (isfinite(variant.shape.seconds)) return variant;
     if (demand.wish.made)
         hc_raise(plan->graph->arena, HC_INVALID, "no kernel of %s can be as HALOCLINE_SHAPE says",
@@ -166,5 +182,6 @@ double hc_pass_seconds(const hc_plan *plan, const hc_pass *pass)
     if (variant.role == HC_WHOLE || !regions.rim.count || isinf(variant.shape.seconds))
         return variant.shape.seconds;
     const hc_demand rim = demand_for(plan, pass, regions.rim, &variant.shape);
-    return variant.shape.seconds + fastest(plan, pass, HC_RIM, &rim).shape.busy;
+    const double to_join = plan->target.gpu ? 6e-6 : 0; // the two queues
+    return variant.shape.seconds + fastest(plan, pass, HC_RIM, &rim).shape.busy + to_join;
 }

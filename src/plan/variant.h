@@ -18,7 +18,7 @@ typedef struct {
     hc_shape shape;
     /// A rim that is compiled once more for each axis, without the places that test any other.
     bool is_by_axis;
-    bool wraps_reads; ///< it reads across periodic ends by itself, and needs no ghosts
+    unsigned wrapped_axes; ///< along which it reads across periodic ends, and needs no ghosts
     const hc_pass *pass;
 } hc_variant;
 

@@ -95,11 +95,12 @@ static double slowdown(const hc_schedule *schedule, const hc_shape *shape, hc_wa
     double factor = 1;
     // A division's branch keeps one turn from overlapping the next, which narrow lanes depend on.
     if (cost.divides) factor *= 1 + 0.5 / (shape->lane_cells * shape->lane_rows);
-    if (shape->warps > 1) return factor; // they fill one another's gaps, and fetch together
+    const bool is_cached = cost.instructions * hc_unrolling(schedule, shape) <= CACHED_INSTRUCTIONS;
+    // Several warps fill one another's gaps, and fetch together.
+    if (shape->warps > 1) return factor * (is_cached ? 1 : 1.1);
     // Near the limit, a compiler orders instructions to save registers and not time.
     factor *= fmax(1, 1.15 * fmin(cost.registers, limit) / limit);
-    if (cost.instructions * hc_unrolling(schedule, shape) > CACHED_INSTRUCTIONS) factor *= 1.5;
-    return factor;
+    return factor * (is_cached ? 1 : 1.5);
 }
 
 hc_warp_cost hc_warp_cost_of(const hc_plan *plan, const hc_schedule *schedule,
@@ -107,7 +108,8 @@ hc_warp_cost hc_warp_cost_of(const hc_plan *plan, const hc_schedule *schedule,
 {
     const bool is_flat = schedule->driver == HC_FLAT_GPU;
     hc_warp_cost cost = {.instructions = 10};
-    for (int m = 0; m < schedule->cone.count; m++) add_stage(plan, schedule, shape, m, &cost);
+    for (int m = 0; m < schedule->cone.count; m++)
+        if (!hc_is_mostly_idle(schedule, m)) add_stage(plan, schedule, shape, m, &cost);
     (is_flat ? add_reads : add_shuffles_and_seams)(plan, schedule, shape, &cost);
     if (cost.divides) cost.registers += shape->lane_cells * (int)plan->model->precision;
     cost.registers = cost.registers * 27 / 20 + 12; // with addresses, and values in flight

@@ -19,12 +19,28 @@
 #define APPEND(cursor, type, value) \
     ((cursor) = (char *)memcpy(cursor, &(type){value}, sizeof(type)) + sizeof(type))
 
+static bool delivers_totals(const hc_setup *setup)
+{
+    return setup->plan->target.gpu && !setup->mesh;
+}
+
+static hc_delivery delivery_of(const hc_program *program, int card)
+{
+    hc_delivery delivery = {.totals = hc_pass_totals(program->pass)};
+    if (!delivery.totals) return delivery;
+    delivery.to = program->totals + (ptrdiff_t)card * delivery.totals;
+    for (const hc_part *part = program->parts; part < program->parts + program->part_count; part++)
+        if (part->variant.role != HC_SAMPLER) delivery.groups += (int)part->tilings[card].count;
+    return delivery;
+}
+
 static char *pack_grid_frame(const hc_program *program, const hc_part *part,
                              const hc_storage *storage, int card, int64_t first_tile)
 {
     const hc_setup *setup = storage->setup;
     hc_frame frame = {.tiles = (const hc_tile *)part->tilings[card].tiles + first_tile,
                       .totals = program->card_totals[card],
+                      .delivery = delivery_of(program, card),
                       .points = storage->lookups.point_tables[card],
                       .data = storage->lookups.data_tables[card],
                       .pitch = (int)setup->plan->strides[1],
@@ -179,7 +195,7 @@ void hc_program_launch(hc_program *program, hc_storage *storage, hc_moment now)
     hc_trace_begin("pass");
     for (hc_part *part = program->parts; part < program->parts + program->part_count; part++)
         hc_evaluate(setup->plan->graph, &part->variant.schedule.cone, now, part->uniforms);
-    for (int card = 0; card < setup->cards; card++)
+    for (int card = 0; card < setup->cards && !delivers_totals(setup); card++)
         hc_device_zero(setup->device, hc_queue_on(card, HC_QUEUE_MAIN), program->card_totals[card],
                        hc_total_bytes(program->pass));
     hc_lap *lap = lap_for(program, storage);
@@ -193,7 +209,7 @@ hc_status hc_program_collect(hc_program *program, hc_storage *storage, hc_error 
     const hc_setup *setup = storage->setup;
     const int count = hc_pass_totals(program->pass);
     hc_total *totals = program->totals;
-    for (int card = 0; card < setup->cards && count; card++)
+    for (int card = 0; card < setup->cards && count && !delivers_totals(setup); card++)
         hc_device_copy(setup->device, hc_queue_on(card, HC_QUEUE_MAIN),
                        (hc_copy){totals + card * count, program->card_totals[card],
                                  hc_total_bytes(program->pass), .rows = 1});

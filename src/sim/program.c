@@ -55,6 +55,20 @@ static void add_part(hc_program *program, hc_setup *setup, hc_variant variant)
                                .scratch_bytes = hc_emit_scratch_bytes(setup->plan, &part->variant)};
 }
 
+// The part of a reach for which some variant needs ghosts.
+static hc_reach unwrapped(const hc_program *program, hc_reach reach)
+{
+    unsigned axes = ~0U;
+    for (int k = 0; k < program->part_count; k++) axes &= program->parts[k].variant.wrapped_axes;
+    for (int axis = 0, stride = 1; axis < HC_AXES; axis++, stride *= 3) {
+        if (!(axes >> axis & 1)) continue;
+        reach.cells[axis][0] = reach.cells[axis][1] = 0;
+        for (int region = 0; region < HC_REGIONS; region++)
+            if (region / stride % 3 != 1) reach.regions &= ~(1U << region);
+    }
+    return reach;
+}
+
 // A grid's tables are made with their ghosts, and after the start the ghosts of constant fields
 // stay filled.
 static void list_exchanged(hc_program *program, hc_setup *setup, hc_task task)
@@ -66,11 +80,11 @@ static void list_exchanged(hc_program *program, hc_setup *setup, hc_task task)
                               input->array < plan->arrays.output;
         const bool is_constant = input->array < setup->model->fields.count &&
                                  !setup->model->fields.items[input->array].changes;
-        if (hc_reach_is_none(&input->reach) || is_table ||
-            (is_constant && task.kind != HC_TASK_START))
+        const hc_reach reach = unwrapped(program, input->reach);
+        if (hc_reach_is_none(&reach) || is_table || (is_constant && task.kind != HC_TASK_START))
             continue;
         HC_PUSH(&setup->arena, program->exchanged, input->array);
-        HC_PUSH(&setup->arena, program->reach, input->reach);
+        HC_PUSH(&setup->arena, program->reach, reach);
     }
 }
 
@@ -109,7 +123,9 @@ static hc_status plan_parts(hc_program *program, hc_setup *setup, hc_task task,
 {
     HC_CATCH(&setup->arena, err);
     add_parts(program, setup, task, cells);
-    if (!program->parts[0].variant.wraps_reads) list_exchanged(program, setup, task);
+    list_exchanged(program, setup, task);
+    program->parts[0].launch.awaits_its_turn =
+        !setup->mesh && program->part_count == 1 && hc_partition_blocks(&setup->partition) == 1;
     program->overlaps = setup->overlap && program->pass->repeats && program->reach.count;
     program->card_totals = HC_NEW(&setup->arena, void *, setup->cards);
     return HC_OK;
@@ -142,7 +158,8 @@ static hc_status load_cards(hc_program *program, const hc_storage *storage, hc_e
     program->moves = storage->moves;
     for (int card = 0; card < setup->cards; card++) {
         if (bytes)
-            HC_TRY(hc_device_alloc(setup->device, card, bytes, &program->card_totals[card], err));
+            HC_TRY(hc_device_alloc(setup->device, card, bytes + sizeof(unsigned),
+                                   &program->card_totals[card], err)); // see hc_delivery
         HC_TRY((setup->mesh ? hc_upload_stretches : hc_upload_tiles)(program, storage, card, err));
     }
     const size_t sample_bytes =

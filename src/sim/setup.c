@@ -161,7 +161,7 @@ static hc_target common_target(const hc_setup *setup, hc_wish wish)
     target.blocks = hc_partition_first_block(&setup->partition, 1);
     if (setup->mesh) target.block[0] *= target.blocks;
     target.wish = wish;
-    target.pass_seconds = (gpu ? 8e-6 : 2e-6) * (alone ? 1 : 8);
+    target.pass_seconds = alone ? 2e-6 : gpu ? 64e-6 : 16e-6;
     hc_comm_broadcast(setup->comm, 0, &target, sizeof target);
     return target;
 }

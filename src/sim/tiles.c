@@ -82,7 +82,7 @@ static hc_boxes sampled_boxes(cutter *c, int block, const hc_variant *sampler)
 }
 
 // Only the compiled kernel tells how many tiles a GPU runs at once.
-static hc_shape fitted(const cutter *c, int part, int card, hc_boxes *boxes)
+static hc_shape fitted(const cutter *c, int part, int card, hc_boxes *boxes, const hc_boxes *rim)
 {
     const hc_setup *setup = c->setup;
     const hc_part *compiled = &c->program->parts[part];
@@ -92,8 +92,14 @@ static hc_shape fitted(const cutter *c, int part, int card, hc_boxes *boxes)
     if (!registers || schedule->driver == HC_PATCH_GPU) return shape;
     const int slots =
         hc_resident_groups(setup->plan, schedule, &shape, registers) * setup->plan->target.units;
-    shape.length = hc_length_for_rounds(setup->plan, boxes, shape, schedule->last - schedule->first,
-                                        hc_greater(slots / hc_blocks_on(setup, card), 1));
+    hc_crowd crowd = {hc_greater(slots / hc_blocks_on(setup, card), 1)};
+    if (rim->count) {
+        const hc_shape *thin = &compiled[-1].variant.shape;
+        crowd.rim_tiles = hc_count_tiles(setup->plan, rim, thin);
+        crowd.rim_length = thin->length;
+    }
+    shape.length =
+        hc_length_for_rounds(setup->plan, boxes, shape, schedule->last - schedule->first, crowd);
     return shape;
 }
 
@@ -106,7 +112,7 @@ static void add_tiles(cutter *c, int part, int card, int block, hc_boxes boxes,
     const hc_box core = core_of(c->setup, block);
     const bool is_thin = variant->role == HC_RIM || variant->role == HC_SAMPLER;
     if (c->program->overlaps && !is_thin) hc_peel(plan, &c->arena, &boxes, &variant->shape, &core);
-    const hc_shape shape = is_thin ? variant->shape : fitted(c, part, card, &boxes);
+    const hc_shape shape = is_thin ? variant->shape : fitted(c, part, card, &boxes, &regions->rim);
     const int64_t count = hc_count_tiles(plan, &boxes, &shape);
     hc_tile *tiles = HC_NEW(&c->arena, hc_tile, count + 1);
     hc_cut_tiles(plan, &boxes, &shape, tiles);

@@ -5,6 +5,21 @@
 
 #define column (lane.x + x)
 
+// A block that spans a periodic axis finds its ghosts among its own cells, and needs no exchange.
+#define HOME(axis, index, wraps) \
+    wrapped(index, args.frame.size[axis], WRAPPED_AXES >> (axis)&1 ? (wraps) : 0)
+#define HOME_COLUMN(x) HOME(0, x, CIRCLE ? 0 : WRAPS_X)
+#define HOME_ROW(y) (DIM == 3 ? HOME(1, y, WRAPS_Y) : 0)
+#define HOME_PLANE(z) (DIM == 3 ? HOME(2, z, WRAPS_Z) : HOME(1, z, WRAPS_Y))
+
+// A kernel may be started while the one before it ends, which saves a microsecond or two.
+METHOD void await_turn()
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" : : : "memory");
+#endif
+}
+
 #define WINDOW(type, name, planes) Window<type, planes> name##_window
 #define TAP(type, tap, name, age, dy, left, right) \
     const Tap<type, left, right> tap(name##_window.at(age, r))

@@ -50,3 +50,20 @@ template <class T> METHOD void add_row(hc_sum &sum, Row<T> terms)
 #define FINISH_GREATEST(name, slot) flush_greatest<PATCH>(name##_total, args.frame.totals + (slot))
 #define FINISH_QUICK(name, slot) flush_quick<PATCH>(name##_total, args.frame.totals + (slot))
 #define FINISH_SQUARES FINISH_QUICK
+
+// Leaves zeros for the next pass. On a small grid, clearing and copying the totals by themselves
+// would take as long as the pass.
+FLUSH deliver(hc_total *totals, hc_delivery delivery)
+{
+    const int count = delivery.totals * TOTAL_WORDS;
+    hc_u64 *__restrict__ from = (hc_u64 *)totals, *__restrict__ to = (hc_u64 *)delivery.to;
+    const unsigned last = delivery.groups - 1;
+    __threadfence();
+    __syncthreads();
+    if (!__syncthreads_or(!threadIdx.x && atomicInc((unsigned *)(from + count), last) == last))
+        return;
+    __threadfence();
+    _Pragma("unroll 8") for (int n = threadIdx.x; n < count; n += 32 * WARPS) to[n] =
+        __ldcg(from + n);
+    for (int n = threadIdx.x; n < count; n += 32 * WARPS) from[n] = 0;
+}

@@ -59,6 +59,15 @@ template <class T, int BELOW, int ABOVE> struct Seam {
     }
 };
 
+template <class T> METHOD T from_lane(int away, T value)
+{
+    if constexpr (CIRCLE > 0)
+        return __shfl_sync(
+            ~0U, value, unsigned(lane_index() + away - floor_div(away, CIRCLE) * CIRCLE) % CIRCLE);
+    else
+        return away < 0 ? __shfl_up_sync(~0U, value, -away) : __shfl_down_sync(~0U, value, away);
+}
+
 // A lane's row, with LEFT and RIGHT cells of its neighbours'.
 template <class T, int LEFT, int RIGHT> struct Tap {
     T cells[LEFT + LANE_CELLS + RIGHT];
@@ -68,9 +77,7 @@ template <class T, int LEFT, int RIGHT> struct Tap {
         {
             const int lanes = floor_div(x, LANE_CELLS);
             const T mine = row[x - lanes * LANE_CELLS];
-            cells[LEFT + x] = lanes < 0   ? __shfl_up_sync(~0U, mine, -lanes)
-                              : lanes > 0 ? __shfl_down_sync(~0U, mine, lanes)
-                                          : mine;
+            cells[LEFT + x] = lanes ? from_lane(lanes, mine) : mine;
         }
     }
     METHOD T operator[](int x) const { return cells[LEFT + x]; }
@@ -82,11 +89,12 @@ struct Lane {
     bool useful; // not in the margin
 
     METHOD Lane(hc_tile whole, int strip)
-        : tile(whole), x(strip - MARGIN_X + lane_index() * LANE_CELLS),
+        : tile(whole), x((CIRCLE ? 0 : strip - MARGIN_X) + lane_index() * LANE_CELLS),
           y(STACKED ? tile.y0 - MARGIN_Y + warp_index() * LANE_ROWS : 0)
     {
         useful = x >= strip && x < min(strip + STRIP, tile.x1);
-        if (x >= tile.x1 + MARGIN_X) x = strip; // idle, but it must read something that exists
+        const bool is_idle = CIRCLE ? lane_index() >= CIRCLE : x >= tile.x1 + MARGIN_X;
+        if (is_idle) x = strip; // it must read something that exists
     }
     METHOD static bool within(int index, int first, int end)
     {
@@ -159,7 +167,7 @@ template <int BEFORE, int AFTER> struct Rows {
 };
 
 // Single cells are read where they are used, which keeps the order of a long loop.
-template <int LEFT, int RIGHT> METHOD auto read_row(const real *from)
+template <int LEFT, int RIGHT, class Way> METHOD auto read_row(const real *from, Way way_to)
 {
     if constexpr (LANE_CELLS == 1) {
         return from;
@@ -168,7 +176,7 @@ template <int LEFT, int RIGHT> METHOD auto read_row(const real *from)
                       AFTER = -floor_div(-RIGHT, LANE_CELLS);
         Rows<BEFORE, AFTER> rows;
         UNROLL for (int n = -BEFORE; n <= AFTER; n++) rows.pieces[BEFORE + n] =
-            __ldca((const Piece *)from + n);
+            __ldca((const Piece *)(from + (n ? way_to(n * LANE_CELLS) : 0)));
         return rows;
     }
 }

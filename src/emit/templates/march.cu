@@ -2,7 +2,8 @@
 // LANE_CELLS columns of every window in registers. Its neighbours in x come by shuffle. Those in y
 // come through shared memory, at one barrier a plane; a 2D grid has none, and one warp to a block.
 // Arrays come in through shared memory too, and the longest windows may be there (shelf.cu).
-// The strip's margins go stale a step at a time, and other strips cover them.
+// The strip's margins go stale a step at a time, and other strips cover them. Where CIRCLE lanes
+// span a periodic x axis, the last is the neighbour of the first and there are no such margins.
 //
 // The flat driver is the same with no windows and no margins: taps read the arrays themselves, and
 // the L1 cache holds their planes.
@@ -20,8 +21,10 @@ struct Args {
 #define ADVANCE(name) name##_window.advance()
 
 // Planes of an array are requested AHEAD iterations before they enter its window.
-#define NEAR_CELL(array, z, below, above, back, front) \
-    (ARRAY_ROW(array, NEAR_ROW(lane.y + r, below, above), NEAR_PLANE(z, back, front)) + lane.x)
+#define NEAR_CELL(array, z, below, above, back, front)              \
+    (ARRAY_ROW(array, HOME_ROW(NEAR_ROW(lane.y + r, below, above)), \
+               HOME_PLANE(NEAR_PLANE(z, back, front))) +            \
+     HOME_COLUMN(lane.x))
 #define START_INPUT(array, idle, lag, ...)                             \
     const Shelf<real, FeedSlots> array##_feed(feeds);                  \
     UNROLL for (int turn = 0; turn < AHEAD && IS_NEEDED(idle); turn++) \
@@ -41,7 +44,8 @@ struct Args {
 // A row of an array, read in place. What is touched only once is marked as streaming, which leaves
 // the cache to stencils.
 #define TAP_INPUT(tap, array, y, z, left, right) \
-    const auto tap = read_row<left, right>(ARRAY_ROW(array, y, z) + lane.x)
+    const auto tap = read_row<left, right>(      \
+        ARRAY_ROW(array, y, z) + lane.x, [&](int x) { return HOME_COLUMN(lane.x + x) - lane.x; })
 #define TAP_ONCE(tap, array, y, z, left, right) \
     Row<real> tap = read_once(ARRAY_ROW(array, y, z) + lane.x)
 
@@ -50,12 +54,18 @@ struct Args {
     prefetch(ARRAY_ROW(array, NEAR_ROW(lane.y, 0, 0), NEAR_PLANE(z + (front) + AHEAD, 0, front)) + \
              lane.x)
 
+#if __CUDA_ARCH__ >= 700
+#define PAUSE "nanosleep.u32 0;"
+#else
+#define PAUSE ""
+#endif
+
 // A loop that never runs ends the basic block. Seeing only short chains before it, the compiler
 // keeps their order and starts each read long before its use; otherwise it chases the longest
 // chain.
 #define GATHERED                                                              \
     _Pragma("unroll 1") for (int never = args.frame.pitch; FLAT && never < 0; \
-                             never++) asm volatile("nanosleep.u32 0;" : : : "memory")
+                             never++) asm volatile(PAUSE : : : "memory")
 
 template <int NEAR> METHOD void march(const Args &args, const hc_tile tile)
 {
@@ -92,6 +102,7 @@ template <int NEAR> METHOD void march(const Args &args, const hc_tile tile)
 extern "C" __global__ __launch_bounds__(32 * WARPS, GROUPS) void kernel(const Args args)
 {
     const hc_tile tile = args.frame.tiles[blockIdx.x];
+    await_turn();
     if constexpr (BY_AXIS) {
         if (tile.near <= 1) return march<1>(args, tile);
         if (tile.near == 2) return march<2>(args, tile);

@@ -15,14 +15,13 @@ enum { NEAR = 7 };
 
 #define PLANE_OF(r) NEAR_PLANE(lane.y + (r), MARGIN_Y, MARGIN_Y)
 
-// A block that is the whole grid finds its ghosts among its own cells, and needs no exchange.
+// Cell by cell where they wrap, so that the grid may have any width.
 METHOD Row<real> read_cells(const Args &args, const real *array, int first, int plane)
 {
-    if (WRAPS_READS) plane = wrapped(plane, args.frame.size[1], WRAPS_Y);
-    const real *const cells = array + (hc_i64)plane * PLANE_PITCH;
-    if (!(WRAPS_READS && WRAPS_X)) return *(const Row<real> *)(cells + first);
+    const real *const cells = array + (hc_i64)HOME_PLANE(plane) * PLANE_PITCH;
+    if (!(WRAPPED_AXES & 1)) return *(const Row<real> *)(cells + first);
     Row<real> row;
-    FOR_CELLS row[x] = cells[wrapped(first + x, args.frame.size[0], WRAPS_X)];
+    FOR_CELLS row[x] = cells[HOME_COLUMN(first + x)];
     return row;
 }
 
@@ -34,6 +33,10 @@ METHOD Row<real> read_cells(const Args &args, const real *array, int first, int 
 #define BEGIN_ROW [[maybe_unused]] const int row = 0, plane = PLANE_OF(r)
 #define GATHERED (void)0
 
+// A source's tests would double a short loop, so that is compiled with them and without.
+#define EITHER_WAY \
+    UNROLL for (int with_points = 0; with_points < 2; with_points++) if (with_points == holds_point)
+
 extern "C" __global__ __launch_bounds__(32 * WARPS, GROUPS) void kernel(const Args args)
 {
     extern __shared__ __align__(16) char shared[];
@@ -42,8 +45,16 @@ extern "C" __global__ __launch_bounds__(32 * WARPS, GROUPS) void kernel(const Ar
     tile.y0 = tile.z0; // warps lie one above another along the grid's last axis
     tile.y1 = tile.z1;
     const Lane lane(tile, tile.x0);
+    await_turn();
     // $totals
     // $windows
+    bool holds_point = false;
+    FOR_ROWS FOR_CELLS
+    {
+        BEGIN_ROW;
+        // $points
+    }
+    holds_point = __any_sync(~0U, holds_point);
     // $loops
     // $finish
 }

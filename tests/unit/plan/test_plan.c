@@ -121,9 +121,29 @@ static void tiles_are_cut_to_fill_whole_rounds(void **state)
     hc_box boxes[] = {{{0, 0}, {1000, 8, 1}}, {{0, 8}, {1000, 3000, 1}}};
     hc_shape shape = {.lane_cells = 4, .width = 100, .height = 1, .length = 500};
     // Sixty tiles would leave the second round of fifty almost empty.
-    shape.length = hc_length_for_rounds(plan, &(hc_boxes){boxes, 2}, shape, 10, 50);
+    shape.length = hc_length_for_rounds(plan, &(hc_boxes){boxes, 2}, shape, 10, (hc_crowd){50});
     assert_int_equal(hc_count_tiles(plan, &(hc_boxes){boxes, 1}, &shape), 100);
     assert_int_equal(boxes[1].hi[1], 8);
+
+    // With no room beside them, a rim would delay them.
+    shape.length = 400;
+    shape.length =
+        hc_length_for_rounds(plan, &(hc_boxes){boxes, 1}, shape, 10, (hc_crowd){100, 8, 64});
+    assert_in_range(hc_count_tiles(plan, &(hc_boxes){boxes, 1}, &shape) % 100, 80, 92);
+}
+
+static void a_step_that_can_be_fused_is_not_cut(void **state)
+{
+    (void)state;
+    FAIL_ON_RAISE();
+    for (int side = 256; side <= 4096; side *= 2) {
+        const char *text = hc_arena_format(
+            &arena,
+            "grid %d, %d\nprecision f32\nboundary periodic\nfield p = x\nfield v = (0, 0)\n"
+            "step { v += (p[X] - p, p[Y] - p) / 2; p += (v.x - v.x[-X] + v.y - v.y[-Y]) / 2 }",
+            side, side);
+        assert_in_range(plan_of(text, true, 0)->fuse, 4, 32);
+    }
 }
 
 static void only_what_is_read_is_exchanged(void **state)
@@ -234,6 +254,7 @@ int main(void)
         cmocka_unit_test_teardown(only_coordinates_of_the_step_are_tabulated, free_arena),
         cmocka_unit_test_teardown(tiles_cover_a_block_once, free_arena),
         cmocka_unit_test_teardown(tiles_are_cut_to_fill_whole_rounds, free_arena),
+        cmocka_unit_test_teardown(a_step_that_can_be_fused_is_not_cut, free_arena),
         cmocka_unit_test_teardown(only_what_is_read_is_exchanged, free_arena),
         cmocka_unit_test_teardown(steps_are_cut_where_they_must_be, free_arena),
         cmocka_unit_test_teardown(a_long_step_is_cut_into_small_kernels, free_arena),
