@@ -12,9 +12,9 @@ enum {
 };
 
 // In cycles.
-static const double to_start = 1000, per_barrier = 70, per_link = 8, per_fetch = 0.3;
+static const double per_barrier = 70, per_link = 8, per_fetch = 0.3;
 static const double per_point = 1; // its test differs from cell to cell, and no register keeps it
-static const double bytes_per_cycle = 32; // between the L2 cache and a multiprocessor
+static const double bytes_per_cycle = 56; // between the L2 cache and a multiprocessor
 static const double lone_warps = 2;       // few warps leave gaps, as if so many more had to run
 
 /// What a lane does and holds, for each of its cells or rows.
@@ -92,8 +92,7 @@ static double seconds_with(const hc_plan *plan, const hc_schedule *schedule, pat
     const double arrays = schedule->args[HC_ARG_INPUT].count + schedule->args[HC_ARG_OUTPUT].count,
                  moves =
                      arrays * warps * HC_WARP * cells * plan->model->precision / bytes_per_cycle;
-    return (hypot(issue, trade) * (1 + lone_warps / shape->warps) + moves +
-            rounds * (waits + to_start)) /
+    return (hypot(issue, trade) * (1 + lone_warps / shape->warps) + moves + rounds * waits) /
                target->clock +
            target->pass_seconds;
 }

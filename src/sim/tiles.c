@@ -98,8 +98,11 @@ static hc_shape fitted(const cutter *c, int part, int card, hc_boxes *boxes, con
         crowd.rim_tiles = hc_count_tiles(setup->plan, rim, thin);
         crowd.rim_length = thin->length;
     }
-    shape.length =
-        hc_length_for_rounds(setup->plan, boxes, shape, schedule->last - schedule->first, crowd);
+    // The flat driver recomputes nothing, but has to fill its cache.
+    const int overlap = schedule->driver == HC_FLAT_GPU
+                            ? 1 + hc_reach_along(&schedule->reach, setup->plan->along)
+                            : schedule->last - schedule->first;
+    shape.length = hc_length_for_rounds(setup->plan, boxes, shape, overlap, crowd);
     return shape;
 }
 
