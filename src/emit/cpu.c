@@ -117,23 +117,57 @@ static bool looks_up(const hc_printer *p)
     return false;
 }
 
+static void print_band(const hc_printer *p, const char *macro, int member)
+{
+    if (p->schedule->stages[member].window)
+        PRINT("%s(%s, %s);\n", macro, hc_member_type(p, member), NAME(member));
+}
+
+// Loops read cells of windows that nothing has written, and may take those for an index. A kernel
+// that looks anything up therefore leaves each window its own planes.
+static void print_loops(const hc_printer *p, int planes)
+{
+    const bool shares = !looks_up(p);
+    for (int n = 0; n < p->schedule->loops.count; n++) {
+        const hc_loop *loop = &p->schedule->loops.items[n];
+        for (int k = 0; k < loop->members.count; k++) {
+            if (!shares) print_band(p, "GIVE_UP_BAND", loop->members.items[k]);
+            print_band(p, "TAKE_BAND", loop->members.items[k]);
+        }
+        print_loop(p, n, planes);
+        for (int m = 0; shares && m < p->schedule->cone.count; m++)
+            if (p->schedule->stages[m].last_loop == n) print_band(p, "GIVE_UP_BAND", m);
+    }
+}
+
+static void print_windows(const hc_printer *p)
+{
+    const bool shares = !looks_up(p);
+    for (int m = 0; m < p->schedule->cone.count; m++) {
+        const int planes = p->schedule->stages[m].window;
+        if (planes) PRINT("WINDOW(%s, %s, %d);\n", hc_member_type(p, m), NAME(m), planes);
+        if (shares) print_band(p, "GIVE_UP_BAND", m);
+    }
+}
+
+static void print_settings(const hc_printer *p, const hc_variant *variant)
+{
+    int planes = 0;
+    for (int m = 0; m < p->schedule->cone.count; m++) planes += p->schedule->stages[m].window;
+    PRINT("enum { BAND = %d, ALL_PLANES = %d, MARGIN_X = %d, MARGIN_Y = %d, LOOKS_UP = %d };\n",
+          variant->shape.lane_rows, planes, margin(p->plan, variant, 0),
+          margin(p->plan, variant, 1), looks_up(p));
+}
+
 static void print_section(const void *context, const char *name, hc_text *text)
 {
     const hc_kernel_of *kernel = context;
     const hc_variant *variant = kernel->variant;
-    const hc_schedule *schedule = &variant->schedule;
-    const hc_printer printer = {kernel->plan, schedule, text}, *p = &printer;
+    const hc_printer printer = {kernel->plan, &variant->schedule, text}, *p = &printer;
     hc_print_common_section(p, variant, name);
-    if (!strcmp(name, "settings"))
-        PRINT("enum { BAND = %d, MARGIN_X = %d, MARGIN_Y = %d, LOOKS_UP = %d };\n",
-              variant->shape.lane_rows, margin(p->plan, variant, 0), margin(p->plan, variant, 1),
-              looks_up(p));
-    for (int m = 0; !strcmp(name, "windows") && m < schedule->cone.count; m++)
-        if (schedule->stages[m].window)
-            PRINT("WINDOW(%s, %s, %d);\n", hc_member_type(p, m), NAME(m),
-                  schedule->stages[m].window);
-    for (int n = 0; !strcmp(name, "loops") && n < schedule->loops.count; n++)
-        print_loop(p, n, variant->shape.lane_rows);
+    if (!strcmp(name, "settings")) print_settings(p, variant);
+    if (!strcmp(name, "windows")) print_windows(p);
+    if (!strcmp(name, "loops")) print_loops(p, variant->shape.lane_rows);
 }
 
 hc_status hc_emit_for_cpu(const hc_plan *plan, const hc_variant *variant, char **source,

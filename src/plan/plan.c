@@ -107,15 +107,17 @@ static int choose_fuse(const hc_plan *plan, int deepest)
 {
     const hc_model *model = plan->model;
     const int64_t run = model->steps > 0 ? hc_lesser(model->steps, model->report) : model->report;
-    double seconds[MAX_AUTO_FUSE + 1] = {0}, least = INFINITY;
+    double observed[MAX_AUTO_FUSE + 1] = {0}, least = INFINITY;
     int best = 1;
     for (int steps = 1; steps <= hc_lesser(hc_lesser(deepest, MAX_AUTO_FUSE), run); steps++) {
-        seconds[steps] = seconds_of(plan, steps);
-        const int64_t whole_passes = run / steps;
-        const double total = (double)whole_passes * seconds[steps] + seconds[run % steps];
+        const double plain = seconds_of(plan, steps);
+        observed[steps] = try_task(plan, (hc_task){HC_TASK_STEPS, steps, true}, true, NULL).seconds;
+        if (isinf(observed[steps])) observed[steps] = plain; // it is let grow past the usual limits
+        const int64_t plain_passes = (run - 1) / steps;
+        const double total = (double)plain_passes * plain + observed[run - plain_passes * steps];
         if (total > 2 * least) break;
         // Deeper passes take longer to compile, so they must gain something.
-        if (total < 0.98 * least) {
+        if (total < 0.99 * least) {
             least = total;
             best = steps;
         }

@@ -189,6 +189,7 @@ static void add_tap(const scheduler *s, hc_loop *loop, int stage, const int shif
     hc_stage *source = &s->schedule->stages[stage];
     if (source->loop >= 0 || hc_loads_into_registers(s->schedule))
         source->window = (int)hc_greater(source->window, hc_tap_age(s->schedule, loop, &tap) + 1);
+    source->last_loop = (int)hc_greater(source->last_loop, loop - s->schedule->loops.items);
 }
 
 static void find_seams(const scheduler *s)
@@ -221,6 +222,7 @@ static void connect_loops(const scheduler *s)
                 (int)hc_greater(schedule->last, stage->lag + stage->reach.cells[s->plan->along][1]);
         }
         if (hc_is_sink(node->op) && node->op != HC_OP_STORE) stage->window = 1; // for its terms
+        stage->last_loop = (int)hc_greater(stage->last_loop, stage->loop);
         for (int k = 0; k < HC_MAX_OPERANDS && stage->loop >= 0; k++)
             if (operand(s, m, k) >= 0 &&
                 hc_is_tapped(s->graph, schedule, stage->loop, operand(s, m, k)))

@@ -20,8 +20,9 @@ typedef enum {
 typedef struct {
     hc_reach reach;
     int lag;
-    int loop;   ///< -1 for leaves
-    int window; ///< planes kept, or 0
+    int loop;      ///< -1 for leaves
+    int window;    ///< planes kept, or 0
+    int last_loop; ///< that writes or reads its window
     int uses;
     unsigned idle_near; ///< a bit for each axis whose own rim has no need of it
     bool hoisted; ///< it is computed well before its reader, to free its operands or for a later

@@ -15,8 +15,8 @@ int hc_op_cost(const hc_node *node)
     case HC_OP_DIVIDE:
     case HC_OP_SQRT: return 10;
     case HC_OP_FIND:
-    case HC_OP_SUM:
     case HC_OP_MOD: return 20;
+    case HC_OP_SUM: return 32;
     case HC_OP_POW:
     case HC_OP_ATAN2: return 80;
     default: return node->op >= HC_OP_EXP ? 30 : 1;

@@ -15,28 +15,32 @@ enum {
 static const double clock_rate = 3e9;
 static const double per_operation = 0.5, per_load = 0.6, per_straddling_load = 2, per_store = 1;
 static const double per_loop = 25, per_pointer = 3;
-static const double per_l2_line = 2.5, per_cached_line = 3, per_memory_line = 9,
+static const double per_l2_line = 3.5, per_cached_line = 3, per_memory_line = 9,
                     per_memory_row = 250;
 static const double l1_bytes = 32768;
 static const double shared_cache_ratio = 8; // a core's share of the last level, over its L2
 
 /// One row of a band.
 typedef struct {
-    double cycles, kept_lines; ///< for each cache line's worth of cells
-    double kept_bytes;         ///< for each cell
-    double to_begin;           ///< cycles, for all its loops
+    double cycles, kept_lines, old_lines; ///< for each cache line's worth of cells
+    double kept_bytes, loop_bytes;        ///< for each cell: from band to band, and in one loop
+    double to_begin;                      ///< cycles, for all its loops
 } row_cost;
 
 static void add_loop(const hc_plan *plan, const hc_schedule *schedule, const hc_loop *loop,
                      int band, int *planes, row_cost *cost)
 {
     const hc_taps taps = hc_band_taps(plan, schedule, loop, band);
-    int pointers = taps.count;
+    int pointers = taps.count, rows = 0;
     for (const hc_tap *tap = taps.items; tap < taps.items + taps.count; tap++) {
         const int shifts = tap->left + tap->right, age = hc_tap_age(schedule, loop, tap);
         cost->cycles +=
             per_load + (tap->slides ? per_operation * (shifts + 1) : per_straddling_load * shifts);
         planes[tap->stage] = (int)hc_greater(planes[tap->stage], age + band);
+        const int writer = schedule->stages[tap->stage].loop;
+        const bool is_fresh = age <= 0 && writer >= 0 && loop - schedule->loops.items <= writer + 2;
+        cost->old_lines += !tap->dy && !is_fresh;
+        rows += !tap->dy;
     }
     for (int n = 0; n < loop->members.count; n++) {
         const hc_node *node = hc_cone_node(plan->graph, &schedule->cone, loop->members.items[n]);
@@ -44,7 +48,9 @@ static void add_loop(const hc_plan *plan, const hc_schedule *schedule, const hc_
             schedule->stages[loop->members.items[n]].window || node->op == HC_OP_STORE;
         cost->cycles += band * (per_operation * hc_op_cost(node) + per_store * is_stored);
         pointers += band * is_stored;
+        rows += band * is_stored;
     }
+    cost->loop_bytes = fmax(cost->loop_bytes, rows * (double)plan->model->precision);
     cost->cycles += per_load * (double)hc_greater(pointers - POINTER_REGISTERS, 0);
     cost->to_begin += per_loop + per_pointer * pointers;
 }
@@ -57,7 +63,7 @@ static row_cost cost_of(const hc_plan *plan, const hc_schedule *schedule, int ba
         add_loop(plan, schedule, &schedule->loops.items[n], band, planes, &cost);
     for (int m = 0; m < schedule->cone.count; m++) {
         const hc_node *node = hc_cone_node(plan->graph, &schedule->cone, m);
-        cost.kept_bytes += planes[m] * hc_value_bytes(plan, node);
+        cost.kept_bytes += (double)hc_greater(planes[m] - band, 0) * hc_value_bytes(plan, node);
         cost.kept_lines += planes[m];
     }
     cost.cycles *= (double)HC_VECTOR_BYTES / plan->target.vector_bytes;
@@ -77,9 +83,11 @@ static double seconds_in(const hc_plan *plan, const hc_schedule *schedule, row_c
     const int band = shape->lane_rows;
 
     // The first stage covers the whole overlap, and the last none of it.
-    const double kept = cost.kept_bytes * x.side * (y.side + more_rows);
+    const double plane = x.side * (y.side + more_rows),
+                 kept = (cost.kept_bytes + cost.loop_bytes) * plane;
+    const double from_l2 = cost.loop_bytes * plane > l1_bytes ? cost.kept_lines : cost.old_lines;
     double per_line = cost.cycles;
-    if (kept > l1_bytes) per_line = hypot(per_line, per_l2_line * cost.kept_lines);
+    if (kept > l1_bytes) per_line = hypot(per_line, per_l2_line * from_l2);
     per_line *= 1 + log2(fmax(kept / (0.5 * (double)target->cache_bytes), 1)); // as they leave L2
     const double compute = (y.side + more_rows / 2) * (z.side + more_planes / 2 + band - 1) / band *
                            (lines * per_line + cost.to_begin);
@@ -112,7 +120,7 @@ static void estimate(const hc_plan *plan, const hc_schedule *schedule, const hc_
         longest = fmax(longest, each);
     }
     const double rounds = ceil(work / longest / threads - 0.05),
-                 imbalance = threads > 1 && rounds > 1 ? 0.3 : 0;
+                 imbalance = threads > 1 && rounds > 1 ? 0.5 : 0;
     shape->busy = work / threads;
     shape->seconds = (fmax(rounds, 1) + imbalance) * longest + plan->target.pass_seconds;
 }
@@ -135,7 +143,7 @@ static hc_shape best_for_band(const hc_plan *plan, const hc_schedule *schedule,
     const row_cost cost = cost_of(plan, schedule, band);
     const bool stacked = plan->model->dim == 3;
     hc_shape shape = {hc_vector_cells(plan), band, .seconds = INFINITY}, best = shape;
-    for (int width = 128; width <= 4096; width *= 2)
+    for (int width = 128; width <= 4096; width += width & (width - 1) ? width / 3 : width / 2)
         for (int height = 1; height <= (stacked ? 128 : 1); height += (height + 1) / 2)
             for (int length = 4; length <= 1024; length *= 2) {
                 shape.width =

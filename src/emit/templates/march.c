@@ -1,9 +1,10 @@
-// Marching on a CPU. A thread sweeps a tile along z, BAND planes at a time. Each window is a ring
-// of planes that stays in its cache, and rows are padded, so every loop is whole vectors.
+// Marching on a CPU. A thread sweeps a tile along z, BAND planes at a time. Each window is a few
+// planes that stay in its cache, and rows are padded, so every loop is whole vectors.
 
 // $settings
 #include "cell.h"
 #include "cpu_mode.h"
+#include "cpu_planes.h"
 #include "cpu_rows.h"
 
 typedef struct {
@@ -13,13 +14,15 @@ typedef struct {
 
 #define WHOLE_VECTORS(cells) (((cells) + LANE_CELLS - 1) / LANE_CELLS * LANE_CELLS)
 
-#define WINDOW(type, name, planes)                                               \
-    enum { name##_planes = (planes) };                                           \
-    type *const name##_ring = (type *)unused + MARGIN_Y * ring_pitch + MARGIN_X; \
-    unused += sizeof(type) * (planes)*ring_plane
-#define RING_ROW(name, age, dy)                                                         \
-    (name##_ring + (planes_done + name##_planes - (age)) % name##_planes * ring_plane + \
-     (row - first_row + (dy)) * ring_pitch)
+#define WINDOW(type, name, planes)     \
+    enum { name##_planes = (planes) }; \
+    char *name##_window[planes];       \
+    unused = lay_out(name##_window, planes, unused, sizeof(type) * plane_cells)
+#define TAKE_BAND(type, name) take_band(name##_window, name##_planes, &spare_##type)
+#define GIVE_UP_BAND(type, name) give_up_band(name##_window, name##_planes, &spare_##type)
+#define WINDOW_ROW(type, name, age, dy)                                                      \
+    ((type *)name##_window[BAND - 1 + (age)] + (MARGIN_Y + row - first_row + (dy)) * pitch + \
+     MARGIN_X)
 
 // A band that is partly beyond its loop's reach is harmless, if it stores nothing there.
 #define LOOP(lag, left, right, below, above, back, front)                       \
@@ -34,11 +37,11 @@ typedef struct {
     for (int r = 0, plane = first_plane; r < BAND; r++, plane++) \
         if (IS_OWN(plane))
 
-#define TAP(type, tap, name, age, dy) const type *const tap = RING_ROW(name, age, dy)
+#define TAP(type, tap, name, age, dy) const type *const tap = WINDOW_ROW(type, name, age, dy)
 #define TAP_INPUT(tap, array, y, z) const real *const tap = ARRAY_ROW(array, y, z) + tile.x0
 #define NEW_ROWS(type, name) \
     type *name##_rows[BAND]; \
-    FOR_PLANES name##_rows[r] = RING_ROW(name, -r, 0)
+    FOR_PLANES name##_rows[r] = WINDOW_ROW(type, name, -r, 0)
 #define OUTPUT_ROWS(array)       \
     real *array##_rows[BAND];    \
     FOR_PLANES array##_rows[r] = \
@@ -127,17 +130,16 @@ void kernel(const Args *arguments, long long group, void *scratch)
     const hc_tile tile = args.frame.tiles[group];
     const int width = tile.x1 - tile.x0;
     const int first_row = DIM == 3 ? tile.y0 : 0, end_row = DIM == 3 ? tile.y1 : 1;
-    const hc_i64 ring_pitch = WHOLE_VECTORS(width) + 2 * MARGIN_X;
-    const hc_i64 ring_plane = ring_pitch * (end_row - first_row + 2 * MARGIN_Y);
+    const hc_i64 pitch = WHOLE_VECTORS(width) + 2 * MARGIN_X;
+    const hc_i64 plane_cells = pitch * (end_row - first_row + 2 * MARGIN_Y);
     real *const spare_row = scratch;
-    char *unused = (char *)(spare_row + ring_pitch);
+    char *unused = (char *)(spare_row + pitch);
+    Spares spare_f32 = {0}, spare_f64 = {0};
     // $windows
-    // Loops read cells of windows that nothing has written, and may take those for an index.
     if (LOOKS_UP) __builtin_memset(scratch, 0, unused - (char *)scratch);
     // $totals
 
-    unsigned planes_done = 0;
-    for (int z = tile.z0 + FIRST; z < tile.z1 + LAST; z += BAND, planes_done += BAND) {
+    for (int z = tile.z0 + FIRST; z < tile.z1 + LAST; z += BAND) {
         // $loops
     }
     flush_subnormals(0);
