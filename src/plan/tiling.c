@@ -198,7 +198,7 @@ int hc_length_for_rounds(const hc_plan *plan, hc_boxes *boxes, hc_shape shape, i
         boxes->items[long_ones.count++] = box;
     }
 
-    if (hc_count_tiles(plan, &long_ones, &shape) < slots / 2) return shape.length;
+    if (!longest || hc_count_tiles(plan, &long_ones, &shape) < slots / 2) return shape.length;
     int best = shape.length;
     double least = INFINITY;
     const int64_t fewest = hc_ceil_div(longest, shape.length);

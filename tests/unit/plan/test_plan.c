@@ -132,6 +132,16 @@ static void tiles_are_cut_to_fill_whole_rounds(void **state)
     assert_in_range(hc_count_tiles(plan, &(hc_boxes){boxes, 1}, &shape) % 100, 80, 92);
 }
 
+// A card with many blocks has one slot for each, and a block at a wall may be all rim.
+static void a_block_with_no_interior_needs_no_rounds(void **state)
+{
+    (void)state;
+    FAIL_ON_RAISE();
+    const hc_plan *plan = plan_of("grid 1000, 3000; field u = x; step { u = 2 * u }", true, 1);
+    const hc_shape shape = {.lane_cells = 4, .width = 100, .height = 1, .length = 500};
+    assert_int_equal(hc_length_for_rounds(plan, &(hc_boxes){0}, shape, 10, (hc_crowd){1}), 500);
+}
+
 static void a_step_that_can_be_fused_is_not_cut(void **state)
 {
     (void)state;
@@ -254,6 +264,7 @@ int main(void)
         cmocka_unit_test_teardown(only_coordinates_of_the_step_are_tabulated, free_arena),
         cmocka_unit_test_teardown(tiles_cover_a_block_once, free_arena),
         cmocka_unit_test_teardown(tiles_are_cut_to_fill_whole_rounds, free_arena),
+        cmocka_unit_test_teardown(a_block_with_no_interior_needs_no_rounds, free_arena),
         cmocka_unit_test_teardown(a_step_that_can_be_fused_is_not_cut, free_arena),
         cmocka_unit_test_teardown(only_what_is_read_is_exchanged, free_arena),
         cmocka_unit_test_teardown(steps_are_cut_where_they_must_be, free_arena),
