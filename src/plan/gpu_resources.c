@@ -50,8 +50,7 @@ int hc_seam_bytes(const hc_plan *plan, const hc_schedule *schedule, const hc_sha
     for (int k = 0; k < schedule->seams.count; k++) {
         const hc_seam *seam = &schedule->seams.items[k];
         if (k && seam->loop != seam[-1].loop) words = 0;
-        words += hc_lesser(seam->below + seam->above, shape->lane_rows) *
-                 hc_words_of(plan, schedule, seam->stage);
+        words += (int64_t)hc_seam_rows(seam, shape) * hc_words_of(plan, schedule, seam->stage);
         most = hc_greater(most, words);
     }
     return bytes_of(most, shape);

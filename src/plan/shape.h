@@ -58,6 +58,12 @@ static inline int hc_unrolling(const hc_schedule *schedule, const hc_shape *shap
     return schedule->driver == HC_FLAT_GPU || shape->is_rolled ? 1 : 3;
 }
 
+/// The rows that each warp publishes.
+static inline int hc_seam_rows(const hc_seam *seam, const hc_shape *shape)
+{
+    return (int)hc_lesser(seam->below + seam->above, shape->lane_rows);
+}
+
 /// Whether this member's window is in shared memory.
 bool hc_is_ring(const hc_schedule *schedule, const hc_shape *shape, int member);
 

@@ -49,7 +49,8 @@ static patch_cost cost_of(const hc_plan *plan, const hc_schedule *schedule)
         cost.cell_instructions += hc_gpu_op_cost(plan, schedule, m);
         const hc_node *node = hc_cone_node(plan->graph, &schedule->cone, m);
         cost.links += hc_op_cost(node);
-        if (hc_folds_away(plan->graph, node) && hc_node_of(plan->graph, node->args[0])->axes == 3)
+        if (hc_folds_away(plan->graph, node) &&
+            hc_node_of(plan->graph, node->args[0])->axes == plan->graph->axes)
             cost.cell_instructions += per_point;
     }
     for (int n = 0; n < schedule->loops.count; n++)
@@ -66,6 +67,15 @@ static patch_cost cost_of(const hc_plan *plan, const hc_schedule *schedule)
     return cost;
 }
 
+// Warps add their totals up in shared memory, with a thread for each word; see gpu_flush.cu.
+static bool has_room_to_flush(const hc_plan *plan, const hc_schedule *schedule,
+                              const hc_shape *shape)
+{
+    enum { KINDS = 3, BYTES = sizeof(hc_total), WORDS = BYTES / sizeof(hc_u64) };
+    return HC_WARP * shape->warps >= WORDS &&
+           hc_shared_bytes(plan, schedule, shape) + KINDS * BYTES <= plan->target.shared_bytes;
+}
+
 static double seconds_with(const hc_plan *plan, const hc_schedule *schedule, patch_cost cost,
                            const hc_shape *shape)
 {
@@ -79,10 +89,7 @@ static double seconds_with(const hc_plan *plan, const hc_schedule *schedule, pat
     const double patches = hc_slice(&block, 0, shape->width).count *
                            hc_slice(&block, plan->along, shape->length).count * target->blocks;
     if (registers > hc_register_limit(shape->warps) || instructions > MAX_INSTRUCTIONS ||
-        patches > MAX_PATCHES * target->units ||
-        hc_shared_bytes(plan, schedule, shape) + 3 * sizeof(hc_total) >
-            (size_t)target->shared_bytes ||
-        shape->warps < HC_SCHEDULERS)
+        patches > MAX_PATCHES * target->units || !has_room_to_flush(plan, schedule, shape))
         return INFINITY;
 
     const double rounds = ceil(patches / target->units), warps = rounds * shape->warps;

@@ -6,11 +6,6 @@
 enum { CACHED_INSTRUCTIONS = 2100 }; // a longer loop is fetched anew each time round
 static const double per_spilled_register = 15;
 
-static int seam_rows(const hc_seam *seam, const hc_shape *shape)
-{
-    return (int)hc_lesser(seam->below + seam->above, shape->lane_rows);
-}
-
 // To or from shared memory.
 static void move_plane(const hc_plan *plan, const hc_schedule *schedule, const hc_shape *shape,
                        int member, hc_warp_cost *cost)
@@ -38,7 +33,7 @@ static void add_shuffles_and_seams(const hc_plan *plan, const hc_schedule *sched
     for (int k = 0; k < schedule->seams.count; k++) {
         const hc_seam *seam = &schedule->seams.items[k];
         const int words = hc_words_of(plan, schedule, seam->stage),
-                  rows = seam_rows(seam, shape) + seam->below + seam->above;
+                  rows = hc_seam_rows(seam, shape) + seam->below + seam->above;
         cost->instructions += rows;
         cost->cache_cycles += rows * shape->lane_cells * words;
         foreign = hc_greater(foreign, (int64_t)(seam->below + seam->above) * words);
