@@ -30,6 +30,7 @@ step {{
         ("130, 40", "--fuse 2", "driver=1,cells=4"),
         ("131, 90", "--fuse 3", "driver=3"),
         ("131, 90", "--fuse 3 --split 2x1", "driver=3"),
+        ("131, 90", "--fuse 3 --split 1x3", "driver=3"),
         ("24, 21, 19", "--fuse 2", "driver=1,cells=2"),
         ("68, 2, 30", "--fuse 1 --split 1x1x2", "driver=1,cells=2"),
         ("4, 11, 13", "--fuse 1", "driver=2,cells=4"),
@@ -41,7 +42,8 @@ def test_a_gpu_has_the_bits_of_a_cpu(halocline, size, options, shape):
     model = halocline.write("flux.halo", MODEL.format(size=size))
     cpu = halocline.run(model, "--backend", "cpu", "--fuse", 1, "--output", "cpu")
     args = ("--backend", "cuda", *options.split(), "--output", "gpu")
-    gpu = halocline.run(model, *args, env={"HALOCLINE_SHAPE": shape})
+    cards = {"HALOCLINE_GPUS": "0,0,0"} if "1x3" in options else {}  # whose exchanges overlap
+    gpu = halocline.run(model, *args, env={"HALOCLINE_SHAPE": shape, **cards})
     assert gpu["checksums"] == cpu["checksums"]
     assert gpu["monitors"] == cpu["monitors"]
     assert (halocline.probe("gpu", "corner") == halocline.probe("cpu", "corner")).all()
