@@ -1,35 +1,46 @@
 cmake_minimum_required(VERSION 3.18)
-project(Halocline VERSION 0.1.0 LANGUAGES C)
+project(Halocline VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "stencil and finite-volume PDE solvers for CPUs, GPUs and clusters")
 
-option(HALOCLINE_TESTS "Build the tests (needs cmocka)" ON)
+# Another project, or pip, gets the libraries and the command and nothing else.
+set(standalone OFF)
+if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR AND NOT SKBUILD)
+  set(standalone ON)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+  endif()
+endif()
+
+option(HALOCLINE_TESTS "Build the tests (needs cmocka)" ${standalone})
+option(HALOCLINE_INSTALL "Add Halocline's files to what is installed" ${standalone})
 option(HALOCLINE_PLOTS "Draw summary.png where cairo is found" ON)
 option(HALOCLINE_WERROR "Treat warnings as errors" OFF)
 
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
-endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # The host evaluates parts of a model too, so it must round exactly as the kernels do.
-add_compile_options(-ffp-contract=off -fno-math-errno -fopenmp-simd -Wall -Wextra -Wno-missing-field-initializers -Wshadow -Wstrict-prototypes
+add_compile_options(-ffp-contract=off -fno-math-errno -fopenmp-simd)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wshadow -Wstrict-prototypes
                     $<$<BOOL:${HALOCLINE_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE HC_VERSION="${PROJECT_VERSION}")
 
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(PkgConfig REQUIRED)
-# By name, because a parallel HDF5 would bring its own MPI.
-pkg_search_module(HDF5 REQUIRED IMPORTED_TARGET hdf5-serial hdf5)
+# By name, because a parallel HDF5 would bring its own MPI. The results are cached, so a prefix
+# keeps them from those of a project that includes this one.
+pkg_search_module(HC_HDF5 REQUIRED IMPORTED_TARGET hdf5-serial hdf5)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
 if(HALOCLINE_PLOTS)
-  pkg_check_modules(CAIRO IMPORTED_TARGET cairo)
+  pkg_check_modules(HC_CAIRO IMPORTED_TARGET cairo)
 endif()
 
 include(cmake/Layers.cmake)
+include(cmake/Libraries.cmake)
 
 # Each folder of src/ is a library that links only to those above it.
 hc_layer(base m ${CMAKE_DL_LIBS})
@@ -42,7 +53,7 @@ hc_layer(mesh hc_base OpenMP::OpenMP_C)
 hc_layer(domain hc_mesh)
 hc_layer(halo hc_device hc_domain)
 hc_layer(libhalo hc_halo)
-hc_layer(io hc_comm hc_mesh PkgConfig::HDF5)
+hc_layer(io hc_comm hc_mesh PkgConfig::HC_HDF5)
 hc_layer(sim hc_emit hc_halo hc_io)
 hc_layer(run hc_sim)
 
@@ -56,43 +67,50 @@ if(NVTX_INCLUDE_DIR)
   target_include_directories(hc_device SYSTEM PRIVATE ${NVTX_INCLUDE_DIR})
   target_compile_definitions(hc_device PRIVATE HC_HAVE_NVTX)
 endif()
-if(HALOCLINE_PLOTS AND CAIRO_FOUND)
-  target_link_libraries(hc_io PUBLIC PkgConfig::CAIRO)
+if(HALOCLINE_PLOTS AND HC_CAIRO_FOUND)
+  target_link_libraries(hc_io PUBLIC PkgConfig::HC_CAIRO)
   target_compile_definitions(hc_io PUBLIC HC_HAVE_CAIRO)
 endif()
 
-# What programs link to: the public headers and nothing of src/.
-add_library(halocline_api INTERFACE)
-target_include_directories(halocline_api INTERFACE include)
-target_link_libraries(halocline_api INTERFACE $<LINK_ONLY:hc_run>)
-add_library(Halocline::halocline ALIAS halocline_api)
-
-# The exchange alone, which exports nothing but halo.h.
-set(halo_exports ${PROJECT_SOURCE_DIR}/src/libhalo/exports.map)
-add_library(halocline-halo SHARED $<TARGET_OBJECTS:hc_libhalo>)
-target_include_directories(halocline-halo INTERFACE include)
-target_link_libraries(halocline-halo PRIVATE hc_halo)
-target_link_options(halocline-halo PRIVATE LINKER:--version-script=${halo_exports} LINKER:--no-undefined)
-set_target_properties(halocline-halo PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
-                                                LINK_DEPENDS ${halo_exports})
-add_library(Halocline::halo ALIAS halocline-halo)
+# Each library has a private copy of the layers that it needs, so a program may link to both.
+file(GLOB engine_headers CONFIGURE_DEPENDS include/halocline/*.h)
+set(halo_header ${PROJECT_SOURCE_DIR}/include/halocline/halo.h)
+list(REMOVE_ITEM engine_headers ${halo_header})
+hc_shared_library(halocline-shared FILE halocline ALIAS halocline LAYER run
+                  HEADERS ${engine_headers})
+hc_shared_library(halocline-halo FILE halocline-halo ALIAS halo LAYER libhalo
+                  HEADERS ${halo_header})
+target_link_libraries(halocline-shared INTERFACE m)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
-add_executable(halocline ${cli_sources})
-target_link_libraries(halocline PRIVATE Halocline::halocline)
+add_library(hc_cli OBJECT ${cli_sources})
+target_include_directories(hc_cli PUBLIC include)
 
-file(GLOB examples CONFIGURE_DEPENDS examples/*.c)
-foreach(example IN LISTS examples)
-  get_filename_component(name ${example} NAME_WE)
-  add_executable(${name} ${example})
-  target_link_libraries(${name} PRIVATE Halocline::halocline)
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY examples)
-endforeach()
-add_subdirectory(examples/halo)
+# The command in the build folder holds the engine, so it works wherever it is copied. The one that
+# is installed links to the shared library, which holds cli/ to the public API.
+add_executable(halocline)
+target_link_libraries(halocline PRIVATE hc_cli hc_run)
+add_executable(halocline-installed)
+target_link_libraries(halocline-installed PRIVATE hc_cli Halocline::halocline)
+set_target_properties(halocline-installed PROPERTIES
+  OUTPUT_NAME halocline
+  RUNTIME_OUTPUT_DIRECTORY to-install
+  INSTALL_RPATH $ORIGIN/../lib
+  BUILD_WITH_INSTALL_RPATH ON)
+
+if(SKBUILD)
+  add_subdirectory(python)
+elseif(HALOCLINE_INSTALL)
+  include(cmake/Install.cmake)
+endif()
+
+if(standalone OR HALOCLINE_TESTS)
+  add_subdirectory(examples)
+  add_subdirectory(bench EXCLUDE_FROM_ALL)
+endif()
 
 if(HALOCLINE_TESTS)
   enable_testing()
+  get_directory_property(examples DIRECTORY examples DEFINITION examples)
   add_subdirectory(tests)
 endif()
-
-add_subdirectory(bench EXCLUDE_FROM_ALL)

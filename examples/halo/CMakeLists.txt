@@ -1,4 +1,5 @@
 # These see only what a user's program would: the shared library, its header and MPI.
+find_package(MPI REQUIRED COMPONENTS C)
 foreach(name jacobi unstructured)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} PRIVATE Halocline::halo MPI::MPI_C m)
