@@ -1,12 +1,12 @@
-# These see only what a user's program would: the shared library, its header and MPI.
 find_package(MPI REQUIRED COMPONENTS C)
+
 foreach(name jacobi unstructured)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} PRIVATE Halocline::halo MPI::MPI_C m)
 endforeach()
 
-# Looking for a CUDA compiler takes seconds, which a build without tests is spared.
-if(HALOCLINE_TESTS)
+# Looking for a CUDA compiler takes seconds, which a plain build of Halocline is spared.
+if(HALOCLINE_TESTS OR CMAKE_PROJECT_NAME STREQUAL "HaloclineExamples")
   include(CheckLanguage)
   check_language(CUDA)
 endif()
