@@ -1,11 +1,15 @@
 # The short way in; CMake does the building.
 #
-#   make          build build/halocline
-#   make run      install what is missing, build, and run a model
-#   make test     install what is missing, build, and run the tests
-#   make lint     check the format and run the analysers; needs ruff and mypy from PyPI
-#   make format   reformat the sources
-#   make clean    remove the build folder
+#   make               build build/halocline
+#   make run           install what is missing, build, and run a model
+#   make install       build, and install under PREFIX
+#   make package       build an archive, and a .deb where there is dpkg
+#   make test          install what is missing, build, and run the tests
+#   make test-package  test the packages, and Halocline as part of another project
+#   make sanitize      run the tests under the sanitizers of CC, in a build folder of their own
+#   make lint          check the format and run the analysers; needs ruff and mypy from PyPI
+#   make format        reformat the sources
+#   make clean         remove the build folder
 #
 # MPICC=mpicc.mpich MPIEXEC=mpiexec.mpich picks an MPI for a new build folder, and PYTHON the
 # interpreter for the tests.
@@ -13,6 +17,7 @@
 BUILD ?= build
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MODEL ?= maxwell
+PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
 CTEST_FLAGS ?=
 PYTEST_FLAGS ?=
@@ -27,10 +32,11 @@ path = $(or $(shell command -v $(firstword $(1))),$(error $(1) was not found))
 tests_if_new = $(if $(wildcard $(BUILD)/CMakeCache.txt),,OFF)
 compile = cmake --build $(BUILD) --parallel $(JOBS)
 
-sources = $(sort $(shell find bench cli examples include src tests -name '*.[ch]' -o -name '*.cu*'))
-units = $(shell find bench cli examples src tests -name '*.c' -not -path '*/templates/*')
+folders = bench cli examples include python src tests
+sources = $(sort $(shell find $(folders) -name '*.[ch]' -o -name '*.cpp' -o -name '*.cu'))
+units = $(shell find $(folders) -name '*.c' -not -path '*/templates/*')
 
-.PHONY: all run test lint format clean
+.PHONY: all run install package test test-package sanitize lint format clean
 .NOTPARALLEL:
 
 all:
@@ -42,12 +48,29 @@ run:
 	@$(MAKE) all
 	$(BUILD)/halocline run $(MODEL)
 
+install:
+	@scripts/setup
+	@$(call configure,$(tests_if_new))
+	@$(compile)
+	cmake --install $(BUILD) --prefix "$(subst ~/,$(HOME)/,$(PREFIX))"
+
+package:
+	@scripts/setup package
+	@$(call configure,$(tests_if_new))
+	@$(compile) --target package
+
 test:
 	@scripts/setup test
 	@$(call configure,ON)
 	@$(compile)
 	cd $(BUILD) && ctest --output-on-failure --parallel $(JOBS) $(CTEST_FLAGS)
 	HALOCLINE=$(BUILD)/halocline scripts/python -m pytest $(PYTEST_FLAGS)
+
+test-package:
+	@scripts/setup test package test-package
+	@$(call configure,$(tests_if_new))
+	@$(compile)
+	HALOCLINE_BUILD=$(BUILD) scripts/python -m pytest tests/package $(PYTEST_FLAGS)
 
 lint:
 	@scripts/setup test lint

@@ -12,5 +12,10 @@ dependencies:
   - openmpi
   - hdf5 * nompi*
   - xxhash
+  # For pictures. pkg-config finds cairo only with the last four.
   - cairo
   - fonts-conda-forge
+  - expat
+  - freetype
+  - xorg-xorgproto
+  - zlib
