@@ -52,7 +52,7 @@ install:
 	@scripts/setup
 	@$(call configure,$(tests_if_new))
 	@$(compile)
-	cmake --install $(BUILD) --prefix "$(subst ~/,$(HOME)/,$(PREFIX))"
+	cmake --install $(BUILD) --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
 
 package:
 	@scripts/setup package
