@@ -21,9 +21,12 @@ option(HALOCLINE_WERROR "Treat warnings as errors" OFF)
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# Whatever an including project has set: the linker hides names, and files reuse their static ones.
+set(CMAKE_C_VISIBILITY_PRESET default)
+set(CMAKE_UNITY_BUILD OFF)
 
 # The host evaluates parts of a model too, so it must round exactly as the kernels do.
-add_compile_options(-ffp-contract=off -fno-math-errno -fopenmp-simd)
+add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno -fopenmp-simd)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wshadow -Wstrict-prototypes
                     $<$<BOOL:${HALOCLINE_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE HC_VERSION="${PROJECT_VERSION}")

@@ -28,7 +28,7 @@ function(hc_shared_library target)
   # The linker takes from the lower layers only what something asks for.
   list(TRANSFORM functions PREPEND LINKER:--undefined=)
   target_link_options(${target} PRIVATE ${functions} LINKER:--version-script=${exports}
-                                        LINKER:--no-undefined-version LINKER:--no-undefined)
+                                        LINKER:--no-undefined-version)
 
   # The folders of MPI and HDF5 are recorded, so that a run needs no LD_LIBRARY_PATH. A path that
   # CMake had to rewrite when installing would end in ":", which stands for the working folder.

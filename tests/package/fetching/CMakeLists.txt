@@ -2,6 +2,9 @@
 cmake_minimum_required(VERSION 3.18)
 project(Fetching LANGUAGES C)
 
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_UNITY_BUILD ON)
+
 include(FetchContent)
 FetchContent_Declare(Halocline GIT_REPOSITORY ${REPOSITORY} GIT_TAG main)
 FetchContent_MakeAvailable(Halocline)
@@ -14,4 +17,6 @@ if(extras)
   message(FATAL_ERROR "Halocline has added ${extras}")
 endif()
 
+unset(CMAKE_C_VISIBILITY_PRESET)
+unset(CMAKE_UNITY_BUILD)
 add_subdirectory(${halocline_SOURCE_DIR}/examples examples)
