@@ -6,7 +6,9 @@
 
 #include "halocline/bench.h"
 #include "halocline/cells.h"
+#include "halocline/host.h"
 #include "halocline/probes.h"
+#include "halocline/result_file.h"
 #include "halocline/results.h"
 #include "halocline/run.h"
 #include "halocline/sim.h"

@@ -1,0 +1,114 @@
+"""The life of an hc_sim, from its creation to its destruction at the latest at exit."""
+
+from __future__ import annotations
+
+import atexit
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from ctypes import c_void_p
+from typing import Any
+
+from . import _c, _mpi
+from ._c import check, lib
+from ._errors import Error, InputError
+from ._records import Recorder
+from ._worker import worker
+
+_alive: list[Handle] = []  # in the order of creation, on which ranks agree
+
+
+class Handle:
+    """All but `close` and `drop` are for the worker alone."""
+
+    def __init__(self, comm: object) -> None:
+        self._pointer = c_void_p()
+        self._comm = comm
+        self._is_shared = True  # for all we know, until it has been created
+        self._is_dropped = False
+        self.recorder = Recorder()
+
+    def create(self, options: Any) -> None:
+        for other in list(_alive):
+            if other._comm == self._comm and other._is_dropped_everywhere():
+                other._destroy()
+        check(lib.hc_sim_create, options, self._pointer)
+        _alive.append(self)
+        self._is_shared = self.info.ranks > 1
+        self.recorder.listen(self._pointer)
+        if self._is_dropped and not self._is_shared:  # after Ctrl-C
+            self._destroy()
+
+    @property
+    def pointer(self) -> c_void_p:
+        if not self._pointer:
+            raise InputError("the simulation is closed")
+        if failure := _mpi.obstacle():
+            raise failure
+        return self._pointer
+
+    @property
+    def info(self) -> Any:
+        return lib.hc_sim_get_info(self.pointer).contents
+
+    @property
+    def state(self) -> Any:
+        return lib.hc_sim_get_state(self.pointer).contents
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """An exception on one rank is raised on all, so that none waits in the next call."""
+        pointer = self.pointer
+        try:
+            yield
+        except Exception as failure:
+            status = _c.HC_FAILED if isinstance(failure, MemoryError) else _c.HC_INVALID
+            try:
+                check(lib.hc_sim_agree, pointer, status, message=str(failure))
+            except Error:
+                raise failure from None
+        check(lib.hc_sim_agree, pointer, _c.HC_OK)
+
+    def close(self) -> None:
+        worker.call_soon(self._destroy)
+
+    def drop(self) -> None:
+        """For the garbage collector, which may run in any thread and on each rank at its own time.
+
+        Destruction is collective, so it may have to wait for the next creation.
+        """
+        self._is_dropped = True
+        if self._pointer and not self._is_shared and not worker.stays_on_main_thread:
+            self.close()
+
+    def _is_dropped_everywhere(self) -> bool:
+        if not self._is_shared:
+            return self._is_dropped
+        in_use = _c.HC_OK if self._is_dropped else _c.HC_FAILED
+        return bool(lib.hc_sim_agree(self._pointer, in_use, _c.hc_error()) == _c.HC_OK)
+
+    def _destroy(self) -> None:
+        if not self._pointer:
+            return
+        pointer, self._pointer = self._pointer, c_void_p()
+        _alive.remove(self)
+        if not _mpi.obstacle():
+            lib.hc_sim_destroy(pointer)
+        self.recorder.clear()
+
+
+def _destroy_all() -> None:
+    while _alive:
+        _alive[0]._destroy()
+
+
+@atexit.register
+def _at_exit() -> None:
+    worker.wind_down()
+    uncaught = None if hasattr(sys, "ps1") else getattr(sys, "last_value", None)
+    if uncaught and not _mpi.obstacle() and _mpi.has_peers():
+        _mpi.abort_at_exit(uncaught)
+    elif isinstance(uncaught, KeyboardInterrupt) and not worker.is_idle:
+        pass  # Python is about to die of the signal, and a compiler is not worth waiting for
+    elif _alive or not worker.is_idle:
+        worker.call(_destroy_all)
