@@ -93,6 +93,6 @@ def convert(name: str, values: ArrayLike, shape: tuple[int, ...], precision: int
         raise InputError(f"'{name}' needs the shape {shape}, not {array.shape}{hint}")
     try:
         with np.errstate(all="ignore", over="raise"):
-            return np.require(np.broadcast_to(array, shape), dtype_of(precision), "CA")
+            return np.require(np.broadcast_to(array, shape), dtype_of(precision), ("C", "A"))
     except FloatingPointError:
         raise InputError(f"a value for '{name}' is too large for f{8 * precision}") from None

@@ -30,7 +30,7 @@ class Handle:
 
     def create(self, options: Any) -> None:
         for other in list(_alive):
-            if other._comm == self._comm and other._is_dropped_everywhere():
+            if other._is_known_dropped(self._comm):
                 other._destroy()
         check(lib.hc_sim_create, options, self._pointer)
         _alive.append(self)
@@ -81,9 +81,12 @@ class Handle:
         if self._pointer and not self._is_shared and not worker.stays_on_main_thread:
             self.close()
 
-    def _is_dropped_everywhere(self) -> bool:
+    def _is_known_dropped(self, comm: object) -> bool:
+        """By all of its ranks, as far as those of `comm` can find out together."""
         if not self._is_shared:
             return self._is_dropped
+        if self._comm != comm:
+            return False
         in_use = _c.HC_OK if self._is_dropped else _c.HC_FAILED
         return bool(lib.hc_sim_agree(self._pointer, in_use, _c.hc_error()) == _c.HC_OK)
 

@@ -33,7 +33,7 @@ _LONE_SETTINGS = {
 
 def _variable_names() -> set[bytes]:
     """Those of the C library's environment, of which os.environ is only a copy."""
-    entries = ctypes.POINTER(ctypes.c_char_p).in_dll(ctypes.CDLL(None), "environ")
+    entries: Any = ctypes.POINTER(ctypes.c_char_p).in_dll(ctypes.CDLL(None), "environ")
     return {entry.partition(b"=")[0] for entry in itertools.takewhile(bool, entries)}
 
 
@@ -130,8 +130,8 @@ def address_of(comm: object) -> int | None:
     mpi = sys.modules.get("mpi4py.MPI")
     if mpi is None or not isinstance(comm, mpi.Comm):
         raise TypeError(f"comm must be an mpi4py communicator, not {comm!r}")
-    if comm != mpi.COMM_NULL and comm.Is_inter():
-        raise InputError("comm must not be an intercommunicator")
+    if comm == mpi.COMM_NULL or comm.Is_inter():
+        raise InputError("comm cannot be COMM_NULL, a freed communicator or an intercommunicator")
     return int(mpi._addressof(comm))
 
 

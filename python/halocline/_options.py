@@ -59,7 +59,7 @@ def counts(what: str, given: Counts | None) -> tuple[int, ...]:
     """One for each axis."""
     if given is None:
         return ()
-    values: Sequence[Any] = [given] if isinstance(given, (numbers.Number, str)) else given
+    values: Any = [given] if isinstance(given, (numbers.Number, str)) else given
     if not 1 <= len(values) <= 3:
         raise InputError(f"{what} must have one to three numbers, not {len(values)}")
     return tuple(_c.count(f"each number of {what}", value) for value in values)

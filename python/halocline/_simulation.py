@@ -41,7 +41,8 @@ _is_interrupted = _c.IsInterrupted(lambda _user: worker.is_interrupted())
 
 def models() -> dict[str, str]:
     """The text of each bundled model, by name."""
-    found, text = {}, c_char_p()
+    found: dict[str, str] = {}
+    text = c_char_p()
     while name := lib.hc_bundled_model(len(found), text):
         found[name.decode()] = (text.value or b"").decode()
     return found

@@ -14,7 +14,7 @@ import threading
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
-from ._errors import InputError
+from ._errors import Error, InputError
 
 T = TypeVar("T")
 
@@ -53,6 +53,8 @@ class Job(Generic[T]):
     def outcome(self) -> T:
         """Given once, so that the job holds on to nothing."""
         try:
+            if isinstance(self.failure, Error):
+                raise self.failure.with_traceback(None)  # the cause is not in our frames
             if self.failure is not None:
                 raise self.failure
             return self._results.pop()
@@ -131,10 +133,10 @@ class Worker:
             self._latest.perform()
 
     def _perform_here(self, job: Job[Any]) -> None:
-        if threading.current_thread() is not threading.main_thread():
+        if threading.current_thread() is not threading.main_thread() or not self.is_idle:
             raise InputError(
                 "MPI was started without MPI_THREAD_MULTIPLE, so only the main thread can use "
-                "halocline"
+                "halocline, and not from a signal handler"
             )
 
         # Python's own handler would raise inside a callback, where the exception is lost.
