@@ -121,6 +121,11 @@ if(HALOCLINE_TESTS)
   enable_testing()
   get_directory_property(examples DIRECTORY examples DEFINITION examples)
   add_subdirectory(tests)
+
+  # Never built. It tells clang-tidy how to read the files that only other builds compile.
+  file(GLOB built_elsewhere CONFIGURE_DEPENDS python/*.c tests/fuzz/*.c)
+  add_library(hc_lint_only OBJECT EXCLUDE_FROM_ALL ${built_elsewhere})
+  target_link_libraries(hc_lint_only PRIVATE hc_run)
 endif()
 
 if(HALOCLINE_FUZZ)

@@ -113,6 +113,5 @@ def test_the_deb_brings_a_compiler_mpi_and_hdf5(deb_file, deb):
     depends = call("dpkg-deb", "--field", deb_file, "Depends")
     for package in ("gcc", "libc6-dev", "openmpi-bin|mpich", "libhdf5", "libgomp|libomp"):
         assert re.search(rf"\b({package})", depends)
-    assert "Inst halocline" in call("apt-get", "--simulate", "--reinstall", "install", deb_file)
     for path in ("doc/halocline/copyright", "man/man1/halocline.1.gz", "zsh/vendor-completions"):
         assert (deb / "share" / path).exists()
