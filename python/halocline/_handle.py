@@ -1,4 +1,8 @@
-"""The life of an hc_sim, from its creation to its destruction at the latest at exit."""
+"""The life of an hc_sim.
+
+Destruction is collective, but a rank may meet an exception, collect its garbage or exit on its own.
+So then a simulation that ranks share is only marked, and they compare marks when they make another.
+"""
 
 from __future__ import annotations
 
@@ -19,13 +23,13 @@ _alive: list[Handle] = []  # in the order of creation, on which ranks agree
 
 
 class Handle:
-    """All but `close` and `drop` are for the worker alone."""
+    """All but `close`, `leave` and `drop` are for the worker alone."""
 
     def __init__(self, comm: object) -> None:
         self._pointer = c_void_p()
         self._comm = comm
         self._is_shared = True  # for all we know, until it has been created
-        self._is_dropped = False
+        self._is_dropped = self._is_left = False
         self.recorder = Recorder()
 
     def create(self, options: Any) -> None:
@@ -41,7 +45,7 @@ class Handle:
 
     @property
     def pointer(self) -> c_void_p:
-        if not self._pointer:
+        if not self._pointer or self._is_left:
             raise InputError("the simulation is closed")
         if failure := _mpi.obstacle():
             raise failure
@@ -72,11 +76,12 @@ class Handle:
     def close(self) -> None:
         worker.call_soon(self._destroy)
 
-    def drop(self) -> None:
-        """For the garbage collector, which may run in any thread and on each rank at its own time.
+    def leave(self) -> None:
+        """Closes it without waiting for other ranks."""
+        worker.call_soon(self._leave)
 
-        Destruction is collective, so it may have to wait for the next creation.
-        """
+    def drop(self) -> None:
+        """For the garbage collector, which may run in any thread."""
         self._is_dropped = True
         if self._pointer and not self._is_shared and not worker.stays_on_main_thread:
             self.close()
@@ -90,6 +95,11 @@ class Handle:
         in_use = _c.HC_OK if self._is_dropped else _c.HC_FAILED
         return bool(lib.hc_sim_agree(self._pointer, in_use, _c.hc_error()) == _c.HC_OK)
 
+    def _leave(self) -> None:
+        self._is_dropped = self._is_left = True
+        if not self._is_shared:
+            self._destroy()
+
     def _destroy(self) -> None:
         if not self._pointer:
             return
@@ -100,9 +110,9 @@ class Handle:
         self.recorder.clear()
 
 
-def _destroy_all() -> None:
-    while _alive:
-        _alive[0]._destroy()
+def _leave_all() -> None:
+    for handle in list(_alive):
+        handle._leave()
 
 
 @atexit.register
@@ -114,4 +124,4 @@ def _at_exit() -> None:
     elif isinstance(uncaught, KeyboardInterrupt) and not worker.is_idle:
         pass  # Python is about to die of the signal, and a compiler is not worth waiting for
     elif _alive or not worker.is_idle:
-        worker.call(_destroy_all)
+        worker.call(_leave_all)

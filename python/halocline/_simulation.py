@@ -112,8 +112,11 @@ class Simulation:
     def __enter__(self) -> Simulation:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, exception: object, *_: object) -> None:
+        if exception:
+            self._handle.leave()
+        else:
+            self.close()
 
     def __reduce__(self) -> str:
         raise TypeError("a Simulation cannot be copied or pickled")

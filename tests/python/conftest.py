@@ -10,7 +10,9 @@ from pathlib import Path
 import pytest
 
 import halocline
-from command.conftest import LAUNCHER_ENVIRONMENT, MPIEXEC, ROOT, TIMEOUT
+from command.conftest import LAUNCHER_ENVIRONMENT, MPIEXEC, ROOT
+
+TIMEOUT = 60
 
 # One model serves most tests, so that few kernels are compiled.
 PLATE = """
