@@ -18,7 +18,7 @@ from ctypes import (
     c_int64,
     c_void_p,
 )
-from pathlib import Path
+from importlib.resources import files
 from typing import Any, SupportsIndex, Union
 
 from ._errors import InputError, RunError
@@ -236,7 +236,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
 
 
 def load(name: str) -> CDLL:
-    return CDLL(str(Path(__file__).with_name(name)))
+    return CDLL(str(files("halocline") / name))
 
 
 lib = load("libhalocline.so")

@@ -95,7 +95,8 @@ class Worker:
             job.wait()
         except BaseException as interruption:
             job.is_interrupted = True
-            job.wait(None if patient else GRACE_SECONDS)
+            if not self.is_idle:  # Ctrl-C may have come before the job was queued
+                job.wait(None if patient else GRACE_SECONDS)
             if isinstance(job.failure, Exception):
                 raise interruption from job.failure
             raise

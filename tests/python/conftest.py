@@ -39,6 +39,10 @@ monitor peak = max(T)
 @pytest.fixture(scope="session", autouse=True)
 def environment(tmp_path_factory):
     assert not Path(halocline.__file__).is_relative_to(ROOT / "python")
+    compiler = tmp_path_factory.mktemp("compiler") / "hasty"
+    compiler.write_text('#!/bin/sh\nexec cc "$@" -O0\n')
+    compiler.chmod(0o755)
+    os.environ["HALOCLINE_CC"] = str(compiler)
     os.environ["HALOCLINE_CACHE"] = str(tmp_path_factory.mktemp("kernels"))
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 

@@ -41,7 +41,7 @@ def stuck_compiler():
         "#!/bin/sh\n"
         "if rm armed 2>/dev/null; then kill -INT $PPID; fi\n"
         "while [ -e stuck ] && kill -0 $PPID; do sleep 0.05; done\n"
-        'exec cc "$@"\n'
+        'exec cc "$@" -O0\n'
     )
     path.chmod(0o755)
     return str(path)

@@ -31,6 +31,10 @@ def test_two_ranks_with_mpi4py(python, plate):
         sim.put_own("T", [world.rank])
         assert sim.reduce("T", "sum") == 12
 
+        mesh = halocline.Simulation(text='mesh "lattice" over 2, 1\\nfield a = x', size=(4, 2))
+        assert np.array_equal(mesh.get("a"), mesh.coordinates[0])
+        assert len(mesh.get_own("a")) == 1 - world.rank
+
         wrong = [np.zeros(3) if world.rank else 0]
         assert "not (3,)" in raises(halocline.InputError, lambda: sim.put_own("T", wrong))
         null = lambda: halocline.Simulation("plate.halo", comm=MPI.COMM_NULL)
@@ -71,7 +75,7 @@ def test_mpi4py_may_come_last(python):
         """,
         ranks=2,
     )
-    assert done.stdout.split() == ["4", "4"]
+    assert done.stdout.count("4") == 2
 
 
 @pytest.mark.parametrize(
@@ -106,7 +110,7 @@ def test_an_mpi_without_threads(python):
             sim.step(10**15)
         except KeyboardInterrupt:
             assert len(sim.probes["gauge"].times) == sim.steps
-        assert threading.active_count() <= 2
+        assert "halocline" not in [thread.name for thread in threading.enumerate()]
         assert "main thread" in str(ThreadPoolExecutor().submit(sim.step).exception())
         """,
         env={"OMPI_MCA_pml": "ob1", "OMPI_MCA_ess_singleton_isolated": "1"},

@@ -127,6 +127,16 @@ def test_steps_follow_put_and_set(plate):
     assert plate.probes["gauge"].values.shape == (0, 2)
 
 
+def test_a_stop_holds_until_something_changes():
+    step = "step { a += 1; monitor m = max(a) }"
+    sim = Simulation(text=f"grid 2; param top = 3; field a = 0\n{step}\nstop when m >= top")
+    assert np.isnan(sim.monitors["m"])
+    sim.step(10)
+    assert (sim.steps, sim.stopped) == (3, True)
+    sim.set(top=5)
+    assert sim.run().monitors["m"][-1] == 5
+
+
 def test_own_boxes_cover_the_grid():
     sim = Simulation("plate.halo", split=(2, 1))
     assert sim.own_boxes == [np.s_[0:4, 0:3], np.s_[0:4, 3:6]]
