@@ -34,6 +34,7 @@ add_compile_definitions(_GNU_SOURCE HC_VERSION="${PROJECT_VERSION}")
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
 # By name, because a parallel HDF5 would bring its own MPI. The results are cached, so a prefix
 # keeps them from those of a project that includes this one.
 pkg_search_module(HC_HDF5 REQUIRED IMPORTED_TARGET hdf5-serial>=1.10.7 hdf5>=1.10.7)
@@ -48,7 +49,7 @@ include(cmake/Layers.cmake)
 include(cmake/Libraries.cmake)
 
 # Each folder of src/ is a library that links only to those above it.
-hc_layer(base m ${CMAKE_DL_LIBS})
+hc_layer(base m Threads::Threads ${CMAKE_DL_LIBS})
 hc_layer(lang hc_base)
 hc_layer(plan hc_lang)
 hc_layer(emit hc_plan)
