@@ -86,8 +86,9 @@ def ffmpeg(*words):
 
 
 def make(*words):
-    """CI is itself a run of make, so this only asks whether the targets exist."""
-    call("make", "--dry-run", "--directory", SETTINGS["root"], *words, stdout=subprocess.DEVNULL)
+    """CI is itself a run of make, so this only looks for the targets."""
+    targets = re.findall(r"^(\w+):", Path(SETTINGS["root"], "Makefile").read_text(), re.MULTILINE)
+    assert {word for word in words if "=" not in word} <= set(targets)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Every fenced block of the manual is tried, page by page and in order, in a scratch folder.
 
-    no language   A model, which is run for two steps. One with a `given` is only checked.
+    no language   A model, which is run for two steps. A fragment is only checked, and so is a
+                  file, which is left for the page's commands to run.
     console       Commands after `$ `, run as written. They must print what is shown, where `...`
                   stands for any text, and fail only if that has a line starting `halocline: `.
     sh            Commands, which must succeed. Their runs are made smaller; see stand_ins.py.
@@ -61,6 +62,11 @@ def blocks_of(page):
     for found in FENCED.finditer(text):
         place = name_of(page) + ":" + str(text.count("\n", 0, found.start("fence")) + 1)
         yield Block(place, found["language"], found["given"], textwrap.dedent(found["text"]))
+
+
+def file_name(block):
+    named = re.match(r"(?:#!.*\n)?# (\w+\.\w+): ", block.text)
+    return named and named[1]
 
 
 def prose_of(page):
@@ -129,7 +135,8 @@ class Reader:
 
     def model(self, block):
         Path("block.halo").write_text(f"{block.given or ''}\n{block.text}")
-        command = "check block.halo" if block.given else "run block.halo --no-output"
+        is_run_here = not block.given and not file_name(block)
+        command = "run block.halo --no-output" if is_run_here else "check block.halo"
         self.shell(f"halocline {command}", smaller=True)
 
     def console(self, block):
@@ -159,8 +166,8 @@ class Reader:
         subprocess.run([*compiler, *warnings, *folders], check=True)
 
     def follow(self, block):
-        if named := re.match(r"(?:#!.*\n)?# (\w+\.\w+): ", block.text):
-            Path(named[1]).write_text(block.text)
+        if name := file_name(block):
+            Path(name).write_text(block.text)
         ways = {
             "": self.model,
             "console": self.console,
