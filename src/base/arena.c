@@ -3,11 +3,14 @@
 #include <stdalign.h>
 #include <stdarg.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK_BYTES = 1 << 16 };
+#include "base/c_locale.h"
+#include "base/sanitizer.h"
+
+// The gap after each allocation lets AddressSanitizer see a step past its end.
+enum { CHUNK_BYTES = 1 << 16, GAP_BYTES = HC_SANITIZED ? 16 : 0 };
 
 // Far above any real model: a hostile one is refused before the system runs out of memory.
 static const size_t limit = (size_t)1 << 30;
@@ -20,11 +23,12 @@ struct hc_arena_chunk {
 
 void hc_raise(hc_arena *arena, hc_status status, const char *format, ...)
 {
+    char message[sizeof arena->err->message];
     va_list args;
     va_start(args, format);
-    vsnprintf(arena->err->message, sizeof arena->err->message, format, args);
+    hc_print_into(message, sizeof message, format, args);
     va_end(args);
-    arena->err->status = status;
+    hc_error_set(arena->err, status, "%s", message);
     hc_arena_end_trial(arena);
     longjmp(arena->escape, 1);
 }
@@ -33,20 +37,25 @@ void *hc_arena_alloc(hc_arena *arena, size_t count, size_t size)
 {
     if (arena->is_unlimited && count > PTRDIFF_MAX / size)
         hc_raise(arena, HC_FAILED, "out of memory");
-    if (!arena->is_unlimited && count > (limit - arena->allocated) / size)
+    if (!arena->is_unlimited &&
+        (arena->allocated > limit || count > (limit - arena->allocated) / size))
         hc_raise(arena, HC_INVALID, "the model is too large: compiling it needs over 1 GiB");
-    const size_t align = alignof(max_align_t), bytes = (count * size + align - 1) / align * align;
+    const size_t align = alignof(max_align_t);
+    const size_t bytes = (count * size + GAP_BYTES + align - 1) / align * align;
     struct hc_arena_chunk *chunk = arena->chunks[arena->in_trial];
     if (!chunk || chunk->size - chunk->used < bytes) {
         const size_t room = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
         if (!(chunk = calloc(1, sizeof *chunk + room))) hc_raise(arena, HC_FAILED, "out of memory");
         chunk->size = room;
+        ASAN_POISON_MEMORY_REGION(chunk->bytes, room);
         chunk->next = arena->chunks[arena->in_trial];
         arena->chunks[arena->in_trial] = chunk;
     }
+    char *memory = chunk->bytes + chunk->used;
+    ASAN_UNPOISON_MEMORY_REGION(memory, count * size);
     arena->allocated += bytes;
     chunk->used += bytes;
-    return chunk->bytes + chunk->used - bytes;
+    return memory;
 }
 
 void *hc_arena_grow(hc_arena *arena, void *items, int count, int *capacity, size_t size)
@@ -62,11 +71,11 @@ char *hc_arena_format(hc_arena *arena, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    const size_t size = (size_t)vsnprintf(NULL, 0, format, args) + 1;
+    const size_t size = hc_print_into(NULL, 0, format, args) + 1;
     va_end(args);
     char *text = HC_NEW(arena, char, size);
     va_start(args, format);
-    vsnprintf(text, size, format, args);
+    hc_print_into(text, size, format, args);
     va_end(args);
     return text;
 }

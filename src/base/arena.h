@@ -49,6 +49,9 @@ void hc_arena_free(hc_arena *arena);
         int count, capacity; \
     }
 
+/// Just past the last item. An empty list may have no address, and C forbids even NULL + 0.
+#define HC_END(list) ((list).count ? (list).items + (list).count : (list).items)
+
 /// The value must not itself push to the same list.
 #define HC_PUSH(arena, list, ...)                                                                  \
     ((list).items =                                                                                \

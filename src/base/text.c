@@ -1,19 +1,12 @@
 #include "base/text.h"
 
 #include <inttypes.h>
-#include <locale.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-static locale_t enter_c_locale(void) { return uselocale(newlocale(LC_ALL_MASK, "C", NULL)); }
-
-static void leave_c_locale(locale_t previous)
-{
-    locale_t ours = uselocale(previous);
-    if (ours != previous) freelocale(ours);
-}
+#include "base/c_locale.h"
 
 static bool reserve(hc_text *text, size_t needed)
 {
@@ -27,18 +20,16 @@ static bool reserve(hc_text *text, size_t needed)
 
 void hc_text_add(hc_text *text, const char *format, ...)
 {
-    locale_t previous = enter_c_locale();
     va_list args;
     va_start(args, format);
-    const size_t length = (size_t)vsnprintf(NULL, 0, format, args);
+    const size_t length = hc_print_into(NULL, 0, format, args);
     va_end(args);
     text->failed = text->failed || !reserve(text, text->length + length + 1);
     if (!text->failed) {
         va_start(args, format);
-        text->length += (size_t)vsnprintf(text->bytes + text->length, length + 1, format, args);
+        text->length += hc_print_into(text->bytes + text->length, length + 1, format, args);
         va_end(args);
     }
-    leave_c_locale(previous);
 }
 
 hc_status hc_text_finish(hc_text *text, char **string, hc_error *err)
@@ -54,12 +45,12 @@ hc_short_text hc_format_number(double value)
 {
     hc_short_text number = {"nan"};
     if (isnan(value)) return number;
-    locale_t previous = enter_c_locale();
+    locale_t previous = hc_enter_c_locale();
     for (int digits = 15; digits <= 17; digits++) {
         snprintf(number.text, sizeof number.text, "%.*g", digits, value);
         if (strtod(number.text, NULL) == value) break;
     }
-    leave_c_locale(previous);
+    hc_leave_c_locale(previous);
     return number;
 }
 
@@ -69,18 +60,18 @@ hc_short_text hc_format_bytes(double bytes)
     int unit = 0;
     for (; bytes >= 1024 && unit < 6; unit++) bytes /= 1024;
     hc_short_text size;
-    locale_t previous = enter_c_locale();
+    locale_t previous = hc_enter_c_locale();
     snprintf(size.text, sizeof size.text, "%.*f %s", unit ? 2 : 0, bytes, units[unit]);
-    leave_c_locale(previous);
+    hc_leave_c_locale(previous);
     return size;
 }
 
 double hc_parse_number(const char *text, const char **end)
 {
-    locale_t previous = enter_c_locale();
+    locale_t previous = hc_enter_c_locale();
     char *stop;
     const double value = strtod(text, &stop);
-    leave_c_locale(previous);
+    hc_leave_c_locale(previous);
     *end = stop;
     return value;
 }

@@ -1,6 +1,8 @@
 // The host's side of base/kernel_reduce.h: combining totals and reading their values.
 #pragma once
 
+#include "base/sanitizer.h" // first, for its pragma
+
 #include "base/kernel_reduce.h"
 
 /// The kept bins, rounded once. A sum that is empty or cancels is +0.

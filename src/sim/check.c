@@ -329,9 +329,13 @@ hc_status hc_check(const hc_options *options, bool kernels, char **text, hc_erro
     const fenv_t callers = hc_enter_default_arithmetic();
     hc_status status = hc_setup_create(options, true, &setup, err);
     if (!status) status = check(setup, kernels, &description, err);
+    if (!status) status = hc_comm_agree(setup->comm, hc_text_finish(&description, text, err), err);
     fesetenv(&callers);
     hc_setup_destroy(setup);
-    if (!status) return hc_text_finish(&description, text, err);
     free(description.bytes);
+    if (status) {
+        free(*text);
+        *text = NULL;
+    }
     return status;
 }

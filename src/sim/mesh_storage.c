@@ -16,8 +16,7 @@ double hc_mesh_fixed_bytes(const hc_setup *setup, int card)
     double bytes = 0;
     for (int k = 0; k < KERNEL_TABLES; k++)
         bytes += (double)hc_mesh_share_table(hc_share_on(setup, card), setup->mesh->slice, k).bytes;
-    for (const hc_node *node = graph->nodes.items; node < graph->nodes.items + graph->nodes.count;
-         node++)
+    for (const hc_node *node = graph->nodes.items; node < HC_END(graph->nodes); node++)
         if (node->op == HC_OP_GEOMETRY)
             bytes += (double)hc_mesh_elements(setup, card, hc_is_per_side(node)) * sizeof(double);
     return bytes;

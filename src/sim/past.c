@@ -60,7 +60,7 @@ static hc_status join_settings(joiner *j, hc_error *err)
         hc_values_put_text(arena, &all, j->given->settings[k].name, j->given->settings[k].value);
     for (int k = 0; k < all.count; k++) note_change(j, &all.items[k]);
     const bool has_length = hc_values_find(&all, "steps") || hc_values_find(&all, "until");
-    for (const hc_named_value *old = earlier->items; old < earlier->items + earlier->count; old++) {
+    for (const hc_named_value *old = earlier->items; old < HC_END(*earlier); old++) {
         if (!old->text || hc_values_find(&all, old->name) || (has_length && is_length(old->name)))
             continue;
         double number;

@@ -15,8 +15,7 @@ static bool shapes_the_run(const char *name)
 
 static hc_param *find_number(hc_model *model, const char *name)
 {
-    for (hc_param *param = model->params.items; param < model->params.items + model->params.count;
-         param++)
+    for (hc_param *param = model->params.items; param < HC_END(model->params); param++)
         if (!param->text && !strcmp(param->name, name)) return param;
     return NULL;
 }

@@ -140,10 +140,17 @@ static hc_status set_param(hc_sim *sim, hc_param *param, double value, hc_error 
     const hc_param before = *param;
     const double old_value = hc_node_of(&model->graph, param->leaf)->value;
     hc_model_set_param(model, param, value, (hc_edge){0});
-    if (hc_model_premises_hold(model))
+    if (!hc_comm_any(sim->setup->comm, !hc_model_premises_hold(model))) // it may lack memory
         return hc_sim_place_points(sim, err) ? hc_sim_break(sim, err) : HC_OK;
     hc_model_set_param(model, param, old_value, before.fallback);
     return compile_again(sim, param->name, value, err);
+}
+
+static hc_status refuse_name(hc_setup *setup, const hc_suggestion *suggestion, hc_error *err)
+{
+    HC_CATCH(&setup->arena, err);
+    return hc_fail(err, HC_INVALID, "%s has no parameter or scalar '%s'%s", setup->model->name,
+                   suggestion->wanted, hc_suggestion_text(&setup->arena, suggestion));
 }
 
 static hc_status set(hc_sim *sim, const char *name, double value, hc_error *err)
@@ -169,9 +176,7 @@ static hc_status set(hc_sim *sim, const char *name, double value, hc_error *err)
         model->scalars.items[k].written = true;
         return k == HC_DT ? hc_sim_adopt_dt(sim, err) : HC_OK;
     }
-    HC_CATCH(&sim->setup->arena, err);
-    return hc_fail(err, HC_INVALID, "%s has no parameter or scalar '%s'%s", model->name, name,
-                   hc_suggestion_text(&sim->setup->arena, &suggestion));
+    return hc_comm_agree(sim->setup->comm, refuse_name(sim->setup, &suggestion, err), err);
 }
 
 hc_status hc_sim_set(hc_sim *sim, const char *name, double value, hc_error *err)

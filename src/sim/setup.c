@@ -220,12 +220,26 @@ static hc_status deal_mesh(hc_setup *setup, hc_error *err)
     return HC_OK;
 }
 
+void *hc_calloc_together(hc_comm *comm, size_t bytes, hc_error *err)
+{
+    void *memory = calloc(1, bytes);
+    if (!hc_comm_agree(comm, memory ? HC_OK : hc_fail_memory(err), err)) return memory;
+    free(memory);
+    return NULL;
+}
+
 hc_status hc_setup_create(const hc_options *options, bool imagine_gpu, hc_setup **created,
                           hc_error *err)
 {
-    hc_setup *setup = *created = calloc(1, sizeof *setup);
-    if (!setup) return hc_fail_memory(err);
-    HC_TRY(hc_comm_create(options->communicator, &setup->comm, err));
+    hc_comm *comm;
+    *created = NULL;
+    HC_TRY(hc_comm_create(options->communicator, &comm, err));
+    hc_setup *setup = *created = hc_calloc_together(comm, sizeof *setup, err);
+    if (!setup) {
+        hc_comm_destroy(comm);
+        return HC_FAILED;
+    }
+    setup->comm = comm;
     HC_TRY(compile(setup, options, err));
     const hc_device_request request = {options->backend, options->threads,
                                        gpus_worth_taking(setup)};

@@ -53,3 +53,6 @@ static inline hc_box hc_whole_grid(const hc_setup *setup)
     const int64_t *size = setup->model->size;
     return (hc_box){.hi = {size[0], size[1], size[2]}};
 }
+
+/// Zeroed memory on every rank, or NULL and a message on all. Collective.
+void *hc_calloc_together(hc_comm *comm, size_t bytes, hc_error *err);

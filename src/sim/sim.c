@@ -234,9 +234,14 @@ void hc_sim_publish(hc_sim *sim)
 
 hc_status hc_sim_build(const hc_options *options, hc_sim **built, hc_error *err)
 {
-    hc_sim *sim = *built = calloc(1, sizeof *sim);
-    if (!sim) return hc_fail_memory(err);
-    HC_TRY(hc_setup_create(options, false, &sim->setup, err));
+    hc_setup *setup;
+    const hc_status status = hc_setup_create(options, false, &setup, err);
+    hc_sim *sim = *built = status ? NULL : hc_calloc_together(setup->comm, sizeof *sim, err);
+    if (!sim) {
+        hc_setup_destroy(setup);
+        return status ? status : HC_FAILED;
+    }
+    sim->setup = setup;
     HC_TRY(hc_storage_init(&sim->storage, sim->setup, err));
     HC_TRY(hc_sim_place_points(sim, err));
     HC_TRY(hc_comm_agree(sim->setup->comm, describe(sim, err), err));

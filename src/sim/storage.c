@@ -67,7 +67,7 @@ static int64_t host_elements(const hc_setup *setup)
 {
     const hc_groups *groups = &setup->model->output_groups;
     int64_t most = 0;
-    for (const hc_group *group = groups->items; group < groups->items + groups->count; group++) {
+    for (const hc_group *group = groups->items; group < HC_END(*groups); group++) {
         hc_walk walk;
         most =
             hc_greater(most, hc_walk_begin(&walk, setup, group, !hc_comes_in_slabs(setup, group)));

@@ -55,8 +55,7 @@ static hc_regions regions_of(cutter *c, int block, const hc_shape *interior)
     // All steps and layers of a source are carved out at once, by the furthest reach of any.
     const int sets = plan->model->points.count;
     hc_reach *reaches = HC_NEW(&c->arena, hc_reach, sets + 1);
-    for (const hc_input *place = pass->places.items;
-         place < pass->places.items + pass->places.count; place++) {
+    for (const hc_input *place = pass->places.items; place < HC_END(pass->places); place++) {
         const hc_node *node = hc_node_of(plan->graph, place->leaf);
         if (node->op == HC_OP_FIND) hc_reach_include(&reaches[node->slot], &place->reach);
     }

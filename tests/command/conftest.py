@@ -1,6 +1,7 @@
 """Fixtures that run the command as a user does.
 
 HALOCLINE names the binary (default build/halocline) and MPIEXEC the launcher (default mpiexec).
+HC_TEST_CACHE is where kernels are kept (default: test-cache beside the binary, as for ctest).
 """
 
 import json
@@ -17,12 +18,23 @@ ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("HALOCLINE", ROOT / "build" / "halocline")).resolve()
 MPIEXEC = shlex.split(os.environ.get("MPIEXEC", "mpiexec"))
 TIMEOUT = 300
+PRELOAD = BINARY.parent / "tests" / "libpreload.so"
+QUICK_CC = str(ROOT / "tests" / "quick-cc")
+SANITIZED = BINARY.exists() and b"__asan_init" in BINARY.read_bytes()
+
+# Tests run side by side, with more ranks and threads than cores.
+ENVIRONMENT = {
+    "HWLOC_COMPONENTS": "-linuxio,-pci",  # skips the search for devices
+    "OMP_WAIT_POLICY": "passive",
+    **({"LD_PRELOAD": str(PRELOAD)} if PRELOAD.exists() else {}),
+}
 
 # Open MPI must be told that root, and more ranks than cores, are meant.
 LAUNCHER_ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
     "OMPI_MCA_odls_base_sigkill_timeout": "0",  # otherwise a failed job lingers for two seconds
     "OMPI_MCA_pml": "ob1",  # skips the search for networks
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
@@ -40,7 +52,7 @@ class Command:
         """`through` is a program that each rank runs first, and that starts the command."""
         launcher = [*MPIEXEC, "-n", str(ranks)] if ranks > 1 else []
         environment = {
-            "OMP_WAIT_POLICY": "passive",  # tests run side by side, with more threads than cores
+            **ENVIRONMENT,
             **os.environ,
             "HALOCLINE_CACHE": str(self.cache),
             **(env or {}),
@@ -105,10 +117,14 @@ class Command:
 
 
 @pytest.fixture(scope="session")
-def kernel_cache(tmp_path_factory):
-    """One for the whole session, even where pytest-xdist gives each worker a subfolder."""
-    base = tmp_path_factory.getbasetemp()
-    return (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "kernels"
+def kernel_cache():
+    return Path(os.environ.get("HC_TEST_CACHE") or BINARY.parent / "test-cache").resolve()
+
+
+@pytest.fixture
+def quick_kernels(monkeypatch):
+    """For tests that take few steps, and whose subject is not what the optimiser does."""
+    monkeypatch.setenv("HALOCLINE_CC", QUICK_CC)
 
 
 @pytest.fixture

@@ -7,6 +7,8 @@ import h5py
 import numpy as np
 import pytest
 
+pytestmark = pytest.mark.usefixtures("quick_kernels")
+
 # A value starts as its index in the snapshot's array, and grows by 1 in each step.
 BOX = """\
 grid 7, 6, 5 over 3.5, 1.5, 10 from -1, 2, 4

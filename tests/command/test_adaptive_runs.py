@@ -8,6 +8,8 @@ import h5py
 import numpy as np
 import pytest
 
+pytestmark = pytest.mark.usefixtures("quick_kernels")
+
 # Step n lasts n / 8, and u counts the steps.
 SLOWING = """\
 grid 5, 4, 3

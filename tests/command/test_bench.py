@@ -9,6 +9,8 @@ import pytest
 
 from conftest import BINARY
 
+pytestmark = pytest.mark.usefixtures("quick_kernels")
+
 TRANSPORTS = ["mpi", "gpu-mpi", "nccl", "ipc", "nvshmem"]
 
 # Stops after as many steps as there are cells along x, if nothing ends it sooner.

@@ -8,6 +8,8 @@ import pytest
 
 from finished_runs import LAST, copy_run, edit, write_probes
 
+pytestmark = pytest.mark.usefixtures("quick_kernels")
+
 
 def diff(halocline, *args, status):
     report = json.loads(halocline("diff", *args, "--json", status=status).stdout)

@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.usefixtures("quick_kernels")
+
 START = "grid 12, 5\nfield u = 0\n"
 
 

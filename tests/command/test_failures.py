@@ -8,6 +8,8 @@ import pytest
 
 from reference.gray_scott import laplace
 
+pytestmark = pytest.mark.usefixtures("quick_kernels")
+
 HEAT = """\
 # Heat on a ring; stable up to a rate of 0.25.
 grid 24, 18

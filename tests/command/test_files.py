@@ -14,6 +14,8 @@ import pytest
 
 from folder_support import checksum, contents, snapshot_name
 
+pytestmark = pytest.mark.usefixtures("quick_kernels")
+
 # After n steps, u is i + 1000 j + n.
 COUNTER = """\
 grid 101, 103 over 50.5, 25.75 from -3, 2

@@ -17,6 +17,8 @@ from conftest import BINARY, TIMEOUT, Command
 from folder_support import datasets
 from hosts import UnavailableError, two_hosts
 
+pytestmark = pytest.mark.usefixtures("quick_kernels")
+
 PROBLEMS = {
     "jacobi": "jacobi --size 61x47 --set tol=2e-3 --set check=3",
     "maxwell": "maxwell --size 67x45 --steps 211",
@@ -47,7 +49,6 @@ def launcher():
 def across_hosts(launcher, monkeypatch):
     """Puts the ranks of this test on two hosts, the even ones on the first."""
     monkeypatch.setattr(conftest, "MPIEXEC", launcher)
-    monkeypatch.setenv("OMPI_MCA_mpi_yield_when_idle", "1")  # neither host knows that cores are few
 
 
 def snapshots(folder):

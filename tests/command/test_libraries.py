@@ -6,6 +6,8 @@ from numpy.testing import assert_allclose
 
 from reference import differences
 
+pytestmark = pytest.mark.usefixtures("quick_kernels")
+
 
 def literal(values):
     return f"({', '.join(map(literal, values))})" if np.ndim(values) else repr(float(values))

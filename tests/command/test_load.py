@@ -4,6 +4,8 @@ import h5py
 import numpy as np
 import pytest
 
+pytestmark = pytest.mark.usefixtures("quick_kernels")
+
 NX, NY = 13, 7
 NUMBERS = np.arange(NX * NY).reshape(NY, NX)
 NOISE = np.random.default_rng(1).normal(size=(NY, NX))

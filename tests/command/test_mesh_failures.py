@@ -6,6 +6,8 @@ import pytest
 
 from mesh_support import DATA, POINTS, distorted, msh
 
+pytestmark = pytest.mark.usefixtures("quick_kernels")
+
 MODEL = """\
 mesh "input" over 1, 1, 1
 param steps = 1

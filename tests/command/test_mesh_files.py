@@ -6,6 +6,8 @@ import pytest
 
 from mesh_support import DATA, POINTS, assert_close, distorted, msh, solve
 
+pytestmark = pytest.mark.usefixtures("quick_kernels")
+
 SMOOTHING = """
 mesh "random" over 1, 1, 1
 param steps = 2

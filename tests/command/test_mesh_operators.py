@@ -7,6 +7,8 @@ from conftest import Command
 from mesh_support import DATA, POINTS, assert_close, solve
 from reference.mesh import GEOMETRY, Mesh, dot, outer, scale, wave
 
+pytestmark = pytest.mark.usefixtures("quick_kernels")
+
 PERIODIC = f"""
 use fv
 mesh "jittered" over 1, 1, 1

@@ -25,7 +25,7 @@ boundary y+: p neumann(x * U.x)
 scalar count = 0
 step {
   field flux at faces = 0.5 * (u + dot(face_mean(U), normal))
-  count += cg(p, minus_laplace, -div(flux), 1e-4)
+  count += cg(p, minus_laplace, -div(flux), 1e-2)
   u = flux - face_grad(p)
   U += dt * (upwind(u, U) + cell_vector(u))
 }

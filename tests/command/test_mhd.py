@@ -73,6 +73,7 @@ def assert_fields_close(actual, expected, tolerance):
         pytest.param("f32", {**PHYSICS, **SWITCHES}, 1e-5, id="f32"),
     ],
 )
+@pytest.mark.usefixtures("quick_kernels")
 def test_matches_numpy(solve, precision, params, tolerance):
     q, result = solve(SIZE, 6, precision, draw=0, **params)
     p = mhd.Params(**params)
@@ -83,6 +84,7 @@ def test_matches_numpy(solve, precision, params, tolerance):
     assert result["monitors"] == pytest.approx(mhd.monitors(expected, p), rel=tolerance)
 
 
+@pytest.mark.usefixtures("quick_kernels")
 def test_known_values(solve):
     q, _ = solve(SIZE, 10)
     known = [
@@ -98,6 +100,7 @@ def test_known_values(solve):
     assert_allclose([(rms(field), field[1, 2, 3]) for field in q], known, rtol=1e-12)
 
 
+@pytest.mark.usefixtures("quick_kernels")
 def test_known_adaptive_step(solve):
     _, result = solve(SIZE, 1, draw=0, **SWITCHES)
     assert_allclose(result["time"], 0.080534967668, rtol=1e-11)
@@ -161,6 +164,7 @@ def test_third_order_in_time(solve):
     assert_allclose(differences, [7.48e-6, 9.39e-7], rtol=0.002)
 
 
+@pytest.mark.usefixtures("quick_kernels")
 def test_drawn_forcing_is_a_fresh_helical_wave_each_step(solve):
     def spectrum(steps, **params):
         """The waves in u, in steps so short that only the kicks count: {k: amplitude}."""

@@ -6,6 +6,8 @@ import pytest
 
 from finished_runs import LAST, copy_run, edit, write_probes
 
+pytestmark = pytest.mark.usefixtures("quick_kernels")
+
 
 @pytest.fixture(autouse=True)
 def cairo(halocline):

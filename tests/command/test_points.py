@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+pytestmark = pytest.mark.usefixtures("quick_kernels")
+
 SPLITS = [(1, "1x1"), (1, "3x2"), (3, "1x3")]
 
 

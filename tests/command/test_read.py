@@ -4,6 +4,8 @@ import h5py
 import numpy as np
 import pytest
 
+pytestmark = pytest.mark.usefixtures("quick_kernels")
+
 VALUES = np.arange(7 * 5).reshape(7, 5) * 3
 
 

@@ -12,6 +12,8 @@ import termios
 
 import pytest
 
+pytestmark = pytest.mark.usefixtures("quick_kernels")
+
 COUNTER = """
 grid 6, 4
 dt = 0.25

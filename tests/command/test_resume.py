@@ -19,6 +19,8 @@ from folder_support import (
 )
 from mesh_support import POINTS
 
+pytestmark = pytest.mark.usefixtures("quick_kernels")
+
 KEPT = ROOT / "tests" / "data" / "format1"
 COUNT = """\
 grid 6, 4

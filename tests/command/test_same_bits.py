@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 import pytest
 
-from conftest import Command
+from conftest import QUICK_CC, Command
 
 # Sizes and lengths that nothing divides.
 PROBLEMS = {
@@ -34,9 +34,9 @@ DIVISIONS = {
 }
 
 
-def outcome(halocline, problem, *args, ranks=1):
+def outcome(halocline, problem, *args, **options):
     result = halocline.run(
-        *PROBLEMS[problem].split(), *args, "--report", 17, "--output", "out", ranks=ranks
+        *PROBLEMS[problem].split(), *args, "--report", 17, "--output", "out", **options
     )
     history = (halocline.folder / "out" / "monitors.csv").read_text()
     bits = {key: result[key] for key in ("steps", "time", "stopped", "monitors", "checksums")}
@@ -48,12 +48,13 @@ def outcome(halocline, problem, *args, ranks=1):
 
 @pytest.fixture(scope="module")
 def plain(tmp_path_factory, kernel_cache):
-    """The outcome of a problem on one block and one CPU thread, a step at a time."""
+    """The outcome of a problem on one block and one CPU thread, a step at a time, unoptimised."""
 
     @functools.cache
     def plain(problem):
         halocline = Command(tmp_path_factory.mktemp(problem), kernel_cache)
-        return outcome(halocline, problem, "--backend", "cpu", "--threads", 1, "--fuse", 1)[1]
+        args = ("--backend", "cpu", "--threads", 1, "--fuse", 1)
+        return outcome(halocline, problem, *args, env={"HALOCLINE_CC": QUICK_CC})[1]
 
     return plain
 
@@ -106,6 +107,7 @@ def test_stop_within_a_fused_pass(halocline, backend, plain, fuse):
         ("thin_periodic", 2, "--split 1x2 --fuse 3"),
     ],
 )
+@pytest.mark.usefixtures("quick_kernels")
 def test_thin_grids(halocline, backend, plain, problem, ranks, options):
     _, bits = outcome(halocline, problem, "--backend", backend, *options.split(), ranks=ranks)
     assert bits == plain(problem)
@@ -119,6 +121,7 @@ def test_more_ranks_than_cells(halocline, backend):
     assert halocline.run(*args, ranks=5)["checksums"] == halocline.run(*args)["checksums"]
 
 
+@pytest.mark.usefixtures("quick_kernels")
 def test_checksums_tell_apart_values_and_places(halocline):
     model = halocline.write(
         "spot.halo", "grid 5, 4\nparam p = 7\nparam v = 1\nfield u = v * (i + nx * j == p)\n"
@@ -168,6 +171,7 @@ def test_a_processor_with_narrower_vectors_than_were_planned_for(halocline, plai
     assert outcome(halocline, "maxwell", "--backend", "cpu", "--fuse", 2)[1] == expected
 
 
+@pytest.mark.usefixtures("quick_kernels")
 def test_a_mesh_pass_may_have_many_totals(halocline, backend):
     model = halocline.write(
         "sums.halo",

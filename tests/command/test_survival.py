@@ -21,6 +21,8 @@ from folder_support import (
     sparingly_on,
 )
 
+pytestmark = pytest.mark.usefixtures("quick_kernels")
+
 FOREVER = ("--until", 1e15, "--report", 10**15)
 FUSED = "grid 16, 16\nfield u = i\nboundary periodic\nstep {\n  monitor m = max(u)\n  u = u[X]\n}\n"
 

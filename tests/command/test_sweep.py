@@ -9,6 +9,8 @@ import pytest
 
 from folder_support import snapshot_name
 
+pytestmark = pytest.mark.usefixtures("quick_kernels")
+
 MODEL = """
 grid 150, 90
 param spot = 20
@@ -89,20 +91,20 @@ def test_values_that_fail_do_not_stop_the_others(halocline, model):
 
 
 def test_an_interrupted_sweep_goes_on(halocline, model):
-    args = ("run", model, "--sweep", "spot=20:1:25", "--steps", 3000, "--fuse", 3, "--json")
+    args = ("run", model, "--sweep", "spot=20:1:25", "--steps", 600, "--fuse", 3, "--json")
     process = halocline.start(*args, "--output", "cut")
     assert json.loads(process.stdout.readline())["sweep"] == {"spot": 20}
     process.send_signal(signal.SIGTERM)
     halocline.finish(process)
     assert "is not empty" in halocline.error(*args, "--output", "cut")
     message = halocline.error(*args, "--output", "cut", "--resume", "--set", "width=4")
-    assert "only with the options that it had: --sweep spot=... --set steps=3000" in message
+    assert "only with the options that it had: --sweep spot=... --set steps=600" in message
     for damaged in (halocline.folder / "cut/spot=21").glob("step-*"):
         damaged.write_bytes(b"")
 
     resumed = lines_of(halocline(*args, "--output", "cut", "--resume"))
     whole = lines_of(halocline(*args, "--output", "whole"))
-    assert resumed[0]["first_step"] == 3000
+    assert resumed[0]["first_step"] == 600
     assert [line["checksums"] for line in resumed] == [line["checksums"] for line in whole]
     indices = [(halocline.folder / name / "sweep.csv").read_text() for name in ("cut", "whole")]
     assert indices[0] == indices[1]

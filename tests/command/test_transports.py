@@ -11,6 +11,8 @@ import pytest
 
 from conftest import Command
 
+pytestmark = pytest.mark.usefixtures("quick_kernels")
+
 # Large enough that a GPU's blocks have tiles away from their edges.
 PROBLEMS = {
     "jacobi": "jacobi --size 1201x1103 --steps 75",

@@ -9,6 +9,8 @@ import pytest
 
 from conftest import ROOT
 
+pytestmark = pytest.mark.usefixtures("quick_kernels")
+
 WRONG = {
     "": "a command is needed",
     "rnu jacobi": "did you mean run?",

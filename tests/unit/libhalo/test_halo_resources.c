@@ -1,7 +1,7 @@
 // An exchange allocates nothing, and destroying gives everything back.
 // ranks: 1 2 4
 // backends: cpu cuda
-// wraps: malloc calloc realloc aligned_alloc posix_memalign
+// links: starving
 #include <dirent.h>
 #include <malloc.h>
 #include <math.h>
@@ -10,28 +10,13 @@
 
 #include "gpu.h"
 #include "painted.h"
-
-// The linker sends our own calls here, but not those of MPI or the driver.
-static long allocations;
-
-#define COUNT_CALLS(result, name, parameters, arguments) \
-    result __real_##name parameters;                     \
-    result __wrap_##name parameters                      \
-    {                                                    \
-        allocations++;                                   \
-        return __real_##name arguments;                  \
-    }
-COUNT_CALLS(void *, malloc, (size_t bytes), (bytes))
-COUNT_CALLS(void *, calloc, (size_t count, size_t bytes), (count, bytes))
-COUNT_CALLS(void *, realloc, (void *old, size_t bytes), (old, bytes))
-COUNT_CALLS(void *, aligned_alloc, (size_t unit, size_t bytes), (unit, bytes))
-COUNT_CALLS(int, posix_memalign, (void **made, size_t unit, size_t bytes), (made, unit, bytes))
+#include "starving/allocations.h"
 
 static void create_run_and_destroy(int rounds)
 {
-    const long at_start = allocations;
+    const int64_t at_start = allocations_made();
     open_context();
-    assert_true(allocations > at_start);
+    assert_true(allocations_made() > at_start);
     painted p = new_painted(columns(on_gpu ? 4096 : 64), 0); // a leak must fill a GPU's pages
     const hc_halo_lists lists = {1, 1, (int64_t[]){rank, (rank + 1) % ranks},
                                  .shifts = (double[]){1}, .dim = 1};
@@ -42,14 +27,14 @@ static void create_run_and_destroy(int rounds)
     double sum;
     assert_ok(hc_halo_reduce(ring, 0, b.array, HC_HALO_SUM, &sum, stream, &why), why);
 
-    const long before = allocations;
+    const int64_t before = allocations_made();
     for (int round = 0; round < rounds; round++) {
         assert_ok(hc_halo_exchange(p.halo, HC_HALO_FORWARD, p.arrays, stream, &why), why);
         for (hc_halo_motion motion = HC_HALO_FORWARD; motion <= HC_HALO_REVERSE; motion++)
             assert_ok(hc_halo_exchange(ring, motion, &b.array, stream, &why), why);
         assert_ok(hc_halo_reduce(ring, 0, b.array, HC_HALO_SUM, &sum, stream, &why), why);
     }
-    assert_int_equal(allocations, before);
+    assert_int_equal(allocations_made(), before);
     assert_true(sum == ranks * (ldexp(1, rounds) - 1)); // each round makes x into x + (x + 1)
     check_paint(&p, 0, true);
     hc_halo_destroy(ring);

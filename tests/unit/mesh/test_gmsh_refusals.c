@@ -1,30 +1,11 @@
 // Files that must be refused, each with its reason.
-// wraps: malloc calloc realloc
+// links: starving
 #include "base/seeded.h"
 #include "gmsh_samples.h"
+#include "starving/allocations.h"
 
 #define SQUARE "0 0 0; 1 0 0; 1 1 0; 0 1 0;"
 #define CUBE SQUARE "0 0 1; 1 0 1; 1 1 1; 0 1 1;"
-
-static int allocations_left = -1; // until one fails
-
-static bool may_allocate(void) { return allocations_left < 0 || allocations_left-- > 0; }
-
-void *__real_malloc(size_t size);
-void *__real_calloc(size_t count, size_t size);
-void *__real_realloc(void *old, size_t size);
-
-void *__wrap_malloc(size_t size) { return may_allocate() ? __real_malloc(size) : NULL; }
-
-void *__wrap_calloc(size_t count, size_t size)
-{
-    return may_allocate() ? __real_calloc(count, size) : NULL;
-}
-
-void *__wrap_realloc(void *old, size_t size)
-{
-    return may_allocate() ? __real_realloc(old, size) : NULL;
-}
 
 static void assert_one_clean_line(const char *message)
 {
@@ -203,10 +184,12 @@ static void survives_any_failed_allocation(void **state)
     (void)state;
     for (int s = 0; s < SAMPLES; s++) {
         const hc_text file = msh_load(samples[s]);
-        for (int allowed = 0; allocations_left < 0; allowed++) {
+        bool has_failed = true;
+        for (int allowed = 0; has_failed; allowed++) {
             msh_result r;
-            allocations_left = allowed;
+            fail_allocation_after(allowed);
             const hc_status status = msh_parse(file.bytes, file.length, &r);
+            has_failed = has_allocation_failed();
             if (status) {
                 assert_int_equal(status, HC_FAILED);
                 assert_string_equal(r.err.message, "out of memory");
@@ -215,7 +198,6 @@ static void survives_any_failed_allocation(void **state)
             }
             msh_free(&r);
         }
-        allocations_left = -1;
         free(file.bytes);
     }
 }

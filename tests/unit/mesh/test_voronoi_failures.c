@@ -1,24 +1,7 @@
 // Sites that have no mesh, and memory that runs out.
-// wraps: malloc calloc realloc
+// links: starving
+#include "starving/allocations.h"
 #include "voronoi_checks.h"
-
-static int64_t allocations_left = INT64_MAX; ///< the one that takes this to 0 fails
-
-void *__real_malloc(size_t size);
-void *__real_calloc(size_t count, size_t size);
-void *__real_realloc(void *old, size_t size);
-
-void *__wrap_malloc(size_t size) { return --allocations_left ? __real_malloc(size) : NULL; }
-
-void *__wrap_calloc(size_t count, size_t size)
-{
-    return --allocations_left ? __real_calloc(count, size) : NULL;
-}
-
-void *__wrap_realloc(void *old, size_t size)
-{
-    return --allocations_left ? __real_realloc(old, size) : NULL;
-}
 
 static void expect_refusal(hc_sites sites, const char *cause)
 {
@@ -98,15 +81,15 @@ static void any_allocation_may_fail(void **state)
 {
     (void)state;
     const hc_sites sites = scattered(unit_box(3, 1), HC_RANDOM, 100, 1, 1, 0);
-    for (int64_t doomed = 1, spare = 0; spare <= 0; doomed++) {
+    bool has_failed = true;
+    for (int64_t allowed = 0; has_failed; allowed++) {
         hc_mesh mesh;
         hc_shapes shapes = {0};
         hc_error err;
-        allocations_left = doomed;
+        fail_allocation_after(allowed);
         hc_status status = hc_voronoi_mesh(&sites, 1, &mesh, &err);
         if (!status) status = hc_voronoi_shapes(&sites, 1, &shapes, &err);
-        spare = allocations_left;
-        allocations_left = INT64_MAX;
+        has_failed = has_allocation_failed();
         if (status) assert_string_equal(err.message, "out of memory");
         hc_mesh_free(&mesh);
         hc_shapes_free(&shapes);

@@ -1,6 +1,7 @@
 // The CUDA of bundled models and of meshes compiles, which NVRTC can show without a GPU.
 #include <stdlib.h>
 
+#include "device/binary.h"
 #include "npy_file.h"
 #include "random_mesh_model.h"
 #include "random_model.h"
@@ -8,7 +9,24 @@
 #include "scratch_folder.h"
 #include "side_by_side.h"
 
-static int compile_each_kernel(char *text)
+/// Whether it names a function, macro or variable that no kernel before it did, digits aside.
+static bool has_new_word(const char *kernel)
+{
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_";
+    static bool seen[1 << 22];
+    bool is_new = false;
+    while (*kernel) {
+        const size_t length = strspn(kernel, letters);
+        bool *word = &seen[hc_hash_bytes((hc_hash){0}, kernel, length).low % sizeof seen];
+        is_new |= !*word;
+        *word = true;
+        kernel += !strncmp(kernel, "//", 2) ? strcspn(kernel, "\n") : length ? length : 1;
+    }
+    return is_new;
+}
+
+/// Returns how many there are. `is_wanted` may be NULL.
+static int compile_kernels(char *text, bool (*is_wanted)(const char *kernel))
 {
     const char *const heading = "// ======== Kernel";
     int count = 0;
@@ -16,7 +34,8 @@ static int compile_each_kernel(char *text)
         char *next = strstr(kernel + 1, heading);
         if (next) next[-1] = '\0';
         hc_kernel_usage usage;
-        assert_ok(hc_cuda_compile_only(kernel, count % 2 ? 75 : 90, &usage, &err), err);
+        if (!is_wanted || is_wanted(kernel))
+            assert_ok(hc_cuda_compile_only(kernel, count % 2 ? 75 : 90, &usage, &err), err);
         kernel = next;
     }
     return count;
@@ -25,13 +44,15 @@ static int compile_each_kernel(char *text)
 static void bundled_models_compile_for_gpus(void **state)
 {
     (void)state;
+    // Most are put together from the same parts as an earlier one, and wait for a long run.
+    const bool is_long_run = getenv("HC_TEST_MODELS");
     int index = 0;
     for (const char *name; (name = hc_bundled_model(index, NULL)); index++) {
         // Deep passes take long to compile, and differ only in length.
         const hc_options options = {.model = name, .backend = HC_CUDA, .fuse = 1};
         char *text;
         assert_ok(hc_check(&options, true, &text, &err), err);
-        assert_true(compile_each_kernel(text) >= 2);
+        assert_true(compile_kernels(text, is_long_run ? NULL : has_new_word) >= 2);
         free(text);
     }
     assert_true(index >= 4);
@@ -57,7 +78,7 @@ static void mesh_kernels_and_tallies_compile_in_both_precisions(void **state)
         char *text;
         assert_ok(hc_check(&options, true, &text, &err), err);
         assert_contains(text, "tally of the loop");
-        assert_true(compile_each_kernel(text) >= 4);
+        assert_true(compile_kernels(text, NULL) >= 4);
         free(text);
     }
 }
@@ -68,7 +89,7 @@ static void assert_compiles(const char *model, hc_precision precision, int fuse)
         .model_text = model, .precision = precision, .backend = HC_CUDA, .fuse = fuse};
     char *text;
     if (hc_check(&options, true, &text, &err)) fail_msg("%s\n%s", model, err.message);
-    assert_true(compile_each_kernel(text) >= 2);
+    assert_true(compile_kernels(text, NULL) >= 2);
     free(text);
 }
 

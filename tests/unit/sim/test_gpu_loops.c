@@ -1,6 +1,7 @@
 // On a mesh, a queued device runs a loop by itself. Pretend GPUs must then give the CPU's bits,
 // rounds and messages, in whatever order they take their work.
 // ranks: 1 2
+// compiler: quick-cc
 #include "ranks.h"
 
 #include "comm/alone.h"
