@@ -3,6 +3,7 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 # tests/unit/LAYER/test_NAME.c is a program linked to that layer and to the other C files beside it.
 # A line "// ranks: 1 4" in it asks for a run on each of those rank counts, and a line
 # "// backends: cpu cuda" for a run with each as its argument. Exit status 77 means skipped.
+# A line "// wraps: dlopen" has the linker send calls of that function to __wrap_dlopen().
 # A line "// links: starving" adds that library, and "// compiler: quick-cc" has that script
 # compile the kernels.
 function(declared path key fallback result)
@@ -89,6 +90,9 @@ foreach(path IN LISTS programs)
   declared(${path} links "" libraries)
   target_link_libraries(${program} PRIVATE ${libraries} support_${layer})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  declared(${path} wraps "" wrapped)
+  list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
+  target_link_options(${program} PRIVATE ${wrapped})
 
   declared(${path} ranks 1 rank_counts)
   declared(${path} backends cpu backends)

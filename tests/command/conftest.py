@@ -21,6 +21,8 @@ TIMEOUT = 300
 PRELOAD = BINARY.parent / "tests" / "libpreload.so"
 QUICK_CC = str(ROOT / "tests" / "quick-cc")
 SANITIZED = BINARY.exists() and b"__asan_init" in BINARY.read_bytes()
+# For `through`. AddressSanitizer reserves terabytes of addresses, and cannot start under a cap.
+MEMORY_CAP = () if SANITIZED else ("prlimit", f"--as={2**30}")
 
 # Tests run side by side, with more ranks and threads than cores.
 ENVIRONMENT = {

@@ -296,7 +296,6 @@ int main(int argc, char **argv)
         write_file("points.txt", "0.1 0.2 0.3\n0.7 0.4 0.2\n0.4 0.8 0.9\n0.9 0.9 0.5\n");
     }
     hc_comm_any(world, false);
-    if (getenv("ONLY")) cmocka_set_test_filter(getenv("ONLY"));
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     if (chdir("..")) abort();
     take_files(folder);
