@@ -9,7 +9,7 @@
 #   make sanitize      run the tests under the sanitizers of CC, in a build folder of their own
 #   make lint          check the format and run the analysers; needs ruff and mypy from PyPI
 #   make format        reformat the sources
-#   make clean         remove the build folder
+#   make clean         remove the build folders
 #
 # MPICC=mpicc.mpich MPIEXEC=mpiexec.mpich picks an MPI for a new build folder, and PYTHON the
 # interpreter for the tests.
@@ -72,6 +72,22 @@ test-package:
 	@$(compile)
 	HALOCLINE_BUILD=$(BUILD) scripts/python -m pytest tests/package $(PYTEST_FLAGS)
 
+# clang links its runtime to shared libraries only when asked. The tests preload a library ahead of
+# that runtime, ask for more memory than there is, and expect exit status 1 from a failed run.
+sanitize: export CC := $(CC)
+sanitize: export CFLAGS = -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined \
+    -fno-sanitize-recover=all
+sanitize: export LDFLAGS = $(if $(findstring clang,$(shell $(CC) --version)), \
+    -shared-libsan -Xlinker -rpath=$(shell $(CC) -print-runtime-dir))
+sanitize: export ASAN_OPTIONS = verify_asan_link_order=0:allocator_may_return_null=1:exitcode=99
+sanitize: export UBSAN_OPTIONS = print_stacktrace=1:exitcode=99
+sanitize: export LSAN_OPTIONS = suppressions="$(CURDIR)/tests/leaks.supp":print_suppressions=0
+sanitize:
+	@scripts/setup sanitize
+	@$(MAKE) test BUILD=$(BUILD)-sanitize-$(notdir $(lastword $(CC))) \
+	    CMAKE_FLAGS="-DCMAKE_BUILD_TYPE=None -DHALOCLINE_WERROR=ON -DHALOCLINE_INSTALL=OFF \
+	    -DCMAKE_CUDA_COMPILER=NOTFOUND $(CMAKE_FLAGS)"
+
 lint:
 	@scripts/setup test lint
 	@$(call configure,ON)
@@ -89,4 +105,4 @@ format:
 clean:
 	@test ! -e $(BUILD) || test -e $(BUILD)/CMakeCache.txt || \
 	    { echo "$(BUILD) is not a build folder" >&2; exit 1; }
-	rm -rf $(BUILD)
+	rm -rf $(BUILD) $(BUILD)-sanitize-*

@@ -35,9 +35,9 @@ endfunction()
 hc_install_pkg_config(halocline "${PROJECT_DESCRIPTION}")
 hc_install_pkg_config(halocline-halo "ghost exchange for grids and meshes, on CPUs and GPUs")
 
-# The manual and the examples lie as in the sources, so that the links between them hold.
+# These lie as in the sources, so that the manual's links to them hold.
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/halocline ${runtime})
-install(DIRECTORY docs DESTINATION ${share}/halocline ${runtime})
+install(DIRECTORY docs editors DESTINATION ${share}/halocline ${runtime})
 install(DIRECTORY examples DESTINATION ${share}/halocline ${development}
         PATTERN __pycache__ EXCLUDE)
 

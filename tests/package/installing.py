@@ -7,9 +7,10 @@ import shlex
 import subprocess
 from pathlib import Path
 
-from command.conftest import LAUNCHER_ENVIRONMENT, ROOT, TIMEOUT
+from command.conftest import ENVIRONMENT, LAUNCHER_ENVIRONMENT, ROOT, TIMEOUT
 
 BUILD = Path(os.environ.get("HALOCLINE_BUILD", ROOT / "build")).resolve()
+CACHE = Path(os.environ.get("HC_TEST_CACHE") or BUILD / "test-cache").resolve()
 HERE = Path(__file__).parent
 EXAMPLES = [
     path.relative_to(ROOT / "examples").with_suffix("") for path in ROOT.glob("examples/**/*.c")
@@ -25,11 +26,11 @@ def setting(name):
 def call(*args, status=0, cwd=None, **env):
     """What a program prints. It must exit with `status`."""
     words = list(map(str, args))
-    shared = {"HALOCLINE_CACHE": BUILD / "test-cache", "OMP_NUM_THREADS": "1"}
+    shared = {"HALOCLINE_CACHE": CACHE, "OMP_NUM_THREADS": "1"}
     process = subprocess.run(
         words,
         cwd=cwd,
-        env={**LAUNCHER_ENVIRONMENT, **os.environ, **shared, **env},
+        env={**ENVIRONMENT, **LAUNCHER_ENVIRONMENT, **os.environ, **shared, **env},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
