@@ -1,4 +1,4 @@
-# What `cmake --install` puts under the prefix. No file records the prefix, so the tree can be moved.
+# What `cmake --install` puts under the prefix. No file records it, so the tree can be moved.
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
