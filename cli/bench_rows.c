@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
+#include "say.h"
 #include "units.h"
 #include "vocabulary.h"
 
@@ -19,8 +21,8 @@ static void print_run(const char *label, const hc_timing *run, int dim)
 
 static void print_heading(const hc_bench_summary *summary, const hc_timing *split_run)
 {
-    printf("%s %s on %s (%s)", summary->model, precision_name(summary->precision),
-           backend_names[summary->backend], summary->device);
+    say(stdout, "%s %s on %s (%s)", summary->model, precision_name(summary->precision),
+        backend_names[summary->backend], summary->device);
     if (summary->backend == HC_CPU) printf(", %s a rank", counted(summary->threads, "thread").text);
     printf(": %s scaling, best of %d\n", summary->weak ? "weak" : "strong", summary->repeats);
     print_run("one block", &summary->one_block, summary->dim);
@@ -47,9 +49,11 @@ static void print_table_row(const hc_bench_summary *summary, const hc_bench_row 
 static void put_quoted(const char *text)
 {
     putchar('"');
-    for (; *text; text++) {
-        if (*text == '"') putchar('"');
-        putchar(*text);
+    if (strspn(text, "=+-@\t")) putchar('\''); // or a spreadsheet would take it for a formula
+    while (*text) {
+        const int length = (int)strcspn(text, "\""), quotes = text[length] == '"';
+        say(stdout, "%.*s%s", length, text, quotes ? "\"\"" : "");
+        text += length + quotes;
     }
     putchar('"');
 }
@@ -92,6 +96,6 @@ void print_outcome(const hc_bench_outcome *outcome, void *user)
     if (outcome->row)
         (*csv ? print_csv_row : print_table_row)(outcome->summary, outcome->row);
     else
-        fprintf(stderr, "Skipped %s: %s\n", outcome->transport, outcome->reason);
+        say(stderr, "Skipped %s: %s\n", outcome->transport, outcome->reason);
     fflush(stdout); // the next row may be minutes away
 }

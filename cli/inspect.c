@@ -1,8 +1,10 @@
 #include "inspect.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "json_writer.h"
+#include "say.h"
 #include "words.h"
 
 static const char *const side_names[] = {"A", "B"};
@@ -11,6 +13,7 @@ hc_status plot_results(const request *req, hc_error *err)
 {
     char *written;
     const hc_status status = hc_plot(&req->plot, &written, err);
+    if (!status && isatty(STDOUT_FILENO)) hc_make_printable(written); // a script needs it as it is
     if (!status) printf("%s%s\n", written, req->plot.frames ? "/" HC_FRAME_PATTERN : "");
     free(written);
     return status;
@@ -34,7 +37,8 @@ static void print_numbers(const hc_difference *field)
 static void print_table(const hc_diff_result *result)
 {
     for (int side = 0; side < 2; side++) {
-        printf("%s: %s, step %" PRId64, side_names[side], result->paths[side], result->steps[side]);
+        say(stdout, "%s: %s, step %" PRId64, side_names[side], result->paths[side],
+            result->steps[side]);
         if (!isnan(result->times[side])) printf(", t = %s", exactly(result->times[side]).text);
         putchar('\n');
     }
@@ -44,7 +48,7 @@ static void print_table(const hc_diff_result *result)
     printf("%*s %10s %10s %10s\n", (int)width, "", "largest", "rms", "scale");
     for (int f = 0; f < result->field_count; f++) {
         const hc_difference *field = &result->fields[f];
-        printf("%-*s ", (int)width, field->name);
+        say(stdout, "%-*s ", (int)width, field->name);
         if (field->present[0] && field->present[1])
             print_numbers(field);
         else

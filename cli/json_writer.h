@@ -7,37 +7,23 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "halocline/spelling.h"
 #include "units.h"
-
-// The bytes in the UTF-8 character at `text`, or 0 if it is malformed.
-static inline int character_length(const unsigned char *text)
-{
-    static const uint32_t least[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
-    if (*text < 0x80) return 1;
-    if (*text < 0xC0 || *text >= 0xF8) return 0;
-    const int length = *text < 0xE0 ? 2 : *text < 0xF0 ? 3 : 4;
-    uint32_t code = *text & (0x7FU >> length);
-    for (int b = 1; b < length; b++) {
-        if ((text[b] & 0xC0) != 0x80) return 0;
-        code = code << 6 | (text[b] & 0x3FU);
-    }
-    const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-    return code >= least[length] && code <= 0x10FFFF && !surrogate ? length : 0;
-}
 
 // A path may hold any bytes, but JSON must be UTF-8.
 static inline void put_string(const char *text)
 {
     putchar('"');
-    for (const unsigned char *at = (const unsigned char *)text; *at;) {
-        const int length = character_length(at);
+    while (*text) {
+        unsigned code;
+        const int length = hc_decode_utf8(text, &code);
         if (length == 0)
             fputs("\\ufffd", stdout);
-        else if (*at < ' ')
-            printf("\\u%04x", *at);
+        else if (hc_is_control(code))
+            printf("\\u%04x", code);
         else
-            printf("%s%.*s", *at == '"' || *at == '\\' ? "\\" : "", length, (const char *)at);
-        at += length ? length : 1;
+            printf("%s%.*s", code == '"' || code == '\\' ? "\\" : "", length, text);
+        text += length ? length : 1;
     }
     putchar('"');
 }

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "placements.h"
+#include "say.h"
 #include "units.h"
 #include "vocabulary.h"
 
@@ -157,7 +158,7 @@ void print_opening(const hc_sim_info *info)
     if (info->backend == HC_CPU) add(&out, " of %s", counted(info->threads, "thread").text);
     add(&out, ", %s, fuse %d", counted(info->blocks, "block").text, info->fuse);
     if (strcmp(info->transport, "none") != 0) add(&out, ", transport %s", info->transport);
-    fprintf(stderr, "%s\n", out.text);
+    say(stderr, "%s\n", out.text);
     if (info->placement_count > 1) print_placements(stderr, info);
 }
 
@@ -180,7 +181,7 @@ void progress_show(const hc_progress *progress, void *user)
         const char *kind = getenv("TERM");
         display->terminal = isatty(STDERR_FILENO) && !(kind && strcmp(kind, "dumb") == 0);
         print_opening(hc_sim_get_info(sim));
-        if (progress->notes) fputs(progress->notes, stderr);
+        if (progress->notes) say(stderr, "%s", progress->notes);
         if (display->terminal) draw_bar(display, sim, time);
         return;
     }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "say.h"
 #include "units.h"
 
 #define LABEL "  %-10s "
@@ -9,13 +10,13 @@
 
 void print_files(FILE *out, const hc_run_result *result)
 {
-    if (result->picture) fprintf(out, LABEL "%s\n", "picture", result->picture);
-    if (result->snapshot) fprintf(out, LABEL "%s\n", "snapshot", result->snapshot);
+    if (result->picture) say(out, LABEL "%s\n", "picture", result->picture);
+    if (result->snapshot) say(out, LABEL "%s\n", "snapshot", result->snapshot);
     if (result->series && result->snapshot_count > 1)
-        fprintf(out, LABEL "%s (%s)\n", "series", result->series,
-                counted(result->snapshot_count, "snapshot").text);
-    if (result->monitors) fprintf(out, LABEL "%s\n", "monitors", result->monitors);
-    if (result->probes) fprintf(out, LABEL "%s\n", "probes", result->probes);
+        say(out, LABEL "%s (%s)\n", "series", result->series,
+            counted(result->snapshot_count, "snapshot").text);
+    if (result->monitors) say(out, LABEL "%s\n", "monitors", result->monitors);
+    if (result->probes) say(out, LABEL "%s\n", "probes", result->probes);
 }
 
 static void print_monitor(FILE *out, const hc_quantity *monitor, const double *values)
@@ -73,7 +74,7 @@ void print_sweep_report(FILE *out, const hc_sweep_result *result)
 {
     fprintf(out, "%s %s\n", result->interrupted ? "Interrupted after" : "Finished",
             counted(result->finished, "run").text);
-    if (result->picture) fprintf(out, LABEL "%s\n", "picture", result->picture);
-    if (result->index) fprintf(out, LABEL "%s\n", "index", result->index);
+    if (result->picture) say(out, LABEL "%s\n", "picture", result->picture);
+    if (result->index) say(out, LABEL "%s\n", "index", result->index);
     if (result->interrupted && result->folder) fputs(HOW_TO_GO_ON, out);
 }

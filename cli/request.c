@@ -184,9 +184,9 @@ static hc_status unknown_option(const parser *p, const char *word)
     const int length = (int)strcspn(word, "="), dashes = word[1] == '-' ? 2 : 1;
     char name[32];
     snprintf(name, sizeof name, "%.*s", length - dashes, word + dashes);
-    correction search = {.word = name};
+    hc_suggestion search = {.wanted = name};
     for (option_id o = 0; o < OPTION_COUNT; o++)
-        if (command_takes(p->req->command, o)) consider(&search, options[o].name);
+        if (command_takes(p->req->command, o)) hc_suggestion_offer(&search, options[o].name);
     if (search.best)
         return wrong_usage(p->err, "unknown option '%.*s'; did you mean --%s?", length, word,
                            search.best);
@@ -244,13 +244,13 @@ static hc_status take_command(request *req, const char *word, hc_error *err)
         req->help = true;
         return HC_OK;
     }
-    correction search = {.word = word};
+    hc_suggestion search = {.wanted = word};
     for (command_id c = RUN; c < COMMAND_COUNT; c++) {
         if (strcmp(word, commands[c].name) == 0) {
             req->command = c;
             return HC_OK;
         }
-        consider(&search, commands[c].name);
+        hc_suggestion_offer(&search, commands[c].name);
     }
     if (model_text(word) || access(word, F_OK) == 0)
         return wrong_usage(err, "unknown command '%s'; did you mean 'halocline run %s'?", word,
@@ -271,8 +271,19 @@ static const char **next_argument(request *req)
     }
 }
 
+// Word processors make an en dash or an em dash of an option's two hyphens.
+static bool is_typeset_option(const char *word)
+{
+    unsigned code;
+    return hc_decode_utf8(word, &code) && (code == 0x2013 || code == 0x2014) &&
+           access(word, F_OK) != 0;
+}
+
 static hc_status take_argument(request *req, const char *word, hc_error *err)
 {
+    if (is_typeset_option(word))
+        return wrong_usage(err, "'%s' begins with a typographic dash; an option begins with '--'",
+                           word);
     if (req->command == NO_COMMAND) return take_command(req, word, err);
     const command_spec *spec = &commands[req->command];
     const char **argument = next_argument(req);

@@ -9,6 +9,7 @@
 #include "progress.h"
 #include "results.h"
 #include "run.h"
+#include "say.h"
 #include "units.h"
 
 typedef struct {
@@ -29,7 +30,7 @@ static void print_line(FILE *out, const hc_sweep_outcome *outcome)
 {
     if (outcome->failure) {
         const char *message = outcome->failure->message;
-        fprintf(out, "failed: %.*s\n", (int)strcspn(message, "\n"), message);
+        say(out, "failed: %.*s\n", (int)strcspn(message, "\n"), message);
         return;
     }
     const hc_sim_info *info = hc_sim_get_info(outcome->sim);
@@ -46,8 +47,8 @@ static void show_outcome(const hc_sweep_outcome *outcome, void *user)
 {
     const request *req = ((const sweep_display *)user)->req;
     FILE *out = req->json ? stderr : stdout;
-    fprintf(out, "%" PRId64 "/%" PRId64 "  %s = %s  ", outcome->index + 1, req->sweep.count,
-            req->sweep.name, exactly(outcome->value).text);
+    say(out, "%" PRId64 "/%" PRId64 "  %s = %s  ", outcome->index + 1, req->sweep.count,
+        req->sweep.name, exactly(outcome->value).text);
     print_line(out, outcome);
     if (req->json) print_json_line(req->sweep.name, outcome);
     fflush(stdout);

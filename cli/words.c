@@ -1,12 +1,12 @@
 #include "words.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 void set_error(hc_error *err, hc_status status, const char *format, ...)
 {
@@ -110,15 +110,10 @@ hc_status read_slice(option_value value, hc_plot_options *plot, hc_error *err)
                        value.option, text);
 }
 
-static bool same_letter(char a, char b)
-{
-    return tolower((unsigned char)a) == tolower((unsigned char)b);
-}
-
 hc_status read_choice(option_value value, const char *const *choices, int *index, hc_error *err)
 {
     char list[128] = "";
-    correction search = {.word = value.text};
+    hc_suggestion search = {.wanted = value.text};
     for (int c = 0; choices[c]; c++) {
         if (strcmp(value.text, choices[c]) == 0) {
             *index = c;
@@ -128,36 +123,10 @@ hc_status read_choice(option_value value, const char *const *choices, int *index
         const char *joint = c == 0 ? "" : choices[c + 1] ? ", " : " or ";
         snprintf(list + used, sizeof list - used, "%s%s", joint, choices[c]);
         // Only with the same initial, or "gpu" would be taken for "cpu".
-        if (same_letter(*value.text, *choices[c])) consider(&search, choices[c]);
+        if (!strncasecmp(value.text, choices[c], 1)) hc_suggestion_offer(&search, choices[c]);
     }
     if (search.best)
         return wrong_usage(err, "--%s needs %s, not '%s'; did you mean %s?", value.option, list,
                            value.text, search.best);
     return wrong_usage(err, "--%s needs %s, not '%s'", value.option, list, value.text);
-}
-
-// Whether `edits` insertions, deletions, replacements or swaps of neighbours turn `a` into `b`.
-static bool within(const char *a, const char *b, size_t edits)
-{
-    while (*a && same_letter(*a, *b)) a++, b++;
-    if (!*a || !*b) return strlen(a) + strlen(b) <= edits;
-    if (edits-- == 0) return false;
-    const bool swapped = same_letter(a[0], b[1]) && same_letter(a[1], b[0]);
-    return within(a + 1, b, edits) || within(a, b + 1, edits) || within(a + 1, b + 1, edits) ||
-           (swapped && within(a + 2, b + 2, edits));
-}
-
-bool consider(correction *search, const char *candidate)
-{
-    const size_t length = strlen(search->word), allowed = length > 4 ? 2 : 1;
-    const bool abbreviated = length >= 2 && strncmp(candidate, search->word, length) == 0;
-    for (size_t edits = 0; edits <= allowed; edits++) {
-        if (search->best && search->distance <= edits) break;
-        if (within(search->word, candidate, edits) || (abbreviated && edits == 1)) {
-            search->best = candidate;
-            search->distance = edits;
-            return true;
-        }
-    }
-    return false;
 }

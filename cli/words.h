@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 #include "halocline/halocline.h"
+#include "halocline/spelling.h"
 
 __attribute__((format(printf, 3, 4))) void set_error(hc_error *err, hc_status status,
                                                      const char *format, ...);
@@ -34,13 +35,3 @@ hc_status read_slice(option_value value, hc_plot_options *plot, hc_error *err);
 
 /// The index of the value in `choices`, which ends with NULL.
 hc_status read_choice(option_value value, const char *const *choices, int *index, hc_error *err);
-
-/// The best correction of a mistyped word among the candidates seen so far.
-typedef struct {
-    const char *word;
-    const char *best; ///< starts as NULL, and stays so while none is close
-    size_t distance;
-} correction;
-
-/// True if `candidate` is the best so far.
-bool consider(correction *search, const char *candidate);

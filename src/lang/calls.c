@@ -8,8 +8,7 @@ enum { MAX_CALL_DEPTH = 100, MAX_KEY_PARTS = 16 };
 // Whether it is written as something that may refer to variables.
 static bool may_refer(hc_lowering *l, const hc_expr *expr)
 {
-    hc_spend(l, 1);
-    if (expr->kind == HC_EXPR_CALL) return may_refer(l, expr->args.items[0]);
+    for (hc_spend(l, 1); expr->kind == HC_EXPR_CALL; hc_spend(l, 1)) expr = expr->args.items[0];
     return expr->kind == HC_EXPR_TUPLE ||
            (expr->kind == HC_EXPR_NAME && hc_names_variable(l, expr));
 }
@@ -78,13 +77,12 @@ static hc_value inline_call(hc_lowering *l, const hc_stmt *function, hc_value ar
         l->graph->caller = (hc_place){0};
     else if (!outer_call.source)
         l->graph->caller = place;
-    const hc_local *outer = l->locals;
-    l->locals = NULL;
+    const hc_scope outer = hc_scope_hide(&l->locals);
     for (int k = 0; k < count; k++)
         hc_bind(l, &function->names.items[k + 1], 1, args.items[k], place);
     for (int k = 0; k < function->body.count; k++) hc_lower_statement(l, function->body.items[k]);
     const hc_value result = function->value ? hc_lower(l, function->value) : (hc_value){0};
-    l->locals = outer;
+    hc_scope_return(l->arena, &l->locals, outer);
     l->graph->caller = outer_call;
     l->calls--;
     return result;

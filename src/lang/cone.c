@@ -77,24 +77,43 @@ void hc_rewrite_at(hc_graph *graph, const hc_edge_places *roots, hc_rewriter *re
     for (int k = 0; k < roots->count; k++) *roots->items[k] = values[k];
 }
 
-static hc_edge flattened(hc_graph *graph, hc_map *done, int budget, hc_edge edge)
+// Replaces `edge` by its flat form, unless that has yet to be made.
+static bool take_flat(const hc_graph *graph, const hc_map *done, hc_edge *edge)
 {
-    hc_node node = *hc_node_of(graph, edge);
-    if (node.op < HC_OP_STORE || hc_is_uniform(&node) || done->count >= budget) return edge;
-    hc_id id = hc_map_get(done, &edge, sizeof edge);
-    if (id) return hc_edge_to(id);
-    for (int k = 0; k < HC_MAX_OPERANDS; k++)
-        node.args[k] = flattened(graph, done, budget, hc_shifted(graph, node.args[k], edge.shift));
-    id = hc_make(graph, node).node;
-    hc_map_put(graph->arena, done, &edge, sizeof edge, id);
-    return hc_edge_to(id);
+    const hc_node *node = hc_node_of(graph, *edge);
+    if (node->op < HC_OP_STORE || hc_is_uniform(node)) return true;
+    const hc_id id = hc_map_get(done, edge, sizeof *edge);
+    if (id) *edge = hc_edge_to(id);
+    return id != 0;
 }
 
+// Makes the flat form of the last pending value, or else adds an operand that must come first.
+static void flatten_last(hc_graph *graph, hc_map *done, hc_edges *pending)
+{
+    const hc_edge edge = pending->items[pending->count - 1];
+    hc_node node = *hc_node_of(graph, edge);
+    for (int k = 0; k < HC_MAX_OPERANDS; k++) {
+        node.args[k] = hc_shifted(graph, node.args[k], edge.shift);
+        if (take_flat(graph, done, &node.args[k])) continue;
+        HC_PUSH(graph->arena, *pending, node.args[k]);
+        return;
+    }
+    hc_map_put(graph->arena, done, &edge, sizeof edge, hc_make(graph, node).node);
+    pending->count--;
+}
+
+// Without recursion, since a chain of operations can be as long as the model.
 bool hc_flatten(hc_graph *graph, hc_edge *roots, int count, int budget)
 {
     hc_map done = {0};
-    for (int r = 0; r < count; r++) roots[r] = flattened(graph, &done, budget, roots[r]);
-    return done.count < budget;
+    hc_edges pending = {0};
+    for (int r = 0; r < count; r++)
+        while (!take_flat(graph, &done, &roots[r])) {
+            if (!pending.count) HC_PUSH(graph->arena, pending, roots[r]);
+            flatten_last(graph, &done, &pending);
+            if (done.count >= budget) return false;
+        }
+    return true;
 }
 
 static void gather_operands(const hc_member *member, const double *values, double *args)

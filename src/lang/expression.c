@@ -1,4 +1,5 @@
 // Lowering expressions. Conditions that parameters decide are folded.
+#include <stdlib.h>
 #include <string.h>
 
 #include "lang/lower.h"
@@ -112,7 +113,14 @@ static hc_value lower_if(hc_lowering *l, const hc_expr *expr)
 
 static hc_edge shift(hc_lowering *l, const hc_edge *args, void *how)
 {
-    return hc_shifted(l->graph, args[0], how);
+    // Shifts may cancel, so only the walls can tell the reach. This keeps their sums within an int.
+    enum { FAR_OUT_OF_REACH = 16 * HC_MAX_REACH };
+    const hc_edge shifted = hc_shifted(l->graph, args[0], how);
+    for (int axis = 0; axis < HC_AXES; axis++)
+        if (abs(shifted.shift[axis]) > FAR_OUT_OF_REACH)
+            HC_ERROR(l, l->graph->place, "shifts of this add up to more than %d cells",
+                     HC_MAX_REACH);
+    return shifted;
 }
 
 static hc_value lower_shift(hc_lowering *l, const hc_expr *expr)
@@ -148,13 +156,13 @@ static hc_value lower_comprehension(hc_lowering *l, const hc_expr *expr)
 {
     const hc_expr *over = expr->args.items[1];
     const hc_value sequence = hc_lower_sequence(l, over);
-    const hc_local *outer = l->locals;
+    const hc_scope outer = l->locals.scope;
     hc_value *items;
     const hc_value tuple = hc_tuple(l, sequence.count, &items);
     for (int k = 0; k < tuple.count; k++) {
         hc_bind(l, &expr->args.items[2], expr->args.count - 2, hc_item(&sequence, k), over->place);
         items[k] = hc_lower(l, expr->args.items[0]);
-        l->locals = outer;
+        hc_scope_return(l->arena, &l->locals, outer);
     }
     return tuple;
 }
@@ -204,14 +212,13 @@ hc_value hc_lower_sealed(hc_lowering *l, const hc_expr *expr, const char *where)
 
 hc_value hc_lower_definition(hc_lowering *l, const hc_expr *expr, const char *where)
 {
-    const hc_local *locals = l->locals;
+    const hc_scope outer = hc_scope_hide(&l->locals);
     const hc_field *owner = l->owner;
     const hc_place caller = l->graph->caller;
-    l->locals = NULL;
     l->owner = NULL;
     l->graph->caller = (hc_place){0};
     const hc_value value = hc_lower_sealed(l, expr, where);
-    l->locals = locals;
+    hc_scope_return(l->arena, &l->locals, outer);
     l->owner = owner;
     l->graph->caller = caller;
     return value;

@@ -14,11 +14,14 @@ static void mark(bool *flag, bool holds, bool *grew)
 }
 
 // A shifted read of a field may run into its rules.
-static bool reads_inherited(const lineage *line, int position)
+static bool reads_inherited(const lineage *line, const hc_node *view)
 {
     const hc_model *model = line->l->model;
-    const hc_variable *variable = &line->l->variables.items[position];
-    bool found = line->variables[position];
+    const hc_variable *variable = &line->l->variables.items[view->slot];
+    // The next round would find this too, but a chain of variables would take a round for each.
+    const int version = hc_version_at(variable, view->state);
+    bool found = line->variables[view->slot] ||
+                 (version >= 0 && line->nodes[variable->history.items[version].value.node]);
     if (variable->like) variable = &line->l->variables.items[variable->like];
     if (!variable->is_field || variable->slot == HC_TEMPORARY) return found;
     const hc_field *field = &model->fields.items[variable->slot];
@@ -34,7 +37,7 @@ static void trace_nodes(lineage *line)
     const hc_graph *graph = line->l->graph;
     for (hc_id id = 1; id < graph->nodes.count; id++) {
         const hc_node *node = &graph->nodes.items[id];
-        bool found = node->op == HC_OP_VIEW && reads_inherited(line, node->slot);
+        bool found = node->op == HC_OP_VIEW && reads_inherited(line, node);
         for (int a = 0; a < HC_MAX_OPERANDS; a++) found |= line->nodes[node->args[a].node];
         mark(&line->nodes[id], found, &line->grew);
     }

@@ -1,10 +1,11 @@
-// The tokens of the language, and advice on the look-alikes that are not.
+// The tokens of the language, and advice on what is none.
 #include "lang/lexer.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "base/text.h"
+#include "lang/look_alikes.h"
 
 static const char *const reserved_words[] = {"if", "then", "else", "and", "or", "not", NULL};
 
@@ -13,7 +14,7 @@ static const char *const symbols[] = {"+=", "-=", "<=", ">=", "==", "!=", "..", 
                                       "*",  "/",  "%",  "^",  "<",  ">",  "=",  "(", ")",
                                       "[",  "]",  "{",  "}",  ",",  ":",  ";",  ".", NULL};
 
-// Habits from other languages, and what word processors make of plain characters.
+// Habits from other languages.
 static const struct {
     const char *text, *message;
 } mistakes[] = {
@@ -26,23 +27,6 @@ static const struct {
     {"/=", "there is no '/='; write 'u = u / ...', or '!=' to compare"},
     {"'", "text is written in double quotes"},
     {"\\", "a line needs no '\\' to continue; end it in an operator, or open a bracket"},
-    {"\u00A0", "this is a no-break space (U+00A0); write a plain space"},
-    {"\u2009", "this is a thin space (U+2009); write a plain space"},
-    {"\u202F", "this is a narrow no-break space (U+202F); write a plain space"},
-    {"\u200B", "there is an invisible zero-width space (U+200B) here; delete it"},
-    {"\uFEFF", "there is an invisible byte-order mark (U+FEFF) here; delete it"},
-    {"\u2212", "this is a typographic minus sign (U+2212); write '-'"},
-    {"\u2013", "this is an en dash (U+2013); write '-'"},
-    {"\u2014", "this is an em dash (U+2014); write '-'"},
-    {"\u2018", "this is a typographic quote (U+2018); write '\"'"},
-    {"\u2019", "this is a typographic quote (U+2019); write '\"'"},
-    {"\u201C", "this is a typographic quote (U+201C); write '\"'"},
-    {"\u201D", "this is a typographic quote (U+201D); write '\"'"},
-    {"\u00D7", "this is a multiplication sign (U+00D7); write '*'"},
-    {"\u00B7", "this is a middle dot (U+00B7); write '*'"},
-    {"\u00B2", "this is a superscript two (U+00B2); write '^2'"},
-    {"\u2264", "this is a less-or-equal sign (U+2264); write '<='"},
-    {"\u2265", "this is a greater-or-equal sign (U+2265); write '>='"},
 };
 
 // <ctype.h> would follow the caller's locale.
@@ -63,10 +47,7 @@ static const char *skip_digits(const char *at)
     return at;
 }
 
-static const char *rest(const hc_lexer *lexer)
-{
-    return lexer->place.source->text + lexer->place.offset;
-}
+static const char *rest(const hc_lexer *lexer) { return hc_text_at(lexer->place); }
 
 static hc_token take(hc_lexer *lexer, hc_token_kind kind, size_t length)
 {
@@ -122,27 +103,17 @@ static hc_token word(hc_lexer *lexer)
     return token;
 }
 
-// string = '"' (anything but '"' or a line break)* '"'
-static hc_token string(hc_lexer *lexer)
-{
-    const hc_place quote = lexer->place;
-    lexer->place.offset++;
-    hc_token token = take(lexer, HC_TOKEN_STRING, strcspn(rest(lexer), "\"\n"));
-    if (*rest(lexer) != '"') hc_raise_at(lexer->arena, quote, "this text has no closing '\"'");
-    lexer->place.offset++;
-    token.place = quote;
-    return token;
-}
-
 _Noreturn static void refuse_character(const hc_lexer *lexer)
 {
     const char *at = rest(lexer);
     unsigned code;
     const int length = hc_decode_utf8(at, &code);
+    if (hc_describe_look_alike(at))
+        hc_raise_at(lexer->arena, lexer->place, "this is %s", hc_describe_look_alike(at));
     if (!length)
         hc_raise_at(lexer->arena, lexer->place, "byte 0x%02X is not UTF-8; save the file as UTF-8",
                     (unsigned char)*at);
-    if (code < ' ' || (code >= 0x7F && code < 0xA0))
+    if (hc_is_control(code))
         hc_raise_at(lexer->arena, lexer->place, "unexpected control character U+%04X", code);
     if (length > 1)
         hc_raise_at(lexer->arena, lexer->place,
@@ -150,6 +121,29 @@ _Noreturn static void refuse_character(const hc_lexer *lexer)
                     length, at, code);
     hc_raise_at(lexer->arena, lexer->place, "unexpected character '%c'%s", *at,
                 *at == '!' ? "; write 'not', or '#' for a comment" : "");
+}
+
+_Noreturn static void refuse_open_string(hc_lexer *lexer, hc_place quote)
+{
+    const char *start = quote.source->text, *suspect = hc_find_look_alike(hc_text_at(quote));
+    if (!suspect) hc_raise_at(lexer->arena, quote, "this text has no closing '\"'");
+    hc_raise_at(lexer->arena, (hc_place){quote.source, (int)(suspect - start)},
+                "the text has no closing '\"', and this is %s", hc_describe_look_alike(suspect));
+}
+
+// string = '"' (anything but '"' or a line break)* '"'
+static hc_token string(hc_lexer *lexer)
+{
+    const hc_place quote = lexer->place;
+    lexer->place.offset++;
+    hc_token token = take(lexer, HC_TOKEN_STRING, strcspn(rest(lexer), "\"\n"));
+    if (*rest(lexer) != '"') refuse_open_string(lexer, quote);
+    if (strlen(token.text) > HC_MAX_TEXT_BYTES)
+        hc_raise_at(lexer->arena, quote, "text in quotes may be at most %d bytes long",
+                    HC_MAX_TEXT_BYTES);
+    lexer->place.offset++;
+    token.place = quote;
+    return token;
 }
 
 static hc_token symbol(hc_lexer *lexer)

@@ -2,35 +2,13 @@
 #pragma once
 
 #include "lang/arithmetic.h"
+#include "lang/scope.h"
 #include "lang/walls.h"
 
 enum { HC_MAX_ITEMS = 4096 }; ///< of a tuple or a range
 
 /// Whole numbers up to this are exact as doubles.
 #define HC_MAX_WHOLE INT64_C(9000000000000000)
-
-typedef struct hc_builtin hc_builtin;
-
-/// What an expression stands for while compiling. Only numbers leave a trace in the graph.
-typedef struct hc_value {
-    enum { HC_NUMBER, HC_TUPLE, HC_TEXT, HC_FUNCTION, HC_ARRAY } kind;
-    bool is_reference; ///< its numbers are views whose slots name variables, to read or to assign
-    bool is_mixed;     ///< a tuple of which only some parts are references
-    int count;
-    hc_edge edge;
-    const struct hc_value *items;
-    const char *text;
-    const hc_stmt *function; ///< NULL if it is built in
-    const hc_builtin *builtin;
-    int data, indexed; ///< of an array: which, and how many axes `edge` has chosen a part along
-} hc_value;
-
-/// A name in braces, and through it all those that were visible at its line.
-typedef struct hc_local {
-    const char *name;
-    hc_value value;
-    const struct hc_local *earlier;
-} hc_local;
 
 /// A top-level name. A field, a scalar or a step's monitor has its value from its line on. The
 /// others are worked out when first used, so their order in the file does not matter.
@@ -41,6 +19,7 @@ typedef struct {
     bool in_step, in_progress;
     int epoch; ///< in which `value` holds; 0 if it has none yet
     hc_value value;
+    const hc_stmt *hidden; ///< a library's function of the same name, or NULL
 } hc_global;
 
 /// A place whose value is all that counts, so that calls from it may assign only what they declare.
@@ -76,21 +55,24 @@ typedef struct {
     hc_variables variables;
     HC_LIST(hc_likeness) likenesses;
     HC_LIST(struct hc_sampling *) samplings; ///< those whose sets others may join
-    HC_LIST(int) assigned;                   ///< the variable of each assignment so far
-    hc_value dt;                             ///< a reference
-    hc_place dt_place;                       ///< where the top level last assigned it
-    hc_map calls_made;                       ///< positions in `results`, plus one
+    hc_map sampled;                          ///< positions in `samplings`, plus one
+    hc_map probe_names;
+    int64_t recorded;      ///< values that the probes so far take in a step
+    HC_LIST(int) assigned; ///< the variable of each assignment so far
+    hc_value dt;           ///< a reference
+    hc_place dt_place;     ///< where the top level last assigned it
+    hc_map calls_made;     ///< positions in `results`, plus one
     HC_LIST(hc_result) results;
 
     // Where the expression being lowered stands.
     hc_routine *routine;
-    const hc_local *locals;
+    hc_locals locals;
     enum { HC_IN_START, HC_IN_RULE, HC_IN_STEP, HC_AFTER_STEP } phase;
     int state; ///< goes up with each statement that assigns
     int epoch; ///< changes whenever a top-level `let` may have come to mean something else
     hc_seal seal;
-    const hc_field *owner;         ///< whose initial value or rule this is
-    int depth, calls, loops, work; ///< against the limits
+    const hc_field *owner;                                ///< whose initial value or rule this is
+    int depth, calls, loops, repeats, requirements, work; ///< against the limits
 } hc_lowering;
 
 #define HC_ERROR(l, place, ...) hc_refuse((l)->graph, place, __VA_ARGS__)

@@ -96,9 +96,19 @@ static void ask_for_jitter(hc_lowering *l, hc_mesh_request *request)
                  hc_format_number(jitter).text);
 }
 
+static void refuse_misspelt_generator(hc_lowering *l, const char *name)
+{
+    hc_suggestion suggestion = {.wanted = name};
+    for (int k = 0; k < HC_MESH_FILE; k++) hc_suggestion_offer(&suggestion, generators[k]);
+    if (suggestion.best && !strpbrk(name, "./") && access(hc_input_path(l, name), F_OK) != 0)
+        hc_raise(l->arena, HC_INVALID, "there is no mesh file '%s'%s", name,
+                 hc_suggestion_text(l->arena, &suggestion));
+}
+
 // A name from the command line is a path. One in a model is found beside it, or is bundled.
 static void ask_for_file(hc_lowering *l, const char *name, hc_mesh_request *request)
 {
+    refuse_misspelt_generator(l, name);
     const int64_t *size = l->options->size;
     if (size[0] || size[1] || size[2])
         hc_raise(l->arena, HC_INVALID,

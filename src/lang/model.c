@@ -55,14 +55,6 @@ static void lower_step(hc_lowering *l)
     hc_keep_step_monitors(l);
 }
 
-const char *hc_model_name(hc_arena *arena, const char *path)
-{
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path,
-               *dot = strrchr(name, '.');
-    return hc_arena_format(arena, "%.*s",
-                           (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name)), name);
-}
-
 // Makes the model, and its top-level names.
 static void begin(hc_lowering *l, const hc_parsed_model *parsed, const hc_mesh_outline *mesh)
 {

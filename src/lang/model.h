@@ -188,9 +188,6 @@ typedef struct {
 /// The text of the model that `options` name. Raises.
 const hc_source *hc_model_source(hc_arena *arena, const hc_options *options);
 
-/// The last part of a path, without its extension.
-const char *hc_model_name(hc_arena *arena, const char *path);
-
 /// Reads the model that `options` name. Borrows `data_source`, which only `read` needs. Raises.
 hc_parsed_model hc_model_parse(hc_arena *arena, const hc_options *options,
                                hc_data_source *data_source);

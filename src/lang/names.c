@@ -9,9 +9,6 @@ hc_global *hc_find_global(hc_lowering *l, const char *name)
     return position ? &l->globals.items[position - 1] : NULL;
 }
 
-// Passing this many local names counts as a unit of work.
-enum { LOCALS_PER_UNIT = 64 };
-
 static void declare(hc_lowering *l, const hc_stmt *definition, int which, int slot, bool in_step)
 {
     const hc_expr *name = definition->names.items[which];
@@ -60,7 +57,11 @@ void hc_declare_globals(hc_lowering *l)
         declare_statement(l, l->syntax.statements.items[k]);
     for (int k = 0; k < l->syntax.library.count; k++) {
         const hc_stmt *function = l->syntax.library.items[k];
-        if (!hc_find_global(l, function->names.items[0]->text)) declare(l, function, 0, 0, false);
+        hc_global *own = hc_find_global(l, function->names.items[0]->text);
+        if (own)
+            own->hidden = function;
+        else
+            declare(l, function, 0, 0, false);
     }
     if (l->top_probe && !l->step)
         HC_ERROR(l, l->top_probe->place,
@@ -77,10 +78,9 @@ void hc_bind(hc_lowering *l, const hc_expr *const *names, int count, hc_value va
     hc_spend(l, count);
     if (count > 1) hc_unpack(l, &value, count, place, "this list of names");
     for (int k = 0; k < count; k++) {
-        hc_local *local = HC_NEW(l->arena, hc_local, 1);
-        *local = (hc_local){names[k]->text, count > 1 ? hc_item(&value, k) : value, l->locals};
-        if (local->value.kind == HC_NUMBER) hc_name(l->graph, local->value.edge, local->name);
-        l->locals = local;
+        const hc_value part = count > 1 ? hc_item(&value, k) : value;
+        if (part.kind == HC_NUMBER) hc_name(l->graph, part.edge, names[k]->text);
+        hc_scope_add(l->arena, &l->locals, names[k]->text, part);
     }
 }
 
@@ -159,6 +159,16 @@ static bool holds_coordinates(hc_lowering *l, const hc_value *value)
     return traits & HC_COORDINATES;
 }
 
+static void offer_declared(const hc_lowering *l, hc_suggestion *suggestion, bool variables_only)
+{
+    for (int k = l->locals.scope.end - 1; k >= l->locals.scope.first; k--)
+        if (!variables_only || l->locals.stack[k].value.is_reference)
+            hc_suggestion_offer(suggestion, l->locals.stack[k].name);
+    for (int k = 0; k < l->globals.count; k++)
+        if (!variables_only || is_variable(&l->globals.items[k]))
+            hc_suggestion_offer(suggestion, l->globals.items[k].name);
+}
+
 static _Noreturn void refuse_unknown(hc_lowering *l, const hc_expr *name)
 {
     const char *definition = hc_arena_format(l->arena, "\nfn %s(", name->text), *folder = "lib/";
@@ -171,22 +181,10 @@ static _Noreturn void refuse_unknown(hc_lowering *l, const hc_expr *name)
     }
 
     hc_suggestion suggestion = {.wanted = name->text};
-    for (const hc_local *local = l->locals; local; local = local->earlier)
-        hc_suggestion_offer(&suggestion, local->name);
-    for (int k = 0; k < l->globals.count; k++)
-        hc_suggestion_offer(&suggestion, l->globals.items[k].name);
+    offer_declared(l, &suggestion, false);
     hc_suggest_builtins(l, &suggestion);
     HC_ERROR(l, name->place, "unknown name '%s'%s", name->text,
              hc_suggestion_text(l->arena, &suggestion));
-}
-
-static const hc_local *find_local(hc_lowering *l, const char *name)
-{
-    const hc_local *local = l->locals;
-    int passed = 0;
-    for (; local && strcmp(local->name, name) != 0; local = local->earlier) passed++;
-    hc_spend(l, passed / LOCALS_PER_UNIT);
-    return local;
 }
 
 // A library that says `spacing` means the built-in, whatever a model that uses it calls its own.
@@ -206,22 +204,17 @@ static const hc_stmt *library_function_behind(const hc_lowering *l, const hc_glo
 {
     if (name->place.source == l->model->source || global->definition->kind == HC_STMT_FUNCTION)
         return NULL;
-    for (int k = 0; k < l->syntax.library.count; k++) {
-        const hc_stmt *function = l->syntax.library.items[k];
-        if (function->names.count > 1 && !strcmp(function->names.items[0]->text, name->text))
-            return function;
-    }
-    return NULL;
+    return global->hidden && global->hidden->names.count > 1 ? global->hidden : NULL;
 }
 
 bool hc_is_declared(hc_lowering *l, const char *name)
 {
-    return find_local(l, name) || hc_find_global(l, name);
+    return hc_scope_find(&l->locals, name) || hc_find_global(l, name);
 }
 
 bool hc_names_variable(hc_lowering *l, const hc_expr *name)
 {
-    const hc_local *local = find_local(l, name->text);
+    const hc_local *local = hc_scope_find(&l->locals, name->text);
     if (local) return local->value.is_reference || local->value.is_mixed;
     const hc_global *global = find_visible(l, name);
     return global ? is_variable(global) && !library_function_behind(l, global, name)
@@ -238,7 +231,7 @@ static bool means_group(const hc_lowering *l, const hc_expr *name)
 
 hc_value hc_look_up(hc_lowering *l, const hc_expr *name)
 {
-    const hc_local *local = find_local(l, name->text);
+    const hc_local *local = hc_scope_find(&l->locals, name->text);
     if (local) return local->value;
 
     hc_value value;
@@ -268,17 +261,13 @@ hc_value hc_lower_target(hc_lowering *l, const hc_expr *target)
         const hc_value variables = hc_lower_argument(l, target);
         if (variables.is_reference) return variables;
     }
-    if (find_local(l, name->text))
+    if (hc_scope_find(&l->locals, name->text))
         HC_ERROR(l, name->place,
                  "'%s' stands for a value here, and only a field or a scalar can be assigned",
                  name->text);
 
     hc_suggestion suggestion = {.wanted = name->text};
-    for (const hc_local *local = l->locals; local; local = local->earlier)
-        if (local->value.is_reference) hc_suggestion_offer(&suggestion, local->name);
-    for (int k = 0; k < l->globals.count; k++)
-        if (is_variable(&l->globals.items[k]))
-            hc_suggestion_offer(&suggestion, l->globals.items[k].name);
+    offer_declared(l, &suggestion, true);
     const char *hint = hc_suggestion_text(l->arena, &suggestion);
     if (!hint[0] && !hc_find_global(l, name->text))
         hint = "; 'field', 'scalar', 'let' and 'param' introduce names";

@@ -4,7 +4,7 @@
 #include "base/component.h"
 #include "lang/lower.h"
 
-enum { MAX_OUTPUTS = 2 * HC_MAX_FIELDS };
+enum { MAX_OUTPUTS = 2 * HC_MAX_FIELDS, MAX_STOPS = 256 };
 
 int hc_find_group(const hc_groups *groups, const char *name)
 {
@@ -126,7 +126,10 @@ static void lower_stop(hc_lowering *l, const hc_stmt *stmt)
     if (stmt->period)
         stop.period = hc_expect_whole(l, hc_lower_sealed(l, stmt->period, "'stop when'"),
                                       stmt->period->place, "the interval", 1, INT32_MAX);
-    if (hc_decide(l, condition) != 0) HC_PUSH(l->arena, l->model->stops, stop);
+    if (hc_decide(l, condition) == 0) return;
+    if (HC_PUSH(l->arena, l->model->stops, stop) == MAX_STOPS)
+        HC_ERROR(l, stmt->place, "a model can have at most %d of 'stop when'; join them with 'or'",
+                 MAX_STOPS);
 }
 
 void hc_lower_observers(hc_lowering *l)

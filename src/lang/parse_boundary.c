@@ -53,6 +53,10 @@ static void rule(hc_parser *parser, hc_stmts *into, const side_list *on)
     if (hc_token_is(parser->token, "periodic"))
         hc_raise_at(parser->arena, name->place, "'periodic' holds for all fields; leave out '%s'",
                     name->text);
+    hc_suggestion suggestion = {.wanted = name->text};
+    if (parser->token.kind != HC_TOKEN_NAME && hc_suggestion_offer(&suggestion, "periodic"))
+        hc_raise_at(parser->arena, name->place, "'%s' has no rule after it%s", name->text,
+                    hc_suggestion_text(parser->arena, &suggestion));
     stmt->rule = hc_token_is(parser->token, "neumann") ? HC_RULE_NEUMANN : HC_RULE_DIRICHLET;
     if (!hc_parser_accept(parser, "dirichlet") && !hc_parser_accept(parser, "neumann"))
         hc_parser_fail(parser, "'=', 'dirichlet' or 'neumann' after the field's name");

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "lang/parser.h"
+#include "lang/stack.h"
 
 typedef const hc_expr *grammar_rule(hc_parser *parser);
 
@@ -19,6 +20,7 @@ static void limit_nesting(const hc_parser *parser, hc_place place, int depth)
 static const hc_expr *nested(hc_parser *parser, grammar_rule *rule)
 {
     limit_nesting(parser, parser->token.place, parser->nesting++);
+    hc_check_stack(parser->arena, parser->token.place);
     const hc_expr *expr = rule(parser);
     parser->nesting--;
     return expr;

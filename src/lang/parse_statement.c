@@ -2,7 +2,9 @@
 //
 // A word is a keyword only at the start of a statement that does not assign to it or call it, so
 // that `source`, `step` and the like are free as names.
+#include "lang/look_alikes.h"
 #include "lang/parser.h"
+#include "lang/stack.h"
 
 typedef enum {
     IN_MODEL = 1,
@@ -44,6 +46,7 @@ static void descend(hc_parser *parser, block *into, grammar_rule *rule)
     if (parser->open_braces++ == HC_MAX_BRACES)
         hc_raise_at(parser->arena, parser->previous.place,
                     "blocks are nested, or chained with 'else if', over %d deep", HC_MAX_BRACES);
+    hc_check_stack(parser->arena, parser->previous.place);
     rule(parser, into);
     parser->open_braces--;
 }
@@ -67,8 +70,9 @@ static const hc_expr *per_axis(hc_parser *parser, const char *word, int dim, con
     if (!hc_parser_accept_continuation(parser, word)) return NULL;
     const hc_expr *tuple = hc_parse_tuple(parser);
     if (tuple->args.count != dim)
-        hc_raise_at(parser->arena, tuple->place, "'%s' needs %s, like %s", word, counts[dim - 1],
-                    like);
+        hc_raise_at(
+            parser->arena, tuple->place, "'%s' needs %s, like %s%s", word, counts[dim - 1], like,
+            tuple->args.count > dim ? hc_decimal_comma_advice(hc_text_at(tuple->place)) : "");
     return tuple;
 }
 

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "lang/look_alikes.h"
+
 hc_parser hc_parser_start(hc_arena *arena, const hc_source *source)
 {
     hc_parser parser = {.arena = arena, .lexer = {.arena = arena, .place = {source, 0}}};
@@ -75,18 +77,28 @@ hc_stmt *hc_parser_add(hc_parser *parser, hc_stmts *into, hc_stmt_kind kind)
     return stmt;
 }
 
-// The keyword that `token` would be in lower case, or NULL.
-static const char *miscased_keyword(hc_token token)
+// The keyword that is nearest to `token`, among those that stand inside a statement.
+static hc_suggestion nearest_keyword(hc_token token)
 {
     static const char *const keywords[] = {
-        "if",   "then", "else", "and",   "or",       "not",       "over",
-        "from", "at",   "when", "every", "periodic", "dirichlet", "neumann",
-        "f32",  "f64",  "for",  "in",    "until",    "max",       NULL};
-    if (token.kind != HC_TOKEN_NAME || hc_token_among(token, keywords)) return NULL;
+        "if",  "then", "else",  "and",      "or",        "not",     "over", "from",
+        "at",  "when", "every", "periodic", "dirichlet", "neumann", "f32",  "f64",
+        "for", "in",   "until", "max",      "like",      "size",    NULL};
     hc_suggestion suggestion = {.wanted = token.text};
+    if (token.kind != HC_TOKEN_NAME || hc_token_among(token, keywords)) return suggestion;
     for (const char *const *keyword = keywords; *keyword; keyword++)
         hc_suggestion_offer(&suggestion, *keyword);
-    return suggestion.distance == 0 ? suggestion.best : NULL;
+    return suggestion;
+}
+
+static const char *advice(const hc_parser *parser)
+{
+    enum { SHORTEST_TELLING_WORD = 3 }; // any shorter name is near "at", "if", "in" or "or"
+    if (parser->previous.kind == HC_TOKEN_NUMBER && hc_token_is(parser->token, ","))
+        return hc_decimal_comma_advice(hc_text_at(parser->previous.place));
+    if (strlen(parser->token.text) < SHORTEST_TELLING_WORD) return "";
+    const hc_suggestion keyword = nearest_keyword(parser->token);
+    return hc_suggestion_text(parser->arena, &keyword);
 }
 
 static const char *describe(hc_arena *arena, hc_token token)
@@ -103,11 +115,11 @@ void hc_parser_fail(const hc_parser *parser, const char *wanted)
 {
     const hc_token suspects[] = {parser->token, parser->previous};
     for (int index = 0; index < 2; index++) {
-        const char *keyword = miscased_keyword(suspects[index]);
-        if (keyword)
+        const hc_suggestion keyword = nearest_keyword(suspects[index]);
+        if (keyword.best && !keyword.distance)
             hc_raise_at(parser->arena, suspects[index].place,
-                        "keywords are in lower case; did you mean '%s'?", keyword);
+                        "keywords are in lower case; did you mean '%s'?", keyword.best);
     }
-    hc_raise_at(parser->arena, parser->token.place, "expected %s, found %s", wanted,
-                describe(parser->arena, parser->token));
+    hc_raise_at(parser->arena, parser->token.place, "expected %s, found %s%s", wanted,
+                describe(parser->arena, parser->token), advice(parser));
 }

@@ -4,6 +4,7 @@
 // A point by itself is a selection for each corner. A set of fixed points is looked up instead,
 // with a selection for each layer: the first point around a cell, the second, and so on.
 #include "lang/locate.h"
+#include "lang/stack.h"
 
 static hc_edge share_of(hc_graph *g, hc_edge weight, hc_edge amount)
 {
@@ -120,6 +121,7 @@ static int depth_of(hc_lowering *l, hc_value value)
 // The amount of each_point(), where there are too many points for arrays to act as tuples.
 static hc_value lower_for_each(hc_lowering *l, const hc_expr *expr, int points)
 {
+    hc_check_stack(l->arena, expr->place);
     if (expr->kind == HC_EXPR_UNARY && expr->text[0] == '-') {
         const hc_value operand = lower_for_each(l, expr->args.items[0], points);
         return hc_broadcast(l, &operand, 1, hc_apply_op, &(hc_op){HC_OP_NEGATE});

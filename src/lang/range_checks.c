@@ -85,6 +85,13 @@ static bool is_checked_by(const hc_node *node, const hc_range_check *check)
     return node->op == HC_OP_SUBSCRIPT && node->slot == check->data && node->state == check->axis;
 }
 
+static bool has_subject(const hc_graph *graph, const hc_cone *cone, const hc_range_check *check)
+{
+    for (int m = 0; m < cone->count; m++)
+        if (is_checked_by(hc_cone_node(graph, cone, m), check)) return true;
+    return false;
+}
+
 static void check_values(hc_model *model, const hc_edge_places *values, tempo wanted,
                          hc_updates *updates)
 {
@@ -94,6 +101,7 @@ static void check_values(hc_model *model, const hc_edge_places *values, tempo wa
     stray *strays = HC_NEW(g->arena, stray, cone.count);
     for (hc_range_check *check = model->checks.items;
          check < model->checks.items + model->checks.count; check++) {
+        if (!has_subject(g, &cone, check)) continue;
         for (int m = 0; m < cone.count; m++) {
             strays[m] = stray_of(g, &cone, m, strays, tempos, wanted);
             if (tempos[m] & wanted && is_checked_by(hc_cone_node(g, &cone, m), check))

@@ -50,23 +50,29 @@ static bool lie_alike(const component *a, const component *b)
                    sizeof a->where.points.staggered);
 }
 
-static bool can_join(const sampling *s, const sampling *host)
-{
-    if (s->expr != host->expr || s->components.count != host->components.count) return false;
-    for (int k = 0; k < s->components.count; k++) {
-        const component *a = &s->components.items[k], *b = &host->components.items[k];
-        if (memcmp(&a->term, &b->term, sizeof a->term) != 0 || !lie_alike(a, b)) return false;
-    }
-    return true;
-}
-
-// An earlier sampling whose sets can take these points too. Otherwise this becomes one.
+// An earlier sampling whose sets can take these points too: one of the same expression, whose
+// components have the same values and lie alike. Otherwise this becomes one.
 static const sampling *find_host(hc_lowering *l, sampling *s)
 {
     if (s->where.points.listed) return NULL;
-    for (int k = 0; k < l->samplings.count; k++)
-        if (can_join(s, l->samplings.items[k])) return l->samplings.items[k];
-    HC_PUSH(l->arena, l->samplings, s);
+    struct {
+        const hc_expr *expr;
+        struct {
+            hc_edge term;
+            int staggered[HC_AXES];
+        } parts[];
+    } * key;
+    const size_t bytes = sizeof *key + s->components.count * sizeof *key->parts;
+    key = hc_arena_alloc(l->arena, 1, bytes);
+    key->expr = s->expr;
+    for (int k = 0; k < s->components.count; k++) {
+        key->parts[k].term = s->components.items[k].term;
+        for (int axis = 0; axis < HC_AXES; axis++)
+            key->parts[k].staggered[axis] = s->components.items[k].where.points.staggered[axis];
+    }
+    const int known = hc_map_get(&l->sampled, key, bytes);
+    if (known) return l->samplings.items[known - 1];
+    hc_map_put(l->arena, &l->sampled, key, bytes, HC_PUSH(l->arena, l->samplings, s) + 1);
     return NULL;
 }
 
@@ -245,16 +251,13 @@ void hc_lower_probe(hc_lowering *l, const hc_stmt *stmt)
     hc_model_probe probe = {{name->text, model->step.records.count, 1}, .set = -1};
     (stmt->value->kind == HC_EXPR_AT ? record_sampling : record_uniforms)(l, stmt->value, &probe);
 
-    int64_t samples = (int64_t)probe.points * probe.group.count;
-    for (const hc_model_probe *other = model->probes.items;
-         other < model->probes.items + model->probes.count; other++) {
-        if (!strcmp(other->group.name, name->text))
-            HC_ERROR(l, name->place, "there is already a probe '%s'", name->text);
-        samples += (int64_t)other->points * other->group.count;
-    }
-    if (samples > MAX_RECORDED_SAMPLES >> model->dim)
+    if (hc_map_get(&l->probe_names, name->text, strlen(name->text)))
+        HC_ERROR(l, name->place, "there is already a probe '%s'", name->text);
+    hc_map_put(l->arena, &l->probe_names, name->text, strlen(name->text), true);
+    l->recorded += (int64_t)probe.points * probe.group.count;
+    if (l->recorded > MAX_RECORDED_SAMPLES >> model->dim)
         HC_ERROR(l, name->place,
                  "probes can record at most %d values a step, but these take %" PRId64,
-                 MAX_RECORDED_SAMPLES >> model->dim, samples);
+                 MAX_RECORDED_SAMPLES >> model->dim, l->recorded);
     HC_PUSH(l->arena, model->probes, probe);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "lang/look_alikes.h"
 #include "lang/lower.h"
 
 enum { DEFAULT_REPORT = 100 };
@@ -21,10 +22,12 @@ double hc_setting_number(hc_lowering *l, const char *name, const char *text)
 {
     const char *end;
     const double value = hc_parse_number(text, &end);
-    if (end == text || end[strspn(end, " \t")] || !isfinite(value))
-        hc_raise(l->arena, HC_INVALID,
-                 "'%s' must be set to a number, such as 0.25 or 1e-8, not '%s'", name, text);
-    return value;
+    if (end != text && !end[strspn(end, " \t")] && isfinite(value)) return value;
+    const char *suspect = hc_find_look_alike(text);
+    hc_raise(l->arena, HC_INVALID,
+             "'%s' must be set to a number, such as 0.25 or 1e-8, not '%s'%s%s", name, text,
+             suspect ? ", which holds " : "",
+             suspect ? hc_describe_look_alike(suspect) : hc_decimal_comma_advice(text));
 }
 
 bool hc_is_loaded(const hc_lowering *l, const char *field)
@@ -79,9 +82,14 @@ static void check_settings(hc_lowering *l)
             known |= !strcmp(name, suggestion.wanted);
             hc_suggestion_offer(&suggestion, name);
         }
-        if (!known)
-            hc_raise(l->arena, HC_INVALID, "%s has no parameter '%s'%s", l->model->name,
-                     suggestion.wanted, hc_suggestion_text(l->arena, &suggestion));
+        if (known) continue;
+        const hc_global *other = hc_find_global(l, suggestion.wanted);
+        if (other && other->definition->place.source == l->model->source)
+            HC_ERROR(l, other->definition->place,
+                     "%s has no parameter '%s'; only what 'param' declares can be set",
+                     l->model->name, other->name);
+        hc_raise(l->arena, HC_INVALID, "%s has no parameter '%s'%s", l->model->name,
+                 suggestion.wanted, hc_suggestion_text(l->arena, &suggestion));
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/embedded.h"
+#include "halocline/spelling.h"
 
 /// The files of models/, named as "NAME.halo" and "lib/NAME.halo".
 extern const hc_embedded_file hc_bundled_files[];
@@ -10,7 +11,7 @@ extern const hc_embedded_file hc_bundled_files[];
 /// The meshes that bundled models name.
 extern const hc_embedded_file hc_bundled_meshes[];
 
-enum { HC_MAX_SOURCE_BYTES = 1 << 20, HC_MAX_NAME_LENGTH = 64 };
+enum { HC_MAX_SOURCE_BYTES = 1 << 20, HC_MAX_NAME_LENGTH = 64, HC_MAX_TEXT_BYTES = 4096 };
 
 typedef struct {
     const char *path;   ///< as shown in messages
@@ -23,6 +24,12 @@ typedef struct {
     const hc_source *source;
     int offset; ///< in bytes
 } hc_place;
+
+/// The source's text from `place` on.
+static inline const char *hc_text_at(hc_place place) { return place.source->text + place.offset; }
+
+/// The last part of a path, without its extension.
+const char *hc_model_name(hc_arena *arena, const char *path);
 
 /// The model in the file `name`, or else the bundled one so named. Raises if there is neither.
 const hc_source *hc_source_open_model(hc_arena *arena, const char *name);
@@ -39,17 +46,6 @@ _Noreturn void hc_raise_at(hc_arena *arena, hc_place place, const char *format, 
 
 /// The line that `place` is on, from 1.
 int hc_place_line(hc_place place);
-
-/// The length in bytes of the UTF-8 character at `text`, and its `*code`; 0 if it is malformed.
-int hc_decode_utf8(const char *text, unsigned *code);
-
-/// Finds the known name nearest to a misspelt one. Set `wanted`, and leave the rest zero.
-typedef struct {
-    const char *wanted, *best;
-    int distance;
-} hc_suggestion;
-
-void hc_suggestion_offer(hc_suggestion *suggestion, const char *candidate);
 
 /// "; did you mean 'name'?", or "" if nothing came near.
 const char *hc_suggestion_text(hc_arena *arena, const hc_suggestion *suggestion);

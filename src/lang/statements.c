@@ -4,16 +4,17 @@
 
 #include "lang/lower.h"
 
-enum { MAX_LOOP_DEPTH = 8 };
+// The planner goes through the whole routine for each event.
+enum { MAX_LOOP_DEPTH = 8, MAX_LOOPS = 1000, MAX_REQUIREMENTS = HC_MAX_ITEMS };
 
 static void lower_for(hc_lowering *l, const hc_stmt *stmt)
 {
     const hc_value sequence = hc_lower_sequence(l, stmt->value);
-    const hc_local *outer = l->locals;
+    const hc_scope outer = l->locals.scope;
     for (int k = 0; k < sequence.count; k++) {
         hc_bind(l, stmt->names.items, stmt->names.count, hc_item(&sequence, k), stmt->value->place);
         hc_lower_block(l, &stmt->body);
-        l->locals = outer;
+        hc_scope_return(l->arena, &l->locals, outer);
     }
 }
 
@@ -43,6 +44,11 @@ static void lower_require(hc_lowering *l, const hc_stmt *stmt)
     if (truth == 0) HC_ERROR(l, stmt->place, "this requirement does not hold");
     if (truth == 1) return;
     hc_event event = new_event(l, stmt, "require");
+    if (++l->requirements > MAX_REQUIREMENTS)
+        HC_ERROR(l, stmt->place,
+                 "a model can have at most %d requirements that params do not decide, counting "
+                 "each round of a 'for'",
+                 MAX_REQUIREMENTS);
     event.condition = condition;
     HC_PUSH(l->arena, l->routine->events, event);
 }
@@ -101,6 +107,10 @@ static void carry(hc_lowering *l, hc_event *loop, milestone entry)
 static void lower_repeat(hc_lowering *l, const hc_stmt *stmt)
 {
     hc_event loop = new_event(l, stmt, "repeat");
+    if (++l->repeats > MAX_LOOPS)
+        HC_ERROR(l, stmt->place,
+                 "a model can have at most %d 'repeat' loops, counting each round of a 'for'",
+                 MAX_LOOPS);
     loop.is_loop = true;
     const hc_value limit = hc_lower(l, stmt->limit);
     hc_expect_whole(l, limit, stmt->limit->place, "the number of rounds", 0, HC_MAX_WHOLE);
@@ -168,7 +178,7 @@ void hc_lower_statement(hc_lowering *l, const hc_stmt *stmt)
 
 void hc_lower_block(hc_lowering *l, const hc_stmts *block)
 {
-    const hc_local *outer = l->locals;
+    const hc_scope outer = l->locals.scope;
     for (int k = 0; k < block->count; k++) hc_lower_statement(l, block->items[k]);
-    l->locals = outer;
+    hc_scope_return(l->arena, &l->locals, outer);
 }

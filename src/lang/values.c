@@ -3,7 +3,9 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "lang/look_alikes.h"
 #include "lang/lower.h"
+#include "lang/stack.h"
 
 enum { MAX_WORK = 20 * HC_MAX_NODES, MAX_DEPTH = 4 * HC_MAX_NESTING };
 
@@ -11,7 +13,10 @@ void hc_spend(hc_lowering *l, int units)
 {
     l->work += units;
     if (l->work > MAX_WORK)
-        HC_ERROR(l, l->graph->place, "the model expands to more than %d operations", HC_MAX_NODES);
+        HC_ERROR(
+            l, l->graph->place,
+            "the model expands to more than %d terms, as its loops, calls and tuples are unrolled",
+            MAX_WORK);
 }
 
 void hc_descend(hc_lowering *l)
@@ -20,6 +25,7 @@ void hc_descend(hc_lowering *l)
     if (++l->depth > MAX_DEPTH)
         HC_ERROR(l, l->graph->place, "definitions or tuples are nested more than %d deep",
                  MAX_DEPTH);
+    hc_check_stack(l->arena, l->graph->place);
 }
 
 const char *hc_describe(hc_lowering *l, const hc_value *value)
@@ -104,8 +110,8 @@ const hc_value *hc_unpack(hc_lowering *l, const hc_value *value, int count, hc_p
         return hc_array_parts(l, *value).items;
     if (value->kind == HC_TUPLE && value->count == count) return value->items;
     if (value->kind != HC_TUPLE && value->kind != HC_ARRAY && count == 1) return value;
-    HC_ERROR(l, place, "%s needs %d value%s, but this is %s", what, count, count == 1 ? "" : "s",
-             hc_describe(l, value));
+    HC_ERROR(l, place, "%s needs %d value%s, but this is %s%s", what, count, count == 1 ? "" : "s",
+             hc_describe(l, value), count == 1 ? hc_decimal_comma_advice(hc_text_at(place)) : "");
 }
 
 hc_edge hc_expect_number(hc_lowering *l, hc_value value, hc_place place, const char *what)

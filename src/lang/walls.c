@@ -1,6 +1,7 @@
 #include "lang/walls.h"
 
 #include "lang/arithmetic.h"
+#include "lang/stack.h"
 
 enum { MAX_RULE_DEPTH = 2000, MAX_ANSWERS = 5 * HC_MAX_NODES };
 
@@ -195,6 +196,7 @@ static hc_edge answer(resolver *r, request wanted)
         hc_raise_at(
             r->graph->arena, r->graph->place,
             "the boundary rules that this reads are cyclic: they never reach a cell inside");
+    hc_check_stack(r->graph->arena, r->graph->place);
     if (r->answers.count > MAX_ANSWERS)
         hc_raise_at(r->graph->arena, r->graph->place,
                     "with its boundary rules, the model expands to more than %d operations",
