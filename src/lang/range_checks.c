@@ -85,10 +85,13 @@ static bool is_checked_by(const hc_node *node, const hc_range_check *check)
     return node->op == HC_OP_SUBSCRIPT && node->slot == check->data && node->state == check->axis;
 }
 
-static bool has_subject(const hc_graph *graph, const hc_cone *cone, const hc_range_check *check)
+// Most values have nothing to do with a given array.
+static bool has_stray_operand(const hc_member *member, const stray *strays)
 {
-    for (int m = 0; m < cone->count; m++)
-        if (is_checked_by(hc_cone_node(graph, cone, m), check)) return true;
+    for (int k = 0; k < HC_MAX_OPERANDS; k++) {
+        const int arg = member->args[k];
+        if (arg >= 0 && (strays[arg].open.node || strays[arg].reduced.node)) return true;
+    }
     return false;
 }
 
@@ -101,9 +104,10 @@ static void check_values(hc_model *model, const hc_edge_places *values, tempo wa
     stray *strays = HC_NEW(g->arena, stray, cone.count);
     for (hc_range_check *check = model->checks.items;
          check < model->checks.items + model->checks.count; check++) {
-        if (!has_subject(g, &cone, check)) continue;
         for (int m = 0; m < cone.count; m++) {
-            strays[m] = stray_of(g, &cone, m, strays, tempos, wanted);
+            strays[m] = has_stray_operand(&cone.items[m], strays)
+                            ? stray_of(g, &cone, m, strays, tempos, wanted)
+                            : (stray){0};
             if (tempos[m] & wanted && is_checked_by(hc_cone_node(g, &cone, m), check))
                 strays[m].open = lesser(g, strays[m].open, own_stray(g, cone.items[m].id));
         }

@@ -164,3 +164,8 @@ const hc_source *hc_source_open_library(hc_arena *arena, hc_place place, const c
     hc_raise_at(arena, place, "there is no %s%s %sin the bundled library%s", name, extension,
                 user->folder ? "beside this file or " : "", hc_suggestion_text(arena, &suggestion));
 }
+
+const char *hc_suggestion_text(hc_arena *arena, const hc_suggestion *suggestion)
+{
+    return suggestion->best ? hc_arena_format(arena, "; did you mean '%s'?", suggestion->best) : "";
+}

@@ -2,6 +2,7 @@
 // Arrays and meshes are made up here, and a model given as text uses only bundled libraries, so no
 // file is opened.
 // layer: emit
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -99,4 +100,74 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     hc_arena_free(&arena);
     free(text);
     return 0;
+}
+
+// Most changes to bytes end at the parser. These keep the syntax, and so reach what lies behind it.
+
+size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t room);
+
+// Puts `length` bytes of `part` in place of those from `start` to `end`, if there is room.
+static size_t splice(uint8_t *bytes, size_t size, size_t room, size_t start, size_t end,
+                     const void *part, size_t length)
+{
+    if (size - (end - start) + length > room) return size;
+    memmove(bytes + start + length, bytes + end, size - end);
+    memcpy(bytes + start, part, length);
+    return size - (end - start) + length;
+}
+
+static bool is_in_word(uint8_t byte) { return isalnum(byte) || byte == '_' || byte == '.'; }
+
+// Makes an expression of a name or a number. '@' stands for what was there.
+size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t room, unsigned seed)
+{
+    // clang-format off
+    static const char *const forms[] = {
+        "0", "1", "(-1)", "0.5", "3", "256", "2e9", "1e308", "(0 / 0)", "x", "i", "t", "n", "dt",
+        "u", "nx", "X", "axes", "normal", "wall", "\"a\"", "sin", "(@, @)", "(@,)", "@.x",
+        "(@ + u)", "(@ * t)", "(@ / x)", "(@ < x)", "(@ ^ -3)", "(@ and u)", "(@)[X]",
+        "(@)[-2 * Y]", "(@)[across]", "faces(@)", "sum(@)", "mean(@)", "min(@)", "total(@)",
+        "len(@)", "components(@)", "random(@)", "(@ at (1, 1))", "(@ at (t, 1))", "(u at @)",
+        "(@ at read(\"a\"))", "read(\"a\")", "read(\"a\")(@)", "read(\"a\", 5000)",
+        "read(\"a\", 9, 9)(@, i)", "[@ for q in 0..0]", "[@ * q for q in 0..3]",
+        "(if x < 1 then @ else 0)", "(if t then @ else u)"};
+    // clang-format on
+    if (!size || rand_r(&seed) % 3 == 0) return LLVMFuzzerMutate(bytes, size, room);
+    size_t start = rand_r(&seed) % size;
+    while (start < size && bytes[start] != '=') start++; // a keyword seldom follows
+    start += rand_r(&seed) % 3 ? 0 : rand_r(&seed) % (size - start + 1);
+    while (start < size && !is_in_word(bytes[start])) start++;
+    while (start && is_in_word(bytes[start - 1])) start--;
+    size_t end = start;
+    while (end < size && is_in_word(bytes[end])) end++;
+
+    const char *form = forms[rand_r(&seed) % (sizeof forms / sizeof *forms)];
+    char expression[256];
+    size_t length = 0;
+    for (; *form && end - start <= HC_MAX_NAME_LENGTH; form++) {
+        const size_t count = *form == '@' ? end - start : 1;
+        memcpy(expression + length, *form == '@' ? (const char *)bytes + start : form, count);
+        length += count;
+    }
+    return splice(bytes, size, room, start, end, expression, length);
+}
+
+static size_t line_start(const uint8_t *bytes, size_t at)
+{
+    while (at && bytes[at - 1] != '\n') at--;
+    return at;
+}
+
+// Puts a line of one model between two of another.
+size_t LLVMFuzzerCustomCrossOver(const uint8_t *host, size_t size, const uint8_t *donor,
+                                 size_t donor_size, uint8_t *bytes, size_t room, unsigned seed)
+{
+    if (!size || !donor_size || size >= room) return 0;
+    const size_t at = line_start(host, rand_r(&seed) % size);
+    const size_t first = line_start(donor, rand_r(&seed) % donor_size);
+    size_t end = first;
+    while (end < donor_size && donor[end] != '\n') end++;
+    memcpy(bytes, host, size);
+    size = splice(bytes, size, room, at, at, "\n", 1);
+    return splice(bytes, size, room, at, at, donor + first, end - first);
 }
