@@ -112,12 +112,13 @@ static const hc_field *walls_for(hc_lowering *l, const hc_likeness *declared, co
 
 void hc_lend_rules(hc_lowering *l)
 {
-    for (const hc_likeness *declared = l->likenesses.items;
-         declared < l->likenesses.items + l->likenesses.count; declared++)
+    for (int n = 0; n < l->likenesses.count; n++) {
+        const hc_likeness *declared = &l->likenesses.items[n];
         for (int k = 0; k < declared->count; k++) {
             hc_variable *variable = &l->variables.items[declared->first + k];
             if (!variable->like) continue;
             const int slot = l->variables.items[variable->like].slot;
             variable->walls = walls_for(l, declared, &l->model->fields.items[slot]);
         }
+    }
 }

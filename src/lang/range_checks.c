@@ -130,8 +130,8 @@ static void check_routine(hc_model *model, hc_routine *routine, hc_edge *test, t
     hc_arena *arena = model->graph.arena;
     hc_edge_places values = {0};
     if (test) HC_PUSH(arena, values, test);
-    for (hc_event *event = routine->events.items;
-         event < routine->events.items + routine->events.count; event++) {
+    for (int e = 0; e < routine->events.count; e++) {
+        hc_event *event = &routine->events.items[e];
         hc_collect_values(arena, &(hc_routine){.updates = event->entry}, &values);
         HC_PUSH(arena, values, &event->condition);
         if (event->is_loop) check_routine(model, &event->body, &event->condition, wanted);
