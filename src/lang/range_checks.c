@@ -85,6 +85,16 @@ static bool is_checked_by(const hc_node *node, const hc_range_check *check)
     return node->op == HC_OP_SUBSCRIPT && node->slot == check->data && node->state == check->axis;
 }
 
+// Most values have nothing to do with a given array.
+static bool has_stray_operand(const hc_member *member, const stray *strays)
+{
+    for (int k = 0; k < HC_MAX_OPERANDS; k++) {
+        const int arg = member->args[k];
+        if (arg >= 0 && (strays[arg].open.node || strays[arg].reduced.node)) return true;
+    }
+    return false;
+}
+
 static void check_values(hc_model *model, const hc_edge_places *values, tempo wanted,
                          hc_updates *updates)
 {
@@ -95,7 +105,9 @@ static void check_values(hc_model *model, const hc_edge_places *values, tempo wa
     for (hc_range_check *check = model->checks.items;
          check < model->checks.items + model->checks.count; check++) {
         for (int m = 0; m < cone.count; m++) {
-            strays[m] = stray_of(g, &cone, m, strays, tempos, wanted);
+            strays[m] = has_stray_operand(&cone.items[m], strays)
+                            ? stray_of(g, &cone, m, strays, tempos, wanted)
+                            : (stray){0};
             if (tempos[m] & wanted && is_checked_by(hc_cone_node(g, &cone, m), check))
                 strays[m].open = lesser(g, strays[m].open, own_stray(g, cone.items[m].id));
         }
@@ -118,8 +130,8 @@ static void check_routine(hc_model *model, hc_routine *routine, hc_edge *test, t
     hc_arena *arena = model->graph.arena;
     hc_edge_places values = {0};
     if (test) HC_PUSH(arena, values, test);
-    for (hc_event *event = routine->events.items;
-         event < routine->events.items + routine->events.count; event++) {
+    for (int e = 0; e < routine->events.count; e++) {
+        hc_event *event = &routine->events.items[e];
         hc_collect_values(arena, &(hc_routine){.updates = event->entry}, &values);
         HC_PUSH(arena, values, &event->condition);
         if (event->is_loop) check_routine(model, &event->body, &event->condition, wanted);
