@@ -1,6 +1,7 @@
 #include "mesh/gmsh.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "mesh/gmsh_sections.h"
@@ -47,10 +48,14 @@ static void read_byte_order(hc_scanner *in)
     if (one != 1 && !in->swaps_bytes) hc_scan_expected(in, what);
 }
 
+// As Windows PowerShell writes what is sent to a file.
+static bool is_utf16(const char *bytes) { return !strncmp(bytes, "\xFF\xFE$", 3); }
+
 // $MeshFormat version file-type data-size [1 in binary]. Returns the sections of that version.
 static const section *read_format(hc_gmsh_reader *reader)
 {
     hc_scanner *in = &reader->in;
+    if (is_utf16(in->start)) hc_scan_refuse(in, "this is UTF-16; save it as UTF-8 or ASCII");
     hc_word header;
     while (hc_word_is(header = hc_scan_word(in), "$Comments")) hc_scan_skip_section(in, header);
     if (hc_word_is(header, "$NOD")) refuse_version(in, 1);
@@ -107,7 +112,7 @@ static hc_status read_mesh(hc_gmsh_reader *reader, hc_mesh *mesh, hc_shapes *sha
 bool hc_gmsh_recognise(const char *bytes, size_t length)
 {
     hc_scanner in = hc_scanner_make(NULL, NULL, bytes, length);
-    return hc_scan_more(&in) && *in.at == '$';
+    return is_utf16(bytes) || (hc_scan_more(&in) && *in.at == '$');
 }
 
 hc_status hc_gmsh_parse(const char *name, const char *bytes, size_t length, hc_mesh *mesh,

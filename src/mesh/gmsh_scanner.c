@@ -6,11 +6,12 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/row.h"
 #include "base/text.h"
 
 static bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
 static bool is_space(char c) { return is_blank(c) || c == '\n'; }
-static bool is_digit(char c) { return c >= '0' && c <= '9'; }
+static bool is_line_end(const char *at) { return *at == '\n' || (*at == '\r' && at[1] != '\n'); }
 
 hc_scanner hc_scanner_make(const char *file_name, hc_arena *arena, const char *bytes, size_t length)
 {
@@ -29,7 +30,7 @@ void hc_scan_refuse(const hc_scanner *in, const char *format, ...)
         hc_raise(in->arena, HC_INVALID, "%s: byte %td: %s", in->file_name, in->last - in->start,
                  reason);
     int64_t line = 1;
-    for (const char *c = in->start; c < in->last; c++) line += *c == '\n';
+    for (const char *c = in->start; c < in->last; c++) line += is_line_end(c);
     hc_raise(in->arena, HC_INVALID, "%s:%" PRId64 ": %s", in->file_name, line, reason);
 }
 
@@ -85,7 +86,7 @@ hc_word hc_scan_quoted(hc_scanner *in)
 {
     static const char what[] = "a name in quotation marks";
     hc_scan_more(in);
-    const char *open = in->at, *line_end = open + strcspn(open, "\n");
+    const char *open = in->at, *line_end = open + strcspn(open, "\r\n");
     if (line_end == in->end) refuse_truncated(in, what);
     const char *close = memrchr(open, '"', (size_t)(line_end - open));
     if (*open != '"' || close == open) hc_scan_expected(in, what);
@@ -96,9 +97,9 @@ hc_word hc_scan_quoted(hc_scanner *in)
 void hc_scan_line_end(hc_scanner *in)
 {
     if (in->in_binary) return;
-    while (is_blank(*in->at)) in->at++;
+    while (is_blank(*in->at) && !is_line_end(in->at)) in->at++;
     in->last = in->at;
-    if (*in->at != '\n') hc_scan_expected(in, "the end of the line");
+    if (!is_line_end(in->at)) hc_scan_expected(in, "the end of the line");
     in->at++;
 }
 
@@ -165,7 +166,7 @@ static int64_t scan_integer(hc_scanner *in, int64_t least, int64_t most, const c
     const bool is_negative = *in->at == '-';
     const char *digits = in->at + (is_negative || *in->at == '+'), *c = digits;
     int64_t value = 0;
-    for (; is_digit(*c); c++)
+    for (; hc_is_digit(*c); c++)
         if (__builtin_mul_overflow(value, 10, &value) ||
             __builtin_add_overflow(value, *c - '0', &value))
             hc_scan_refuse(in, "this number is too large for %s", what);

@@ -3,14 +3,23 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 #include "base/text.h"
 
+enum { MOST_MENTIONS = 10000000, MOST_NAME_BYTES = 1024 };
+
 // What both versions share
+
+static void count_mention(hc_gmsh_reader *reader)
+{
+    if (++reader->mentions > MOST_MENTIONS)
+        hc_scan_refuse(&reader->in, "there are more than %d entities and physical tags",
+                       MOST_MENTIONS);
+}
 
 static int group_of(hc_gmsh_reader *reader, int dim, int tag)
 {
+    count_mention(reader);
     hc_elements *elements = &reader->elements;
     const int key[] = {dim, abs(tag)}; // a sign gives the orientation within the group
     const int found = hc_map_get(&reader->groups, key, sizeof key);
@@ -27,6 +36,7 @@ static int membership_of(hc_gmsh_reader *reader, int dim, int tag)
     const int key[] = {dim, tag};
     const int found = hc_map_get(&reader->memberships, key, sizeof key);
     if (found) return found - 1;
+    count_mention(reader);
     const int membership = HC_PUSH(elements->arena, elements->memberships, (hc_membership){0});
     hc_map_put(elements->arena, &reader->memberships, key, sizeof key, membership + 1);
     return membership;
@@ -112,6 +122,15 @@ static void note_dimension(hc_elements *elements, int dim)
     if (dim > elements->model_dim) elements->model_dim = dim;
 }
 
+// NULL if it is empty.
+static const char *scan_name(hc_scanner *in)
+{
+    const hc_word word = hc_scan_quoted(in);
+    if (word.length > MOST_NAME_BYTES)
+        hc_scan_refuse(in, "a group's name can have at most %d bytes", MOST_NAME_BYTES);
+    return word.length ? hc_arena_format(in->arena, "%.*s", (int)word.length, word.text) : NULL;
+}
+
 // numPhysicalNames, then for each: dimension physicalTag "name". Text even in a binary file.
 void hc_gmsh_read_names(hc_gmsh_reader *reader)
 {
@@ -119,10 +138,8 @@ void hc_gmsh_read_names(hc_gmsh_reader *reader)
     for (int64_t left = hc_scan_count(in, "names", 3); left > 0; left--) {
         const int dim = scan_dim(in);
         const int group = group_of(reader, dim, hc_scan_int(in, "a physical group's tag"));
-        const hc_word name = hc_scan_quoted(in);
-        if (name.length)
-            reader->elements.groups.items[group].name =
-                memcpy(HC_NEW(in->arena, char, name.length + 1), name.text, name.length);
+        const char *name = scan_name(in);
+        if (name) reader->elements.groups.items[group].name = name;
         note_dimension(&reader->elements, dim);
     }
 }

@@ -9,6 +9,7 @@
 typedef struct {
     hc_scanner in;
     hc_elements elements;
+    int mentions;               ///< of entities and physical groups, so far
     hc_map groups, memberships; ///< positions in those of `elements` plus 1, by dimension and tag
 } hc_gmsh_reader;
 

@@ -7,7 +7,7 @@
 #include "base/box.h"
 #include "base/error.h"
 
-enum { HC_WALL = -1, HC_MAX_GROUPS = 1024, HC_MAX_LABELS = 4096 };
+enum { HC_WALL = -1, HC_MAX_GROUPS = 1024, HC_MAX_LABELS = 4096, HC_MAX_CELL_FACES = 32767 };
 
 #define HC_MAX_MESH_CELLS INT64_C(2000000000)
 

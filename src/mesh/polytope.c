@@ -14,6 +14,8 @@
 // second look.
 enum { TIE = 3, DOUBT = 8 };
 
+enum { PATCH_CORNERS = 32, MOST_UNPATCHED = 256 };
+
 static const int following[3] = {1, 2, 0};
 
 /// The rounding error in the product of a corner with `vector`.
@@ -23,12 +25,63 @@ static double noise(const hc_polytope *cell, const double *vector)
     return DBL_EPSILON * hc_dot(sizes, cell->span);
 }
 
-static void find_radius(hc_polytope *cell)
+static double radius_squared_of(const hc_polytope *cell, int first, int end)
 {
     double farthest = 0;
-    for (int c = 0; c < cell->corner_count; c++)
+    for (int c = first; c < end; c++)
         farthest = hc_max(farthest, hc_dot(cell->corners[c].at, cell->corners[c].at));
-    cell->radius_squared = farthest;
+    return farthest;
+}
+
+static void fit_patch(hc_polytope *cell, int index)
+{
+    const int first = index * PATCH_CORNERS;
+    const int end = (int)hc_lesser(first + PATCH_CORNERS, cell->corner_count);
+    hc_patch patch = {first,
+                      end,
+                      {INFINITY, INFINITY, INFINITY},
+                      {-INFINITY, -INFINITY, -INFINITY},
+                      radius_squared_of(cell, first, end)};
+    for (int c = first; c < end; c++)
+        for (int axis = 0; axis < HC_AXES; axis++) {
+            patch.lo[axis] = hc_min(patch.lo[axis], cell->corners[c].at[axis]);
+            patch.hi[axis] = hc_max(patch.hi[axis], cell->corners[c].at[axis]);
+        }
+    cell->patches[index] = patch;
+}
+
+/// Updates the patches and the radius. Corners have changed at the end, and where `doomed` were.
+static void take_stock(hc_polytope *cell, int doomed)
+{
+    if (cell->corner_count <= MOST_UNPATCHED) {
+        cell->patch_count = 1;
+        cell->patches->first = 0;
+        cell->patches->end = cell->corner_count;
+        cell->radius_squared = radius_squared_of(cell, 0, cell->corner_count);
+        return;
+    }
+    const int count = (int)hc_ceil_div(cell->corner_count, PATCH_CORNERS);
+    const int tail = (int)hc_lesser(cell->patch_count, count) - 1;
+    for (int d = 0, fitted = -1; d < doomed; d++) {
+        const int index = cell->doomed[d] / PATCH_CORNERS;
+        if (index > fitted && index < tail) fit_patch(cell, fitted = index);
+    }
+    for (int index = tail; index < count; index++) fit_patch(cell, index);
+    cell->patch_count = count;
+    cell->radius_squared = 0;
+    for (int index = 0; index < count; index++)
+        cell->radius_squared = hc_max(cell->radius_squared, cell->patches[index].radius_squared);
+}
+
+/// False if no corner of the patch has a greater product with `link`.
+static bool may_exceed(const hc_polytope *cell, const hc_patch *patch, const double *link,
+                       double height)
+{
+    if (cell->patch_count == 1) return true;
+    double top[HC_AXES];
+    for (int axis = 0; axis < HC_AXES; axis++)
+        top[axis] = link[axis] > 0 ? patch->hi[axis] : patch->lo[axis];
+    return hc_dot(top, link) > height;
 }
 
 static bool make_room(hc_polytope *cell, int64_t corners, int64_t planes)
@@ -36,6 +89,8 @@ static bool make_room(hc_polytope *cell, int64_t corners, int64_t planes)
     return corners <= INT_MAX / 3 &&
            hc_reserve(&cell->corners, &cell->corner_capacity, corners, sizeof *cell->corners) &&
            hc_reserve(&cell->doomed, &cell->doomed_capacity, corners, sizeof *cell->doomed) &&
+           hc_reserve(&cell->patches, &cell->patch_capacity, corners / PATCH_CORNERS + 1,
+                      sizeof *cell->patches) &&
            hc_reserve(&cell->planes, &cell->plane_capacity, planes, sizeof *cell->planes);
 }
 
@@ -64,7 +119,7 @@ bool hc_polytope_start(hc_polytope *cell, int dim, double sides[HC_AXES][2])
         }
         corner->is_cut = false;
     }
-    find_radius(cell);
+    take_stock(cell, 0);
     return true;
 }
 
@@ -82,8 +137,12 @@ static double safe_height(const hc_polytope *cell, const double *link)
 bool hc_polytope_feels_site(const hc_polytope *cell, const double *link)
 {
     const double safe = safe_height(cell, link);
-    for (int c = 0; c < cell->corner_count; c++)
-        if (hc_dot(cell->corners[c].at, link) > safe) return true;
+    for (const hc_patch *patch = cell->patches; patch < cell->patches + cell->patch_count;
+         patch++) {
+        if (!may_exceed(cell, patch, link, safe)) continue;
+        for (int c = patch->first; c < patch->end; c++)
+            if (hc_dot(cell->corners[c].at, link) > safe) return true;
+    }
     return false;
 }
 
@@ -128,9 +187,13 @@ static int doom_corners(hc_polytope *cell, const hc_plane *plane)
     const double *link = plane->link;
     const double safe = safe_height(cell, link), lost = hc_dot(link, link) - safe;
     int suspects = 0, count = 0;
-    for (int c = 0; c < cell->corner_count; c++) {
-        cell->doomed[suspects] = c;
-        suspects += hc_dot(cell->corners[c].at, link) > safe;
+    for (const hc_patch *patch = cell->patches; patch < cell->patches + cell->patch_count;
+         patch++) {
+        if (!may_exceed(cell, patch, link, safe)) continue;
+        for (int c = patch->first, end = patch->end; c < end; c++) {
+            cell->doomed[suspects] = c;
+            suspects += hc_dot(cell->corners[c].at, link) > safe;
+        }
     }
     for (int s = 0; s < suspects; s++) {
         hc_corner *corner = &cell->corners[cell->doomed[s]];
@@ -206,13 +269,14 @@ bool hc_polytope_cut(hc_polytope *cell, const hc_plane *plane)
     split_edges(cell, doomed);
     close_faces(cell, first_new);
     for (int d = doomed - 1; d >= 0; d--) fill_hole(cell, cell->doomed[d]);
-    find_radius(cell);
+    take_stock(cell, doomed);
     return true;
 }
 
 void hc_polytope_free(hc_polytope *cell)
 {
     free(cell->corners);
+    free(cell->patches);
     free(cell->planes);
     free(cell->doomed);
     *cell = (hc_polytope){0};

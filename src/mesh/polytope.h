@@ -27,16 +27,25 @@ typedef struct {
     bool is_cut;
 } hc_corner;
 
+/// The corners from `first` to `end - 1`. Cuts that follow each other are mostly close together, so
+/// in a cell of very many corners, a test can pass over most patches by their bounds.
+typedef struct {
+    int first, end;
+    double lo[HC_AXES], hi[HC_AXES]; ///< unless it is the only one
+    double radius_squared;
+} hc_patch;
+
 /// Starts zeroed.
 typedef struct {
-    int dim, corner_count, plane_count;
+    int dim, corner_count, plane_count, patch_count;
     hc_corner *corners;
+    hc_patch *patches;
     hc_plane *planes;       ///< the sides of the first box, x-, x+, y-..., then each that has cut
     double span[HC_AXES];   ///< the first box's reach, which sets the size of rounding errors
     double radius_squared;  ///< to the farthest corner
     double volume, surface; ///< after hc_polytope_measure()
     int *doomed;            ///< the corners that a cut removes
-    int64_t corner_capacity, plane_capacity, doomed_capacity;
+    int64_t corner_capacity, plane_capacity, patch_capacity, doomed_capacity;
 } hc_polytope;
 
 /// Starts again as the box that reaches `sides[axis][0]` below the site and `sides[axis][1]` above.
@@ -57,6 +66,12 @@ bool hc_polytope_cut(hc_polytope *cell, const hc_plane *plane);
 void hc_polytope_measure(hc_polytope *cell);
 
 void hc_polytope_free(hc_polytope *cell);
+
+/// By Euler's formula. A 2D cell's two lids do not count.
+static inline int hc_polytope_faces(const hc_polytope *cell)
+{
+    return cell->corner_count / 2 + (cell->dim == 3 ? 2 : 0);
+}
 
 /// The edge that leaves `corner` with `plane` on its left.
 static inline int hc_edge_along(const hc_corner *corner, int plane)

@@ -98,6 +98,14 @@ hc_status hc_sites_check(const hc_sites *sites, hc_error *err)
     return HC_OK;
 }
 
+hc_status hc_sites_refuse_crowded(const hc_sites *sites, int64_t index, hc_error *err)
+{
+    return hc_fail(err, HC_INVALID,
+                   "the cell of %s has more than %d faces; add points between it and its "
+                   "neighbours",
+                   name_point(sites, index).text, HC_MAX_CELL_FACES);
+}
+
 hc_status hc_sites_refuse_pair(const hc_sites *sites, int64_t a, int64_t b, bool through_seam,
                                hc_error *err)
 {

@@ -24,9 +24,14 @@ typedef struct {
     bool out_of_memory;
 } carver;
 
+static bool has_too_many_faces(const carver *carving)
+{
+    return hc_polytope_faces(&carving->cell) > HC_MAX_CELL_FACES;
+}
+
 static bool has_failed(const carver *carving)
 {
-    return carving->twin.site || carving->out_of_memory;
+    return carving->twin.site || carving->out_of_memory || has_too_many_faces(carving);
 }
 
 /// A site beyond twice the farthest corner cannot cut. The margin covers that corner's rounding.
@@ -56,6 +61,19 @@ static void cut(carver *carving, const hc_neighbour *other)
     carving->out_of_memory = !hc_polytope_cut(&carving->cell, &plane);
 }
 
+/// The greatest lead that a site between `lo` and `hi` could have within the bounds of a patch. It
+/// is a sum of convex terms, one for each axis, so each is greatest at one end.
+static double lead_in_patch(const hc_patch *patch, const double *lo, const double *hi)
+{
+    double low[HC_AXES], high[HC_AXES], lead = 0;
+    hc_clamp(patch->lo, lo, hi, low);
+    hc_clamp(patch->hi, lo, hi, high);
+    for (int axis = 0; axis < HC_AXES; axis++)
+        lead += hc_max(low[axis] * (patch->lo[axis] - low[axis] / 2),
+                       high[axis] * (patch->hi[axis] - high[axis] / 2));
+    return lead;
+}
+
 /// At least the greatest lead that a site of a node has at any corner; 0 if none can cut.
 static double threat(const carver *carving, const hc_viewpoint *view, int64_t index)
 {
@@ -75,17 +93,22 @@ static double threat(const carver *carving, const hc_viewpoint *view, int64_t in
     const double width[HC_AXES] = {hi[0] - lo[0], hi[1] - lo[1], hi[2] - lo[2]};
     const double tie = shell->size ? 4 * hc_polytope_doubt(cell, width) : 0;
     double greatest = -doubt;
-    for (int c = 0; c < cell->corner_count; c++) {
-        const double *at = cell->corners[c].at;
-        double link[HC_AXES];
-        hc_clamp(at, lo, hi, link);
-        double lead = hc_lead(link, at);
-        if (lead > greatest && shell->size) {
-            hc_look_at(view, shell->anchor, link);
-            const double from_anchor[HC_AXES] = {at[0] - link[0], at[1] - link[1], at[2] - link[2]};
-            lead = hc_min(lead, hc_lead(link, at) + hc_shell_lead(shell, from_anchor) - tie);
+    for (const hc_patch *patch = cell->patches; patch < cell->patches + cell->patch_count;
+         patch++) {
+        if (cell->patch_count > 1 && lead_in_patch(patch, lo, hi) + doubt < greatest) continue;
+        for (int c = patch->first; c < patch->end; c++) {
+            const double *at = cell->corners[c].at;
+            double link[HC_AXES];
+            hc_clamp(at, lo, hi, link);
+            double lead = hc_lead(link, at);
+            if (lead > greatest && shell->size) {
+                hc_look_at(view, shell->anchor, link);
+                const double from_anchor[HC_AXES] = {at[0] - link[0], at[1] - link[1],
+                                                     at[2] - link[2]};
+                lead = hc_min(lead, hc_lead(link, at) + hc_shell_lead(shell, from_anchor) - tie);
+            }
+            greatest = hc_max(greatest, lead);
         }
-        greatest = hc_max(greatest, lead);
     }
     return greatest + doubt;
 }
@@ -210,7 +233,9 @@ static hc_status visit_batch(const hc_site_tree *tree, int64_t batch, hc_cell_vi
         if (!has_failed(&carving))
             carving.out_of_memory = !visit(context, batch, carving.search.site, &carving.cell);
     }
+    const bool is_crowded = has_too_many_faces(&carving);
     hc_polytope_free(&carving.cell);
+    if (is_crowded) return hc_sites_refuse_crowded(sites, carving.search.site->index, err);
     if (carving.twin.site)
         return hc_sites_refuse_pair(sites, carving.search.site->index, carving.twin.site->index,
                                     carving.twin.view != carving.search.views, err);
@@ -220,9 +245,10 @@ static hc_status visit_batch(const hc_site_tree *tree, int64_t batch, hc_cell_vi
 hc_status hc_voronoi_visit(const hc_site_tree *tree, int64_t first, int64_t end, int threads,
                            hc_cell_visitor *visit, void *context, hc_error *err)
 {
-    int64_t first_failed = end;
+    _Atomic int64_t first_failed = end;
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
     for (int64_t batch = first; batch < end; batch++) {
+        if (batch > first_failed) continue;
         hc_error failure;
         const fenv_t callers = hc_enter_default_arithmetic();
         if (!hc_leave_arithmetic(&callers, visit_batch(tree, batch, visit, context, &failure)))

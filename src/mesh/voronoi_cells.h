@@ -8,7 +8,7 @@
 enum { HC_BATCH_SITES = 512 };
 
 /// Gets a measured cell, whose planes are `across` from an index in the input or from HC_WALL.
-/// Returns false if memory runs out.
+/// Returns false to stop, which is reported as a lack of memory.
 typedef bool hc_cell_visitor(void *context, int64_t batch, const hc_tree_site *site,
                              const hc_polytope *cell);
 

@@ -14,6 +14,10 @@
 /// Batches for each thread in a round, after which the views that lost are thrown away.
 enum { ROUND_BATCHES = 32 };
 
+/// Cells have about 16 faces, but if the sites lie on two skew lines, each meets half of all
+/// others.
+enum { MOST_MEAN_SIDES = 64, SPARE_SIDES = 1 << 20 };
+
 typedef struct {
     hc_face *faces;
     int64_t count, capacity;
@@ -25,6 +29,7 @@ typedef struct {
     double *surfaces;   ///< of each cell, or INFINITY until it is carved
     face_list *batches; ///< of one round
     int64_t round_size;
+    _Atomic int64_t sides_left;
 } builder;
 
 static bool is_negligible(const hc_polytope *cell, const hc_plane *plane)
@@ -38,6 +43,7 @@ static bool add_cell(void *context, int64_t batch, const hc_tree_site *site,
                      const hc_polytope *cell)
 {
     builder *building = context;
+    if ((building->sides_left -= hc_polytope_faces(cell)) < 0) return false;
     face_list *list = &building->batches[batch % building->round_size];
     if (!hc_reserve(&list->faces, &list->capacity, list->count + cell->plane_count,
                     sizeof *list->faces))
@@ -109,7 +115,14 @@ static hc_status carve_in_rounds(const hc_site_tree *tree, int threads, builder 
     const int64_t batches = hc_ceil_div(mesh->cell_count, HC_BATCH_SITES);
     for (int64_t first = 0; first < batches; first += building->round_size) {
         const int64_t end = hc_lesser(first + building->round_size, batches);
-        HC_TRY(hc_voronoi_visit(tree, first, end, threads, add_cell, building, err));
+        const hc_status status =
+            hc_voronoi_visit(tree, first, end, threads, add_cell, building, err);
+        if (building->sides_left < 0)
+            return hc_fail(err, HC_INVALID,
+                           "the cells have more than %d faces on average; spread the points more "
+                           "evenly",
+                           MOST_MEAN_SIDES);
+        HC_TRY(status);
         HC_TRY(finish_round(building, threads, err));
     }
     mesh->face_count = keep_better_views(building->surfaces, mesh->faces, mesh->face_count);
@@ -121,7 +134,9 @@ static hc_status carve_in_rounds(const hc_site_tree *tree, int threads, builder 
 static hc_status add_cells(const hc_site_tree *tree, int threads, hc_mesh *mesh, hc_error *err)
 {
     const size_t count = (size_t)mesh->cell_count;
-    builder building = {.mesh = mesh, .round_size = (int64_t)ROUND_BATCHES * threads};
+    builder building = {.mesh = mesh,
+                        .round_size = (int64_t)ROUND_BATCHES * threads,
+                        .sides_left = MOST_MEAN_SIDES * mesh->cell_count + SPARE_SIDES};
     mesh->sites = calloc(count, sizeof *mesh->sites);
     mesh->volumes = malloc(count * sizeof *mesh->volumes);
     building.surfaces = malloc(count * sizeof *building.surfaces);
