@@ -2,7 +2,6 @@
 #include "io/array.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +10,7 @@
 #include <unistd.h>
 
 #include "halocline/sim.h"
+#include "io/h5.h"
 #include "io/stored.h"
 
 enum { SAMPLE_BYTES = 4096 };
@@ -49,29 +49,13 @@ hc_status hc_stored_bytes(const hc_stored *stored, void *bytes, int64_t count, i
                           hc_error *err)
 {
     for (int64_t done = 0; done < count;) {
-        const ssize_t got =
-            pread(stored->descriptor, (char *)bytes + done, (size_t)(count - done), offset + done);
+        const ssize_t got = pread(fileno(stored->file), (char *)bytes + done,
+                                  (size_t)(count - done), offset + done);
         if (got == 0) return hc_fail(err, HC_INVALID, "%s is truncated", stored->path);
-        if (got < 0 && errno != EINTR)
-            return hc_fail(err, HC_FAILED, "cannot read %s: %s", stored->path, strerror(errno));
+        if (got < 0 && errno != EINTR) return hc_read_failure(stored->path, errno, err);
         done += hc_greater(got, 0);
     }
     return HC_OK;
-}
-
-static hc_status open_file(hc_stored *stored, hc_error *err)
-{
-    const char *path = stored->path;
-    struct stat about;
-    // Without O_NONBLOCK, a named pipe would keep us waiting before it could be refused.
-    stored->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (stored->descriptor < 0 || fstat(stored->descriptor, &about))
-        return hc_fail(err, HC_INVALID, "cannot read %s: %s", path, strerror(errno));
-    if (!S_ISREG(about.st_mode))
-        return hc_fail(err, HC_INVALID, "%s is %s; name a file that holds an array", path,
-                       S_ISDIR(about.st_mode) ? "a folder" : "not a regular file");
-    stored->file_bytes = about.st_size;
-    return about.st_size ? HC_OK : hc_fail(err, HC_INVALID, "%s is empty", path);
 }
 
 static bool is_named_as_text(const char *path)
@@ -92,12 +76,13 @@ static hc_status open_format(hc_stored *stored, const hc_array_request *request,
                              const char *default_dataset, hc_error *err)
 {
     const char *path = stored->path, *dataset = request->dataset;
+    if (!stored->file_bytes) return hc_fail(err, HC_INVALID, "%s is empty", path);
     unsigned char sample[SAMPLE_BYTES] = {0};
     const int64_t sampled = hc_lesser(stored->file_bytes, SAMPLE_BYTES);
     HC_TRY(hc_stored_bytes(stored, sample, sampled, 0, err));
 
     const bool is_npy = memcmp(sample, "\x93NUMPY", 6) == 0;
-    if (!is_npy && hc_h5_recognise(path))
+    if (!is_npy && hc_h5_recognise(stored->file, stored->file_bytes))
         return hc_h5_open(stored, dataset ? dataset : default_dataset, err);
     const bool is_raw = !is_npy && request->type && !is_named_as_text(path);
     if (!is_raw && memcmp(sample, "PK\3\4", 4) == 0)
@@ -125,7 +110,7 @@ hc_status hc_stored_open(const hc_array_request *request, const char *default_da
     hc_stored *opened = calloc(1, sizeof *opened + path_bytes);
     if (!opened) return hc_fail_memory(err);
     memcpy(opened->path, request->path, path_bytes);
-    hc_status status = open_file(opened, err);
+    hc_status status = hc_open_regular(opened->path, &opened->file, &opened->file_bytes, err);
     if (!status) status = open_format(opened, request, default_dataset, err);
     if (status) hc_array_close(&opened->array);
     *stored = status ? NULL : opened;
@@ -204,7 +189,7 @@ void hc_array_close(hc_array *array)
     if (!array) return;
     hc_stored *stored = (hc_stored *)array;
     if (stored->dataset) hc_h5_close(stored);
-    if (stored->descriptor >= 0) close(stored->descriptor);
+    if (stored->file) fclose(stored->file);
     free(stored->table);
     free(stored);
 }

@@ -1,6 +1,7 @@
 #include "io/checkpoint.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -84,11 +85,6 @@ hc_status hc_check_snapshot_version(const char *path, int64_t version, hc_error 
                    path, version, HC_SNAPSHOT_VERSION);
 }
 
-static hid_t open_file(hc_h5 *h5, const char *path)
-{
-    return hc_h5_keep(h5, H5Fopen(path, H5F_ACC_RDONLY, hc_h5_file_access(h5)));
-}
-
 static hid_t open_group(hc_h5 *h5, hid_t parent, const char *name)
 {
     if (!hc_h5_holds(parent, name)) return H5I_INVALID_HID;
@@ -100,63 +96,69 @@ static bool is_single(hc_h5 *h5, hid_t dataset)
     return H5Sget_simple_extent_npoints(hc_h5_keep(h5, H5Dget_space(dataset))) == 1;
 }
 
-static void read_value(hc_h5 *h5, hid_t group, const char *name, hc_arena *arena, hc_values *values)
+typedef struct {
+    hc_h5 h5;
+    hc_arena *arena;
+    hc_values *values; // of the group that is being read
+    hc_status status;
+    hc_error *err;
+} reader;
+
+// Catches by itself, as a jump must not pass through HDF5.
+static hc_status read_value(reader *r, hid_t group, const char *name)
 {
-    const hid_t dataset = hc_h5_open_stretch(h5, group, name);
-    if (!is_single(h5, dataset)) return;
-    const hid_t type = hc_h5_keep(h5, H5Dget_type(dataset));
-    hc_named_value value = {name};
+    HC_CATCH(r->arena, r->err);
+    const hid_t dataset = hc_h5_open_stretch(&r->h5, group, name);
+    if (!is_single(&r->h5, dataset)) return HC_OK;
+    const hid_t type = hc_h5_keep(&r->h5, H5Dget_type(dataset));
+    hc_named_value value = {hc_arena_format(r->arena, "%s", name)};
     if (H5Tget_class(type) == H5T_FLOAT) {
         H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, &value.number);
     } else if (H5Tget_class(type) == H5T_STRING && !H5Tis_variable_str(type)) {
-        char *text = HC_NEW(arena, char, H5Tget_size(type) + 1);
+        char *text = HC_NEW(r->arena, char, H5Tget_size(type) + 1);
         H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, text);
         value.text = text;
     } else {
-        return;
+        return HC_OK;
     }
-    hc_values_put(arena, values, value);
+    hc_values_put(r->arena, r->values, value);
+    return HC_OK;
 }
 
-static void read_values(hc_h5 *h5, hid_t group, hc_arena *arena, hc_values *values)
+static herr_t read_link(hid_t group, const char *name, const H5L_info_t *link, void *context)
 {
-    H5G_info_t about = {0};
-    H5Gget_info(group, &about);
-    const int mark = h5->open_count;
-    for (hsize_t k = 0; k < about.nlinks && !h5->failed; k++) {
-        char name[NAME_MAX + 1] = "";
-        H5Lget_name_by_idx(group, ".", H5_INDEX_NAME, H5_ITER_NATIVE, k, name, sizeof name,
-                           H5P_DEFAULT);
-        if (strchr(name, '/') || !hc_h5_holds(group, name)) continue;
-        if (H5Iget_type(hc_h5_keep(h5, H5Oopen(group, name, H5P_DEFAULT))) == H5I_DATASET)
-            read_value(h5, group, hc_arena_format(arena, "%s", name), arena, values);
-        hc_h5_close_to(h5, mark);
-    }
+    reader *r = context;
+    if (link->type != H5L_TYPE_HARD || strchr(name, '/')) return 0;
+    const int mark = r->h5.open_count;
+    if (H5Iget_type(hc_h5_keep(&r->h5, H5Oopen(group, name, H5P_DEFAULT))) == H5I_DATASET)
+        r->status = read_value(r, group, name);
+    hc_h5_close_to(&r->h5, mark);
+    return r->status || r->h5.failed;
 }
 
-static hc_status read_all(hc_h5 *h5, const char *path, hc_arena *arena, hc_checkpoint *checkpoint,
-                          hc_error *err)
+static void read_values(reader *r, hid_t group, hc_values *values)
 {
-    HC_CATCH(arena, err);
-    const hid_t file = open_file(h5, path), group = open_group(h5, file, HC_CHECKPOINT_GROUP);
-    hc_h5_read_attribute(h5, file, "step", H5T_NATIVE_INT64, &checkpoint->step);
-    hc_h5_read_attribute(h5, file, "time", H5T_NATIVE_DOUBLE, &checkpoint->time);
-    hc_h5_read_attribute(h5, file, "dt", H5T_NATIVE_DOUBLE, &checkpoint->dt);
-    read_values(h5, group, arena, &checkpoint->facts);
-    for (int s = 0; s < SECTIONS; s++)
-        read_values(h5, open_group(h5, group, sections[s].name), arena, section_of(checkpoint, s));
-    return h5->failed ? hc_fail(err, HC_INVALID, "cannot read %s: %s", path, h5->reason) : HC_OK;
+    r->values = values;
+    if (!r->status) H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, NULL, read_link, r);
 }
 
 hc_status hc_checkpoint_read(const char *path, hc_arena *arena, hc_checkpoint *checkpoint,
                              hc_error *err)
 {
     *checkpoint = (hc_checkpoint){0};
-    hc_h5 h5;
-    hc_h5_begin(&h5);
-    const hc_status status = read_all(&h5, path, arena, checkpoint, err);
-    hc_h5_end(&h5);
-    return status;
+    reader r = {.arena = arena, .err = err};
+    hc_h5 *h5 = &r.h5;
+    hc_h5_begin(h5);
+    const hid_t file = hc_h5_open_file(h5, path), group = open_group(h5, file, HC_CHECKPOINT_GROUP);
+    hc_h5_read_attribute(h5, file, "step", H5T_NATIVE_INT64, &checkpoint->step);
+    hc_h5_read_attribute(h5, file, "time", H5T_NATIVE_DOUBLE, &checkpoint->time);
+    hc_h5_read_attribute(h5, file, "dt", H5T_NATIVE_DOUBLE, &checkpoint->dt);
+    read_values(&r, group, &checkpoint->facts);
+    for (int s = 0; s < SECTIONS; s++)
+        read_values(&r, open_group(h5, group, sections[s].name), section_of(checkpoint, s));
+    hc_h5_end(h5);
+    HC_TRY(r.status);
+    return h5->failed ? hc_fail(err, HC_INVALID, "cannot read %s: %s", path, h5->reason) : HC_OK;
 }
 
 bool hc_checkpoint_read_label(const char *path, hc_snapshot_label *label)
@@ -164,7 +166,7 @@ bool hc_checkpoint_read_label(const char *path, hc_snapshot_label *label)
     *label = (hc_snapshot_label){0};
     hc_h5 h5;
     hc_h5_begin(&h5);
-    const hid_t file = open_file(&h5, path);
+    const hid_t file = hc_h5_open_file(&h5, path);
     hc_h5_read_attribute(&h5, file, "format_version", H5T_NATIVE_INT64, &label->version);
     hc_h5_read_attribute(&h5, file, "step", H5T_NATIVE_INT64, &label->step);
     hc_h5_read_attribute(&h5, file, "time", H5T_NATIVE_DOUBLE, &label->time);
@@ -174,5 +176,5 @@ bool hc_checkpoint_read_label(const char *path, hc_snapshot_label *label)
                                                           H5P_DEFAULT, &label->seal) >= 0;
     label->seal_offset = (int64_t)H5Dget_offset(seal);
     hc_h5_end(&h5);
-    return is_whole && !h5.failed && label->seal_offset > 0;
+    return is_whole && !h5.failed && label->seal_offset > 0 && isfinite(label->time);
 }

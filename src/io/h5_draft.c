@@ -86,6 +86,7 @@ hc_status hc_h5_draft_save(hc_h5_draft *draft, int64_t reserved, int64_t records
     HC_TRY(hc_draft_create(draft->path, draft->image, draft->image_bytes, reserved, &name, err));
     draft->draft = name;
     const hid_t access = checked_access(h5);
+    H5Pset_fapl_sec2(access); // whatever HDF5_DRIVER says
     H5Pset_alignment(access, 1, sizeof(double));
     if (records) H5Pset_meta_block_size(access, (hsize_t)records);
     draft->file = hc_h5_keep(h5, H5Fopen(name.text, H5F_ACC_RDWR, access));

@@ -6,27 +6,37 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool refuse(hc_monitor_table *table, const char *reason)
+#include "base/reserve.h"
+#include "io/reading.h"
+
+enum { MOST_LINE_BYTES = 1 << 26 };
+
+static bool fail(hc_monitor_table *table, hc_status status)
 {
-    table->status = hc_fail(table->err, HC_INVALID, "cannot read %s: %s", table->path, reason);
+    table->status = status;
     return false;
 }
 
 static bool refuse_line(hc_monitor_table *table)
 {
-    table->status = hc_fail(table->err, HC_INVALID, "%s is damaged at line %" PRId64, table->path,
-                            table->line_number);
-    return false;
+    return fail(table, hc_fail(table->err, HC_INVALID, "%s is damaged at line %" PRId64,
+                               table->path, table->line_number));
 }
 
 static bool read_line(hc_monitor_table *table)
 {
     table->line_number++;
-    const ssize_t length = getline(&table->line, &table->capacity, table->file);
-    if (ferror(table->file)) return refuse(table, strerror(errno));
-    if (length <= 0 || table->line[length - 1] != '\n') return false;
-    table->line[strcspn(table->line, "\r\n")] = '\0';
-    return true;
+    for (int64_t length = 0; length < MOST_LINE_BYTES; length++) {
+        if (!hc_reserve(&table->line, &table->capacity, length + 1, 1))
+            return fail(table, hc_fail_memory(table->err));
+        const int next = getc_unlocked(table->file);
+        if (next == EOF)
+            return ferror(table->file) &&
+                   fail(table, hc_read_failure(table->path, errno, table->err));
+        table->line[length] = (char)(next == '\r' || next == '\n' ? '\0' : next);
+        if (next == '\n') return true;
+    }
+    return refuse_line(table);
 }
 
 // The columns of a tuple follow each other, as in m.x and m.y, or m(0) and m(1).
@@ -60,10 +70,9 @@ static void take_heading(hc_monitor_table *table)
 
 void hc_monitor_table_open(hc_monitor_table *table, const char *path, hc_error *err)
 {
-    *table = (hc_monitor_table){.path = path, .file = fopen(path, "re"), .err = err};
-    if (!table->file)
-        refuse(table, strerror(errno));
-    else if (read_line(table))
+    *table = (hc_monitor_table){.path = path, .err = err};
+    table->status = hc_open_regular(path, &table->file, &(int64_t){0}, err);
+    if (!table->status && read_line(table))
         for (const char *c = table->line; *c; c++) table->number_count += *c == ',';
     if (table->number_count)
         take_heading(table);

@@ -19,13 +19,13 @@ typedef struct {
     const char *path;
     FILE *file;
     char *heading, *line;
-    size_t capacity;
-    int64_t line_number;
+    int64_t capacity, line_number;
     hc_status status;
     hc_error *err;
 } hc_monitor_table;
 
-/// Reads the heading. `path` must outlive the table, which the caller closes even after a failure.
+/// Reads the heading. A `status` of HC_FAILED, now or later, says nothing about the file.
+/// `path` must outlive the table, which the caller closes even after a failure.
 void hc_monitor_table_open(hc_monitor_table *table, const char *path, hc_error *err);
 
 /// False at the end, and after a failure. A last line without its end is still being written.

@@ -2,6 +2,7 @@
 
 #ifdef HC_HAVE_CAIRO
 
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -71,7 +72,7 @@ static double typeset(cairo_t *cairo, hc_font font, double x, double y, const ch
 void hc_draw_text(cairo_t *cairo, hc_font font, double x, double y, double align, double max_width,
                   const char *name, const char *formula)
 {
-    if (!is_utf8(name)) name = "?";
+    if (strlen(name) > PATH_MAX || !is_utf8(name)) name = "?";
     double width = typeset(cairo, font, x, y, name, formula, false);
     if (width > max_width) {
         font.size *= max_width / width;

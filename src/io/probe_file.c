@@ -121,7 +121,7 @@ bool hc_probe_file_inspect(const char *path, const hc_probe_set *set, hc_probe_l
 {
     hc_h5 h5;
     hc_h5_begin(&h5);
-    const hid_t file = hc_h5_keep(&h5, H5Fopen(path, H5F_ACC_RDONLY, hc_h5_file_access(&h5)));
+    const hid_t file = hc_h5_open_file(&h5, path);
     bool fits = hc_h5_holds(file, POSITIONS) && find_tracks(&h5, file, set, layout);
     if (fits) {
         uint64_t sum = 0;

@@ -1,24 +1,27 @@
 // Nothing in a file is trusted before it is checked. The first pass looks at every link and
 // dataset, so that no later call can be led into another file.
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "io/h5.h"
 #include "io/mesh_tables.h"
+#include "io/reading.h"
 #include "io/saved.h"
 #include "io/snapshot.h"
 
-enum { MOST_COMPONENTS = 1 << 20 };
+enum {
+    MOST_COMPONENTS = 1 << 20,
+    MOST_ARRAYS = 10000,
+    MOST_PACKING = 4096, // gzip reaches 1000 on zeros, and a snapshot names each array twice
+};
 static const double most_values = 0x1p60;
 
 typedef struct {
     hc_h5 h5;
     hid_t file;
     hc_saved *saved;
+    double credit;    ///< the bytes that its datasets may yet claim
     hc_status status; ///< of a walk over links
     hc_error *err;
 } surveyor;
@@ -38,22 +41,29 @@ static hid_t open_dataset(surveyor *s, hid_t group, const char *name)
     return H5Iget_type(object) == H5I_DATASET ? object : H5I_INVALID_HID;
 }
 
-static herr_t refuse_outside(hid_t group, const char *name, const H5L_info_t *link, void *context)
+static hc_status check_link(surveyor *s, hid_t file, const char *name, H5L_type_t type)
+{
+    const char *path = s->saved->path.text;
+    const hid_t dataset = type == H5L_TYPE_HARD ? open_dataset(s, file, name) : H5I_INVALID_HID;
+    if ((type != H5L_TYPE_HARD && type != H5L_TYPE_SOFT) ||
+        (dataset >= 0 && hc_h5_lies_outside(hc_h5_keep(&s->h5, H5Dget_create_plist(dataset)))))
+        return hc_fail(s->err, HC_INVALID,
+                       "'%s' of %s lies in another file, and Halocline does not follow it", name,
+                       path);
+    if (dataset >= 0) s->credit -= hc_h5_claimed_bytes(&s->h5, dataset);
+    if (s->credit >= 0) return HC_OK;
+    return hc_fail(s->err, HC_INVALID,
+                   "the datasets of %s, up to '%s', claim over %d times the size of the file", path,
+                   name, MOST_PACKING);
+}
+
+static herr_t visit_link(hid_t file, const char *name, const H5L_info_t *link, void *context)
 {
     surveyor *s = context;
     const int mark = s->h5.open_count;
-    bool is_outside = link->type != H5L_TYPE_HARD && link->type != H5L_TYPE_SOFT;
-    const hid_t dataset = link->type == H5L_TYPE_HARD ? open_dataset(s, group, name) : -1;
-    if (dataset >= 0) {
-        const hid_t creation = hc_h5_keep(&s->h5, H5Dget_create_plist(dataset));
-        is_outside = H5Pget_layout(creation) == H5D_VIRTUAL || H5Pget_external_count(creation) > 0;
-    }
+    s->status = check_link(s, file, name, link->type);
     hc_h5_close_to(&s->h5, mark);
-    if (is_outside)
-        s->status = hc_fail(s->err, HC_INVALID,
-                            "'%s' of %s lies in another file, and Halocline does not follow it",
-                            name, s->saved->path.text);
-    return is_outside;
+    return s->status || s->h5.failed;
 }
 
 static hc_status read_attribute(surveyor *s, const char *object, const char *name, hid_t type,
@@ -115,6 +125,9 @@ static hc_status add_array(surveyor *s, const char *name, const hsize_t *shape, 
 {
     hc_saved *saved = s->saved;
     hc_h5 *h5 = &s->h5;
+    if (saved->array_count == MOST_ARRAYS)
+        return hc_fail(s->err, HC_INVALID, "%s has more than %d arrays", saved->path.text,
+                       MOST_ARRAYS);
     const hid_t dataset = open_dataset(s, s->file, name);
     hc_saved_array array = {.element_bytes = (int)H5Tget_size(hc_h5_keep(h5, H5Dget_type(dataset))),
                             .address = H5Dget_offset(dataset)};
@@ -135,9 +148,8 @@ static hc_status add_array(surveyor *s, const char *name, const hsize_t *shape, 
 
 static herr_t list_array(hid_t group, const char *name, const H5L_info_t *link, void *context)
 {
-    (void)link;
     surveyor *s = context;
-    if (!s->saved->is_snapshot && strcmp(name, "time") == 0) return 0;
+    if (link->type != H5L_TYPE_HARD || (!s->saved->is_snapshot && !strcmp(name, "time"))) return 0;
     const int mark = s->h5.open_count;
     hsize_t shape[H5S_MAX_RANK];
     const int rank = shape_of(s, group, name, shape);
@@ -261,13 +273,12 @@ static hc_status fail_foreign(const char *path, hc_error *err)
 static hc_status survey(surveyor *s)
 {
     const char *path = s->saved->path.text;
-    if (H5Fis_hdf5(path) == 0) return fail_foreign(path, s->err);
-    s->file = hc_h5_keep(&s->h5, H5Fopen(path, H5F_ACC_RDONLY, hc_h5_file_access(&s->h5)));
+    s->file = hc_h5_open_file(&s->h5, path);
     int64_t version = 0;
     if (H5Aexists(s->file, "format_version") > 0)
         HC_TRY(read_attribute(s, "/", "format_version", H5T_NATIVE_INT64, 1, &version));
     HC_TRY(hc_check_snapshot_version(path, version, s->err));
-    H5Lvisit(s->file, H5_INDEX_NAME, H5_ITER_INC, refuse_outside, s);
+    hc_h5_walk(&s->h5, s->file, visit_link, s);
     HC_TRY(outcome(s));
 
     s->saved->is_snapshot = version > 0 && has(s->file, HC_VTK_GROUP);
@@ -281,13 +292,15 @@ static hc_status survey(surveyor *s)
 hc_status hc_saved_survey(const char *path, hc_saved *saved, hc_error *err)
 {
     *saved = (hc_saved){0};
-    struct stat about;
-    if (stat(path, &about) || access(path, R_OK))
-        return hc_fail(err, HC_INVALID, "cannot read %s: %s", path, strerror(errno));
-    if (!S_ISREG(about.st_mode)) return fail_foreign(path, err);
+    FILE *file;
+    int64_t bytes;
+    HC_TRY(hc_open_regular(path, &file, &bytes, err));
+    const bool is_hdf5 = hc_h5_recognise(file, bytes);
+    fclose(file);
+    if (!is_hdf5) return fail_foreign(path, err);
     snprintf(saved->path.text, PATH_MAX, "%s", path);
 
-    surveyor s = {.saved = saved, .err = err};
+    surveyor s = {.saved = saved, .credit = MOST_PACKING * (double)bytes, .err = err};
     hc_h5_begin(&s.h5);
     const hc_status status = survey(&s);
     hc_h5_end(&s.h5);

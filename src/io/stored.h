@@ -3,6 +3,7 @@
 
 #include "io/array.h"
 #include "io/dtype.h"
+#include "io/reading.h"
 
 typedef struct hc_stored hc_stored;
 struct hc_stored {
@@ -12,11 +13,12 @@ struct hc_stored {
     /// As hc_array_read_box(), for a box that is not empty.
     hc_status (*read)(const hc_stored *stored, const int64_t *lo, const int64_t *hi, double *values,
                       hc_error *err);
-    int descriptor;
+    FILE *file;
     int64_t file_bytes;
-    int64_t data_offset; ///< of a .npy file's first element
-    int64_t dataset;     ///< HDF5's identifier, or 0
-    double *table;       ///< all the values of a CSV file, or NULL
+    int64_t data_offset;              ///< of a .npy file's first element
+    int64_t dataset;                  ///< HDF5's identifier, or 0
+    int64_t chunk[HC_ARRAY_MAX_RANK]; ///< of that dataset; its shape if it has none
+    double *table;                    ///< all the values of a CSV file, or NULL
     char path[];
 };
 
@@ -38,8 +40,6 @@ hc_status hc_npy_open(hc_stored *stored, hc_error *err);
 hc_status hc_csv_open(hc_stored *stored, const hc_array_request *request, hc_error *err);
 hc_status hc_h5_open(hc_stored *stored, const char *dataset, hc_error *err);
 
-/// Whether the file at `path` has HDF5's signature.
-bool hc_h5_recognise(const char *path);
 void hc_h5_close(hc_stored *stored);
 
 /// The way to read elements that follow each other with no gaps, in the file or in `table`.

@@ -236,7 +236,7 @@ static hc_status visit_runs(const hc_scan *scan, const char *name, hc_gather *ga
         // Opening a file costs more than reading a trace, unless it is open already.
         hc_h5 h5;
         hc_h5_begin(&h5);
-        hc_h5_keep(&h5, H5Fopen(scan->probes_paths[run], H5F_ACC_RDONLY, hc_h5_file_access(&h5)));
+        hc_h5_open_file(&h5, scan->probes_paths[run]);
         hc_saved probes;
         status = hc_saved_survey(scan->probes_paths[run], &probes, err);
         if (!status && probes.rows)

@@ -5,9 +5,15 @@
 // Where a value so named is, or belongs.
 static int position_of(const hc_values *values, const char *name)
 {
-    int position = 0;
-    while (position < values->count && strcmp(values->items[position].name, name) < 0) position++;
-    return position;
+    int lo = 0, hi = values->count;
+    while (lo < hi) {
+        const int middle = lo + (hi - lo) / 2;
+        if (strcmp(values->items[middle].name, name) < 0)
+            lo = middle + 1;
+        else
+            hi = middle;
+    }
+    return lo;
 }
 
 const hc_named_value *hc_values_find(const hc_values *values, const char *name)

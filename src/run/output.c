@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "halocline/spelling.h"
 #include "io/xdmf_cells.h"
 #include "run/finished.h"
 #include "run/output_private.h"
@@ -151,8 +152,10 @@ static hc_status open_files(hc_output *output, const hc_resumption *found, hc_er
                  : hc_monitors_create(&output->monitors, output->folder.path.text, info->monitors,
                                       info->monitor_count, err));
     HC_TRY(hc_output_open_probes(output, err));
-    return output->notes.length ? hc_text_finish(&output->notes, &output->result->notes, err)
-                                : HC_OK;
+    if (!output->notes.length && !output->notes.failed) return HC_OK;
+    HC_TRY(hc_text_finish(&output->notes, &output->result->notes, err));
+    hc_make_printable(output->result->notes); // they quote the snapshot
+    return HC_OK;
 }
 
 static hc_status record_probes(const hc_probe_rows *rows, void *user, hc_error *err)

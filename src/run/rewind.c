@@ -69,27 +69,26 @@ static bool has_our_columns(const hc_monitor_table *table, const hc_sim_info *in
     return same;
 }
 
-// Takes in the whole rows up to `last_step`. Returns the length of the file with just those, or 0
+// Takes in the whole rows up to `last_step`. Gives the `*length` of the file with just those, or 0
 // if it is no table of our monitors. `*is_damaged` if a faulty row came first.
-static int64_t read_monitors(hc_output *output, const char *path, int64_t last_step,
-                             bool *is_damaged)
+static hc_status read_monitors(hc_output *output, const char *path, int64_t last_step,
+                               int64_t *length, bool *is_damaged, hc_error *err)
 {
     hc_monitor_table table;
-    hc_error ignored;
-    hc_monitor_table_open(&table, path, &ignored);
-    int64_t length = has_our_columns(&table, output->info) ? ftello(table.file) : 0;
+    hc_monitor_table_open(&table, path, err);
+    *length = has_our_columns(&table, output->info) ? ftello(table.file) : 0;
     *is_damaged = false;
-    while (length && hc_monitor_table_next(&table)) {
+    while (*length && hc_monitor_table_next(&table)) {
         const int64_t step = strtoll(table.label, NULL, 10);
         *is_damaged = step <= output->reported_step;
         if (*is_damaged || step > last_step) break;
         hc_monitor_table_extend(&table, table.numbers, output->histories);
         output->reported_step = step;
-        length = ftello(table.file);
+        *length = ftello(table.file);
     }
-    *is_damaged |= length && table.status;
+    *is_damaged |= *length && table.status;
     hc_monitor_table_close(&table);
-    return length;
+    return table.status == HC_FAILED ? HC_FAILED : HC_OK;
 }
 
 // A row at the snapshot's own step stays only if a run that went on would have had it.
@@ -102,7 +101,8 @@ static hc_status reopen_monitors(hc_output *output, const hc_resumption *found, 
     hc_path path;
     HC_TRY(hc_path_join(output->folder.path.text, HC_MONITORS_NAME, &path, err));
     bool is_damaged;
-    const int64_t length = read_monitors(output, path.text, step - !was_due, &is_damaged);
+    int64_t length;
+    HC_TRY(read_monitors(output, path.text, step - !was_due, &length, &is_damaged, err));
     const bool lacks_rows =
         step > 0 && (double)hc_greater(output->reported_step, 0) + report <= (double)step;
     if (lacks_rows)

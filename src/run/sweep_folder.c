@@ -151,5 +151,7 @@ hc_status hc_sweep_folder_close(hc_sweep_folder *folder, bool with_picture, hc_s
     result->index = status ? NULL : strdup(index.text);
     result->picture = status || !with_picture ? NULL : strdup(picture.text);
     hc_folder_release(&folder->folder);
-    return status;
+    HC_TRY(status);
+    const bool has_names = result->folder && result->index && (result->picture || !with_picture);
+    return hc_comm_agree(folder->comm, has_names ? HC_OK : hc_fail_memory(err), err);
 }

@@ -28,6 +28,7 @@ static hc_status reopen(hc_sweep_index *index, hc_monitor_table *table, const hc
     int64_t length = ftello(table->file);
     for (; hc_monitor_table_next(table); length = ftello(table->file))
         HC_PUSH(&index->arena, index->earlier, *table->numbers);
+    if (table->status == HC_FAILED) return HC_FAILED;
     if (index->earlier.count)
         qsort(index->earlier.items, (size_t)index->earlier.count, sizeof(double), compare_values);
     return hc_journal_reopen(&index->journal, path, length, err);
@@ -39,12 +40,11 @@ hc_status hc_sweep_index_open(hc_sweep_index *index, const char *folder, const c
     hc_path path;
     HC_TRY(hc_path_join(folder, HC_SWEEP_INDEX_NAME, &path, err));
     hc_monitor_table table;
-    hc_error ignored;
-    hc_monitor_table_open(&table, path.text, &ignored);
-    const bool has_heading = !table.status;
-    const hc_status status = has_heading ? reopen(index, &table, &path, err) : HC_OK;
+    hc_monitor_table_open(&table, path.text, err);
+    const bool lacks_heading = table.status == HC_INVALID;
+    const hc_status status = table.status ? table.status : reopen(index, &table, &path, err);
     hc_monitor_table_close(&table);
-    if (has_heading) return status;
+    if (!lacks_heading) return status;
 
     unlink(path.text); // a kill may have left it empty
     HC_TRY(hc_journal_create(&index->journal, folder, HC_SWEEP_INDEX_NAME, "", err));

@@ -1,5 +1,6 @@
 #include "run/sweep_record.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,12 +8,15 @@
 
 #include "io/archive.h"
 #include "io/checksum.h"
+#include "io/reading.h"
 #include "sim/contents.h"
+
+#define OPENING "--sweep "
 
 static hc_text spell_options(const hc_sweep *sweep, const hc_options *options)
 {
     hc_text text = {0};
-    hc_text_add(&text, "--sweep %s=...", sweep->name);
+    hc_text_add(&text, OPENING "%s=...", sweep->name);
     for (int axis = 0; axis < 3 && options->size[axis]; axis++)
         hc_text_add(&text, "%s%" PRId64, axis ? "x" : " --size ", options->size[axis]);
     if (options->mesh) hc_text_add(&text, " --mesh %s", options->mesh);
@@ -56,6 +60,9 @@ hc_status hc_sweep_record_make(const hc_sweep *sweep, const hc_options *options,
 static hc_status compare(const char *then, const char *now, const char *folder, hc_error *err)
 {
     if (!strcmp(then, now)) return HC_OK;
+    // It may be a link to any file, which is then not for us to quote.
+    if (strncmp(then, OPENING, strlen(OPENING)) != 0)
+        return hc_fail(err, HC_INVALID, "%s/" HC_SWEEP_OPTIONS_NAME " is damaged", folder);
     const size_t length = strcspn(then, "\n");
     if (strncmp(then, now, length + 1) != 0)
         return hc_fail(err, HC_INVALID,
@@ -70,12 +77,16 @@ hc_status hc_sweep_record_check(const char *record, const char *folder, hc_error
 {
     hc_path path;
     HC_TRY(hc_path_join(folder, HC_SWEEP_OPTIONS_NAME, &path, err));
-    FILE *file = fopen(path.text, "re");
-    if (!file) return HC_OK;
-    char *then = NULL;
-    const bool is_read = getdelim(&then, &(size_t){0}, '\0', file) > 0;
+    FILE *file;
+    HC_TRY(hc_open_regular(path.text, &file, &(int64_t){0}, err));
+    // Enough to tell a longer one from ours, and to quote it.
+    const size_t room = strlen(record) + sizeof err->message;
+    char *then = calloc(room + 1, 1);
+    hc_status status = then ? HC_OK : hc_fail_memory(err);
+    // A kill may have left it empty.
+    if (then && fread(then, 1, room, file)) status = compare(then, record, folder, err);
+    if (ferror(file)) status = hc_read_failure(path.text, errno, err);
     fclose(file);
-    const hc_status status = is_read ? compare(then, record, folder, err) : HC_OK;
     free(then);
     return status;
 }
