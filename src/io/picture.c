@@ -45,7 +45,7 @@ static hc_text facts_of(const hc_picture *picture, const hc_records *records)
     return facts;
 }
 
-static void draw_title(cairo_t *cairo, const hc_picture *picture, const hc_records *records)
+static bool draw_title(cairo_t *cairo, const hc_picture *picture, const hc_records *records)
 {
     const hc_text facts = facts_of(picture, records);
     const double room = WIDTH - 2 * (MARGIN + GAP);
@@ -57,6 +57,7 @@ static void draw_title(cairo_t *cairo, const hc_picture *picture, const hc_recor
     hc_set_color(cairo, HC_FAINT_INK);
     cairo_rectangle(cairo, MARGIN + GAP, TITLE_HEIGHT - 16, room, 2);
     cairo_fill(cairo);
+    return !facts.failed;
 }
 
 // The line visits each pixel's lowest and highest value, so that no peak is averaged away.
@@ -173,7 +174,7 @@ static hc_status draw(cairo_t *cairo, const hc_picture *picture, const hc_record
 {
     hc_set_color(cairo, 0xffffff);
     cairo_paint(cairo);
-    draw_title(cairo, picture, records);
+    if (!draw_title(cairo, picture, records)) return hc_fail_memory(err);
     hc_rect rest = {MARGIN, TITLE_HEIGHT, WIDTH - 2 * MARGIN, HEIGHT - TITLE_HEIGHT - GAP};
     const int plots = records->trace_count + records->monitor_count;
     const bool has_array = hc_picture_has_array(picture);

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "base/box.h"
+#include "base/c_locale.h"
 
 // Below this, the powers of ten that ticks need are no longer normal numbers.
 static const double narrowest = 1e-300;
@@ -14,14 +15,13 @@ static const double narrowest = 1e-300;
 static int decade_of(double value) { return (int)floor(log10(fabs(value))); }
 static double finite_part(double value) { return fmax(-DBL_MAX, fmin(value, DBL_MAX)); }
 
-// By way of hc_text, which ignores the locale.
 static hc_short_text with_digits(bool fixed, int digits, double value)
 {
-    hc_text text = {0};
-    hc_text_add(&text, fixed ? "%.*f" : "%.*g", digits, value + 0.0); // the sum is never -0
     hc_short_text number;
-    snprintf(number.text, sizeof number.text, "%s", text.failed ? "" : text.bytes);
-    free(text.bytes);
+    locale_t previous = hc_enter_c_locale();
+    value += 0.0; // the sum is never -0
+    snprintf(number.text, sizeof number.text, fixed ? "%.*f" : "%.*g", digits, value);
+    hc_leave_c_locale(previous);
     return number;
 }
 

@@ -7,7 +7,7 @@
 #ifdef HC_HAVE_CAIRO
 
 #include <math.h>
-#include <stdlib.h>
+#include <stdio.h>
 
 enum { BAR_GAP = 28, BAR_WIDTH = 28, BAR_MIN_HEIGHT = 200, BAR_TIP = 22 };
 enum { GAP = 24, FOLD_GAP = 44 };
@@ -188,20 +188,18 @@ static void draw_caption(cairo_t *cairo, const hc_map_layout *layout, int p, con
                          const char *unit)
 {
     const hc_map *map = &layout->atlas.maps[p];
-    hc_text formula = {0};
-    hc_text_add(&formula, "%s", p ? "" : unit);
+    char place[64] = "", formula[200];
     if (layout->atlas.is_cut)
-        hc_text_add(&formula, "%s%s = %s", p ? "" : " at ", hc_axis_names[map->normal],
-                    hc_formula_of(map->level).text);
-    if (p == 0 && !layout->is_to_scale) hc_text_add(&formula, "  (not to scale)");
+        snprintf(place, sizeof place, "%s%s = %s", p ? "" : " at ", hc_axis_names[map->normal],
+                 hc_formula_of(map->level).text);
+    snprintf(formula, sizeof formula, "%s%s%s", p ? "" : unit, place,
+             p || layout->is_to_scale ? "" : "  (not to scale)");
 
     const hc_rect frame = layout->frames[p];
     const int next = layout->is_folded ? p + 2 : p + 1; // the map to the right
     const double end = next < layout->atlas.count ? layout->frames[next].x
                                                   : layout->bounds.x + layout->bounds.width;
-    hc_draw_heading(cairo, frame, end - GAP - frame.x, p ? "" : name,
-                    formula.failed ? "" : formula.bytes);
-    free(formula.bytes);
+    hc_draw_heading(cairo, frame, end - GAP - frame.x, p ? "" : name, formula);
 }
 
 void hc_label_map(cairo_t *cairo, const hc_map_layout *layout, int p, const hc_map_key *key,

@@ -23,9 +23,11 @@ static hc_text spell_options(const hc_sweep *sweep, const hc_options *options)
     if (options->precision) hc_text_add(&text, " --precision f%d", 8 * (int)options->precision);
     for (int k = 0; k < options->setting_count; k++)
         hc_text_add(&text, " --set %s=%s", options->settings[k].name, options->settings[k].value);
-    for (const hc_load *load = options->loads; load < options->loads + options->load_count; load++)
+    for (int k = 0; k < options->load_count; k++) {
+        const hc_load *load = &options->loads[k];
         hc_text_add(&text, " --load %s=%s%s%s", load->field, load->path, load->dataset ? ":" : "",
                     load->dataset ? load->dataset : "");
+    }
     hc_text_add(&text, "\n");
     return text;
 }
