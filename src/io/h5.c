@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <pthread.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -20,8 +21,14 @@ static herr_t note_innermost(unsigned depth, const H5E_error2_t *error, void *co
     return 0;
 }
 
+// HDF5 1.10 leaks what it has read of a damaged file, and complains of that as the program exits
+// unless it has no handler by then.
+static void silence(void) { H5Eset_auto2(H5E_DEFAULT, NULL, NULL); }
+
 static herr_t note_failure(hid_t stack, void *context)
 {
+    static bool will_be_silent;
+    if (!will_be_silent) will_be_silent = !atexit(silence);
     hc_h5 *h5 = context;
     if (!h5->failed) H5Ewalk2(stack, H5E_WALK_UPWARD, note_innermost, h5);
     h5->failed = true;
@@ -105,11 +112,11 @@ hid_t hc_h5_open_file(hc_h5 *h5, const char *path)
         hc_h5_fail(h5, "there is no such regular file");
         return H5I_INVALID_HID;
     }
-    // Not the usual driver: HDF5 joins all openings of a file by one driver, and fails any whose
-    // locking differs from the first one's. So we and the calling program would shut each other
-    // out.
+    // HDF5 joins all openings of a file by one driver, and fails any whose locking differs from the
+    // first one's, so we and the calling program would shut each other out. With nothing to log,
+    // this driver is the usual one under another name.
     const hid_t access = hc_h5_file_access(h5);
-    H5Pset_fapl_stdio(access);
+    H5Pset_fapl_log(access, NULL, 0, 0);
     return hc_h5_keep(h5, H5Fopen(path, H5F_ACC_RDONLY, access));
 }
 
