@@ -43,7 +43,8 @@ static bool add_cell(void *context, int64_t batch, const hc_tree_site *site,
                      const hc_polytope *cell)
 {
     builder *building = context;
-    if ((building->sides_left -= hc_polytope_faces(cell)) < 0) return false;
+    building->sides_left -= hc_polytope_faces(cell);
+    if (building->sides_left < 0) return false;
     face_list *list = &building->batches[batch % building->round_size];
     if (!hc_reserve(&list->faces, &list->capacity, list->count + cell->plane_count,
                     sizeof *list->faces))
