@@ -1,6 +1,8 @@
 // Cells of very many faces, up to the limits and past them.
 #include "voronoi_checks.h"
 
+#include "base/sanitizer.h"
+
 /// The first site is at the centre of an arc of all the others.
 static hc_sites hub_and_arc(int count, double angle)
 {
@@ -50,6 +52,7 @@ static void a_hub_meets_all_sites_around_it(void **state)
 static void too_many_faces_are_refused_while_cells_are_carved(void **state)
 {
     (void)state;
+    if (HC_SANITIZED) skip(); // it takes a million faces
     assert_refused(hub_and_arc(HC_MAX_CELL_FACES + 1, 0.5),
                    "the cell of point 1 at (0.5, 0.5) has more than 32767 faces");
     assert_refused(skew_lines(1600), "more than 64 faces on average");
