@@ -18,10 +18,4 @@ static inline void hc_leave_c_locale(locale_t previous)
 }
 
 /// vsnprintf() in the C locale.
-static inline size_t hc_print_into(char *text, size_t size, const char *format, va_list args)
-{
-    locale_t previous = hc_enter_c_locale();
-    const int length = vsnprintf(text, size, format, args);
-    hc_leave_c_locale(previous);
-    return (size_t)length;
-}
+size_t hc_print_into(char *text, size_t size, const char *format, va_list args);

@@ -20,7 +20,7 @@ enum { OWN_FRAMES = 4, MOST_FRAMES = OWN_FRAMES + 64, SLOTS = 1 << 20, PATIENCE_
 static uint64_t results;
 static uint64_t places_tried[SLOTS];
 static void *place[MOST_FRAMES]; ///< of this run's failure
-static int place_length, calls, ranks;
+static int place_length, calls, ranks, failed_runs;
 static bool is_famine;
 
 void note_result(const void *bytes, uint64_t count) { results += XXH3_64bits(bytes, count); }
@@ -123,7 +123,7 @@ void assert_survives_starving(starved_work *work)
     assert_in_range(calls, 1, MOST_FRAMES - OWN_FRAMES);
     is_famine = getenv("HC_TEST_FAMINE");
     signal(SIGALRM, report_hang);
-    int rank, faults = 0, runs = 0;
+    int rank, faults = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
 
@@ -131,7 +131,7 @@ void assert_survives_starving(starved_work *work)
     outcome usual = attempt(work, false);
     assert_ok(usual.status, usual.err);
     assert_int_equal(usual.allocations, before);
-    for (int starved = 0; starved < ranks; runs++) {
+    for (int starved = 0; starved < ranks;) {
         const outcome now = attempt(work, rank == starved);
         const char *fault = find_fault(&now, &usual);
         if (fault) {
@@ -145,9 +145,9 @@ void assert_survives_starving(starved_work *work)
         MPI_Allreduce(MPI_IN_PLACE, any, 2, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
         if (any[0]) print_place();
         starved += !any[1];
+        failed_runs += now.status != HC_OK;
     }
     alarm(0);
-    if (rank == 0) print_message("%d places\n", runs - ranks);
     assert_int_equal(faults, 0);
-    assert_true(runs > ranks);
+    assert_true(failed_runs > 0);
 }
