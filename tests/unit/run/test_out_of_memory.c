@@ -62,7 +62,8 @@ static int note_file(const char *path, const struct stat *about, int kind, struc
 {
     (void)about, (void)place;
     static char bytes[1 << 20];
-    const int file = kind == FTW_F && !strstr(path, "sweep.csv") ? open(path, O_RDONLY) : -1;
+    const bool is_result = kind == FTW_F && !strstr(path, ".kernel");
+    const int file = is_result ? open(path, O_RDONLY) : -1;
     if (file >= 0) {
         note_result(bytes, (uint64_t)read(file, bytes, sizeof bytes));
         close(file);
@@ -253,7 +254,7 @@ static void reading_results(void **state)
     (void)state;
     keep_run(grid_model, "grid");
     keep_run(mesh_model, "mesh");
-    const hc_load loads[] = {{"u", "table.csv"}, {"v", "grid/step-000000002.vtkhdf"}};
+    const hc_load loads[] = {{"u", "table.npy"}, {"v", "grid/step-000000002.vtkhdf"}};
     starve(start,
            (hc_options){.model_text = grid_model, .loads = loads, .load_count = 2, .fuse = 1});
     if (hc_comm_size(world) > 1) return; // the rest is not collective
@@ -269,10 +270,28 @@ static void reading_results(void **state)
     }
 }
 
-static void write_file(const char *path, const char *text)
+static hc_status compile(hc_error *error)
 {
+    const hc_status status = start(error);
+    take_files("cache");
+    return status;
+}
+
+// It comes last, as it leaves the cache elsewhere.
+static void compiling(void **state)
+{
+    (void)state;
+    setenv("HALOCLINE_CACHE", "cache", true);
+    starve(compile, (hc_options){.model_text = "grid 4; field u = i"});
+}
+
+HC_PRINTF(2, 3) static void write_file(const char *path, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
     FILE *file = fopen(path, "w");
-    if (!file || fputs(text, file) < 0 || fclose(file)) abort();
+    if (!file || vfprintf(file, format, args) < 0 || fclose(file)) abort();
+    va_end(args);
 }
 
 int main(int argc, char **argv)
@@ -284,6 +303,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(reading_meshes),
         cmocka_unit_test(sweeping_and_timing),
         cmocka_unit_test(reading_results),
+        cmocka_unit_test(compiling),
     };
     start_ranks(argc, argv);
     char folder[] = "starved-XXXXXX";
@@ -293,6 +313,8 @@ int main(int argc, char **argv)
     if (is_first_rank()) {
         write_file("table.csv",
                    "1,2,3,4,5,6\n2,3,4,5,6,7\n3,4,5,6,7,8\n4,5,6,7,8,9\n5,6,7,8,9,1\n");
+        write_file("table.npy", "\x93NUMPY%c%c%c%c%-117s\n%030d", 1, 0, 118, 0,
+                   "{'descr': '|u1', 'fortran_order': True, 'shape': (5, 6)}", 12345);
         write_file("points.txt", "0.1 0.2 0.3\n0.7 0.4 0.2\n0.4 0.8 0.9\n0.9 0.9 0.5\n");
     }
     hc_comm_any(world, false);
