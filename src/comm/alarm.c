@@ -23,7 +23,8 @@ struct hc_alarm {
 hc_status hc_alarm_create(hc_comm *comm, hc_alarm **alarm, hc_error *err)
 {
     hc_alarm *made = calloc(1, sizeof *made);
-    const hc_status status = hc_comm_agree(comm, made ? HC_OK : hc_fail_memory(err), err);
+    hc_status status = hc_comm_agree(comm, made ? HC_OK : hc_fail_memory(err), err);
+    if (!status && made) status = hc_mpi_duplicate(comm->mpi, &made->mpi, err);
     *alarm = status ? NULL : made;
     if (status || !made) {
         free(made);
@@ -31,7 +32,6 @@ hc_status hc_alarm_create(hc_comm *comm, hc_alarm **alarm, hc_error *err)
     }
     made->comm = comm;
     made->roll = MPI_REQUEST_NULL;
-    MPI_Comm_dup(comm->mpi, &made->mpi);
     return HC_OK;
 }
 
@@ -42,9 +42,8 @@ static void answer_roll(hc_alarm *alarm, bool is_well, int64_t token)
     MPI_Iallreduce(MPI_IN_PLACE, alarm->least, 3, MPI_INT64_T, MPI_MIN, alarm->mpi, &alarm->roll);
 }
 
-void hc_alarm_destroy(hc_alarm *alarm)
+static void end_messages(hc_alarm *alarm)
 {
-    if (!alarm) return;
     int64_t raised_and_open[] = {alarm->was_raised_here, alarm->roll != MPI_REQUEST_NULL};
     hc_comm_reduce_i64(alarm->comm, HC_COMM_SUM, raised_and_open, 2);
     if (raised_and_open[1]) answer_roll(alarm, false, 0);
@@ -59,6 +58,11 @@ void hc_alarm_destroy(hc_alarm *alarm)
         alarm->comm->is_tainted = true;
     }
     MPI_Comm_free(&alarm->mpi);
+}
+
+void hc_alarm_destroy(hc_alarm *alarm)
+{
+    if (alarm && !hc_mpi_has_ended()) end_messages(alarm);
     free(alarm);
 }
 
@@ -77,6 +81,10 @@ void hc_alarm_raise(hc_alarm *alarm, const hc_error *failure)
 
 bool hc_alarm_hear(hc_alarm *alarm, hc_error *failure)
 {
+    if (hc_mpi_has_ended()) {
+        hc_error_set(failure, HC_INVALID, HC_MPI_HAS_ENDED);
+        return alarm->is_raised = true;
+    }
     int found;
     MPI_Status sender;
     MPI_Iprobe(MPI_ANY_SOURCE, 0, alarm->mpi, &found, &sender);
@@ -89,6 +97,7 @@ bool hc_alarm_hear(hc_alarm *alarm, hc_error *failure)
 
 hc_roll_call hc_alarm_call_roll(hc_alarm *alarm, bool is_well, int64_t token)
 {
+    if (hc_mpi_has_ended()) return HC_SOME_UNWELL;
     // An alarm from a rank that is past this roll call is no reason to leave it.
     if (alarm->is_raised && alarm->news.rolls <= alarm->rolls) return HC_SOME_MISSING;
     answer_roll(alarm, is_well, token);

@@ -15,6 +15,7 @@ void hc_alarm_destroy(hc_alarm *alarm);
 void hc_alarm_raise(hc_alarm *alarm, const hc_error *failure);
 
 /// Takes the first alarm that has come, if any. It also moves all of MPI's messages along.
+/// The end of MPI counts as an alarm.
 bool hc_alarm_hear(hc_alarm *alarm, hc_error *failure);
 
 typedef enum {

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <threads.h>
 
 #ifdef OPEN_MPI
 #include <mpi-ext.h>
@@ -21,7 +22,7 @@ static bool mpi_has_started(void)
     return flag;
 }
 
-static bool mpi_has_ended(void)
+bool hc_mpi_has_ended(void)
 {
     int flag;
     MPI_Finalized(&flag);
@@ -53,12 +54,12 @@ hc_status hc_comm_check_launcher(hc_error *err)
 
 hc_status hc_comm_startup(hc_error *err)
 {
-    if (mpi_has_ended())
+    if (hc_mpi_has_ended())
         return hc_fail(err, HC_INVALID, "MPI has been finalised, and cannot be started again");
     if (mpi_has_started()) return hc_comm_check_launcher(err);
 
-    int provided;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    int provided; // any of the program's threads may call us, one at a time
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
     started_here = true;
     const hc_status status = hc_comm_check_launcher(err);
     if (status) hc_comm_shutdown();
@@ -67,21 +68,37 @@ hc_status hc_comm_startup(hc_error *err)
 
 void hc_comm_shutdown(void)
 {
-    if (started_here && !mpi_has_ended()) MPI_Finalize();
+    if (started_here && !hc_mpi_has_ended()) MPI_Finalize();
     started_here = false;
+}
+
+static char library[MPI_MAX_LIBRARY_VERSION_STRING];
+
+// MPI gives a paragraph of build details, which opens with the name and version.
+static void name_library(void)
+{
+    int length;
+    MPI_Get_library_version(library, &length);
+    library[strcspn(library, ",\n")] = '\0';
+    for (char *tab = library; (tab = strchr(tab, '\t'));) *tab = ' ';
 }
 
 const char *hc_comm_library(void)
 {
-    static char name[MPI_MAX_LIBRARY_VERSION_STRING];
-    if (name[0]) return name;
+    static once_flag once = ONCE_FLAG_INIT;
+    call_once(&once, name_library);
+    return library;
+}
 
-    // MPI gives a paragraph of build details, which opens with the name and version.
+// MPICH gives a stack of calls, whose last line has the cause.
+hc_mpi_text hc_mpi_reason(int code)
+{
+    hc_mpi_text reason;
     int length;
-    MPI_Get_library_version(name, &length);
-    name[strcspn(name, ",\n")] = '\0';
-    for (char *tab = name; (tab = strchr(tab, '\t'));) *tab = ' ';
-    return name;
+    MPI_Error_string(code, reason.text, &length);
+    const char *last_break = strrchr(reason.text, '\n');
+    if (last_break) memmove(reason.text, last_break + 1, strlen(last_break));
+    return reason;
 }
 
 bool hc_comm_takes_gpu_memory(void)
@@ -110,30 +127,64 @@ static hc_comm describe(MPI_Comm mpi, hc_comm *node)
     return comm;
 }
 
+static int split_by_node(MPI_Comm parent, MPI_Comm *node)
+{
+    return MPI_Comm_split_type(parent, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, node);
+}
+
+// MPI has only so many communicators, about 2000 in MPICH, and running out must not end the job.
+static hc_status derive(int (*make)(MPI_Comm, MPI_Comm *), MPI_Comm parent, MPI_Comm *child,
+                        hc_error *err)
+{
+    MPI_Errhandler handler;
+    MPI_Comm_get_errhandler(parent, &handler);
+    MPI_Comm_set_errhandler(parent, MPI_ERRORS_RETURN);
+    const int code = make(parent, child);
+    MPI_Comm_set_errhandler(parent, handler);
+    MPI_Errhandler_free(&handler);
+    if (code != MPI_SUCCESS) {
+        *child = MPI_COMM_NULL;
+        return hc_fail(err, HC_FAILED,
+                       "MPI cannot make another communicator (%s); destroy the simulations and "
+                       "contexts that are no longer needed",
+                       hc_mpi_reason(code).text);
+    }
+    MPI_Comm_set_errhandler(*child, MPI_ERRORS_ARE_FATAL);
+    return HC_OK;
+}
+
+hc_status hc_mpi_duplicate(MPI_Comm parent, MPI_Comm *copy, hc_error *err)
+{
+    return derive(MPI_Comm_dup, parent, copy, err);
+}
+
 hc_status hc_comm_create(const void *communicator, hc_comm **comm, hc_error *err)
 {
     *comm = NULL;
-    if (!mpi_has_started() || mpi_has_ended())
+    if (!mpi_has_started() || hc_mpi_has_ended())
         return hc_fail(err, HC_INVALID,
                        "MPI is not running; call hc_init() or MPI_Init() first, and finalise last");
     MPI_Comm parent = communicator ? *(const MPI_Comm *)communicator : MPI_COMM_WORLD;
     if (parent == MPI_COMM_NULL)
         return hc_fail(err, HC_INVALID, "the communicator is MPI_COMM_NULL");
+    int has_two_groups;
+    MPI_Comm_test_inter(parent, &has_two_groups);
+    if (has_two_groups)
+        return hc_fail(err, HC_INVALID,
+                       "the communicator is an intercommunicator; give one of its groups, or join "
+                       "them with MPI_Intercomm_merge()");
 
     MPI_Comm all, node;
-    MPI_Comm_dup(parent, &all);
-    MPI_Comm_set_errhandler(all, MPI_ERRORS_ARE_FATAL);
-
+    HC_TRY(hc_mpi_duplicate(parent, &all, err));
     hc_comm *pair = malloc(2 * sizeof *pair); // the communicator, then its node
     hc_comm early = describe(all, NULL);
-    const hc_status status = hc_comm_agree(&early, pair ? HC_OK : hc_fail_memory(err), err);
+    hc_status status = hc_comm_agree(&early, pair ? HC_OK : hc_fail_memory(err), err);
+    if (!status) status = derive(split_by_node, all, &node, err);
     if (status || !pair) {
         MPI_Comm_free(&all);
         free(pair);
         return status;
     }
-
-    MPI_Comm_split_type(all, MPI_COMM_TYPE_SHARED, early.rank, MPI_INFO_NULL, &node);
     pair[0] = describe(all, &pair[1]);
     pair[1] = describe(node, &pair[1]);
     *comm = pair;
@@ -142,7 +193,7 @@ hc_status hc_comm_create(const void *communicator, hc_comm **comm, hc_error *err
 
 void hc_comm_destroy(hc_comm *comm)
 {
-    if (comm && !mpi_has_ended()) {
+    if (comm && !hc_mpi_has_ended()) {
         MPI_Comm_free(&comm->node->mpi);
         if (!comm->is_tainted) MPI_Comm_free(&comm->mpi);
     }
@@ -164,6 +215,7 @@ int hc_comm_next_tag(hc_comm *comm)
 
 hc_status hc_comm_agree(hc_comm *comm, hc_status status, hc_error *err)
 {
+    if (hc_mpi_has_ended()) return hc_fail(err, HC_INVALID, HC_MPI_HAS_ENDED);
     int64_t first_failed = status ? comm->rank : comm->size;
     hc_comm_reduce_i64(comm, HC_COMM_MIN, &first_failed, 1);
     if (first_failed == comm->size) return HC_OK;
@@ -210,6 +262,11 @@ void hc_comm_pass(hc_comm *comm, int from, int to, void *data, size_t bytes)
         if (comm->rank == to)
             MPI_Recv((char *)data + done, piece, MPI_BYTE, from, 0, comm->mpi, MPI_STATUS_IGNORE);
     }
+}
+
+bool hc_comm_all(hc_comm *comm, bool holds)
+{
+    return !hc_mpi_has_ended() && !hc_comm_any(comm, !holds);
 }
 
 bool hc_comm_all_equal(hc_comm *comm, uint64_t value)

@@ -45,6 +45,7 @@ int hc_comm_size(const hc_comm *comm);
 hc_comm *hc_comm_node(hc_comm *comm);
 
 /// Gives every rank the status and message of the lowest rank that failed. Collective.
+/// Once MPI has been finalised it fails without it, so that everything can still be destroyed.
 hc_status hc_comm_agree(hc_comm *comm, hc_status status, hc_error *err);
 
 typedef enum { HC_COMM_SUM, HC_COMM_MIN, HC_COMM_MAX } hc_comm_op;
@@ -61,6 +62,9 @@ static inline bool hc_comm_any(hc_comm *comm, bool holds)
     hc_comm_reduce_i64(comm, HC_COMM_MAX, &any, 1);
     return any;
 }
+
+/// Whether it holds on every rank. Collective; false once MPI has been finalised.
+bool hc_comm_all(hc_comm *comm, bool holds);
 
 /// Whether all ranks give the same. Collective.
 bool hc_comm_all_equal(hc_comm *comm, uint64_t value);

@@ -1,5 +1,5 @@
-// Each write sets a file view of one box per rank, so that MPI can merge the ranks' short rows
-// into long transfers. Unlike the rest of MPI, its file calls return their errors.
+// Ranks merge their short rows, and each writes its share through MPI-IO, which knows what a shared
+// file system needs. Unlike the rest of MPI, its file calls return their errors.
 //
 // A lone rank has nothing to merge, and writes directly. It must: Open MPI's file calls use a
 // session folder that all runs started without a launcher share, and that the first to end removes.
@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "base/write.h"
+#include "comm/merge.h"
 #include "comm/private.h"
 
 struct hc_comm_file {
@@ -31,34 +32,38 @@ static hc_status fail_directly(const hc_comm_file *file, hc_error *err)
     return hc_fail(err, HC_FAILED, "cannot write %s: %s", file->path, strerror(errno));
 }
 
-static int64_t offset_of(const hc_file_array *array, int64_t i, int64_t j, int64_t k)
+static hc_runs runs_of(const hc_file_array *array, const hc_box *box)
 {
-    return array->offset + (i + array->size[0] * (j + array->size[1] * k)) * array->cell_bytes;
+    const int64_t row = array->size[0] * array->cell_bytes, plane = row * array->size[1];
+    hc_runs runs = {.bytes = hc_box_extent(box, 0) * array->cell_bytes,
+                    .first = array->offset + box->lo[0] * array->cell_bytes + box->lo[1] * row +
+                             box->lo[2] * plane,
+                    .row_pitch = row,
+                    .rows = hc_box_extent(box, 1),
+                    .plane_pitch = plane};
+    if (runs.bytes == row) {
+        runs.bytes *= runs.rows;
+        runs.rows = 1;
+    }
+    if (runs.bytes == plane) runs.bytes *= hc_box_extent(box, 2);
+    if (runs.bytes) runs.count = hc_box_cells(box) * array->cell_bytes / runs.bytes;
+    return runs;
 }
 
 int hc_write_box(int descriptor, const hc_file_array *array, const hc_box *box, const void *values)
 {
-    const char *next = values;
-    const int64_t width = hc_box_extent(box, 0);
-    const int64_t rows_at_once = width == array->size[0] ? hc_box_extent(box, 1) : 1;
-    const int64_t bytes = rows_at_once * width * array->cell_bytes;
-    for (int64_t k = box->lo[2]; k < box->hi[2]; k++)
-        for (int64_t j = box->lo[1]; j < box->hi[1]; j += rows_at_once, next += bytes)
-            if (hc_write_at(descriptor, next, (size_t)bytes, offset_of(array, box->lo[0], j, k)))
-                return errno;
+    const hc_runs runs = runs_of(array, box);
+    for (int64_t i = 0; i < runs.count; i++)
+        if (hc_write_at(descriptor, (const char *)values + i * runs.bytes, (size_t)runs.bytes,
+                        hc_run_offset(&runs, i)))
+            return errno;
     return 0;
 }
 
-static hc_status agree_on(const hc_comm_file *file, int code, hc_error *err)
+static hc_status check(const hc_comm_file *file, int code, hc_error *err)
 {
-    hc_status status = HC_OK;
-    if (code != MPI_SUCCESS) {
-        char reason[MPI_MAX_ERROR_STRING];
-        int length;
-        MPI_Error_string(code, reason, &length);
-        status = hc_fail(err, HC_FAILED, "cannot write %s: %s", file->path, reason);
-    }
-    return hc_comm_agree(file->comm, status, err);
+    if (code == MPI_SUCCESS) return HC_OK;
+    return hc_fail(err, HC_FAILED, "cannot write %s: %s", file->path, hc_mpi_reason(code).text);
 }
 
 // MPI_File_open may hang if it fails on only some ranks, as it would on a disk of one node.
@@ -93,7 +98,9 @@ static hc_status open_file(hc_comm_file *file, hc_error *err)
     snprintf(name, sizeof name, "%s%s", prefix, file->path);
     const int code =
         MPI_File_open(file->comm->mpi, name, MPI_MODE_RDWR, MPI_INFO_NULL, &file->handle);
-    return agree_on(file, code, err);
+    // Files inherit their handler from one that the program may have made fatal.
+    if (code == MPI_SUCCESS) MPI_File_set_errhandler(file->handle, MPI_ERRORS_RETURN);
+    return hc_comm_agree(file->comm, check(file, code, err), err);
 }
 
 hc_status hc_comm_file_open(hc_comm *comm, const char *path, hc_comm_file **file, hc_error *err)
@@ -112,20 +119,22 @@ hc_status hc_comm_file_open(hc_comm *comm, const char *path, hc_comm_file **file
     return status;
 }
 
-// The bytes of `box` within `array`, counted from the first of them.
-static MPI_Datatype box_type(const hc_file_array *array, const hc_box *box)
+static hc_status write_run(void *argument, int64_t offset, const void *values, int64_t bytes,
+                           hc_error *err)
 {
-    MPI_Datatype type;
-    MPI_Type_contiguous((int)hc_box_extent(box, 0) * array->cell_bytes, MPI_BYTE, &type);
-    MPI_Aint stride = array->cell_bytes;
-    for (int axis = 1; axis < HC_AXES; axis++) {
-        stride *= array->size[axis - 1];
-        MPI_Datatype inner = type;
-        MPI_Type_create_hvector((int)hc_box_extent(box, axis), 1, stride, inner, &type);
-        MPI_Type_free(&inner);
-    }
-    MPI_Type_commit(&type);
-    return type;
+    const hc_comm_file *file = argument;
+    assert(bytes <= HC_COMM_PIECE_BYTES);
+    MPI_Status outcome;
+    HC_TRY(check(file,
+                 MPI_File_write_at(file->handle, offset, values, (int)bytes, MPI_BYTE, &outcome),
+                 err));
+    int written;
+    MPI_Get_count(&outcome, MPI_BYTE, &written);
+    if (written == bytes) return HC_OK;
+    // Open MPI reports a failed write only as a short one.
+    return hc_fail(err, HC_FAILED,
+                   "cannot write all of %s; check the room on its disk, and your quota",
+                   file->path);
 }
 
 hc_status hc_comm_file_write(hc_comm_file *file, const hc_file_array *array, const hc_box *box,
@@ -134,31 +143,14 @@ hc_status hc_comm_file_write(hc_comm_file *file, const hc_file_array *array, con
     if (is_alone(file))
         return hc_write_box(file->descriptor, array, box, values) ? fail_directly(file, err)
                                                                   : HC_OK;
-    const int64_t bytes = hc_box_cells(box) * array->cell_bytes;
-    assert(bytes <= HC_COMM_PIECE_BYTES);
-    // A rank with nothing to write still needs a view, and one that is not empty.
-    const hc_box view = bytes ? *box : (hc_box){.hi = {1, 1, 1}};
-    const int64_t start = offset_of(array, view.lo[0], view.lo[1], view.lo[2]);
-
-    MPI_Datatype type = box_type(array, &view);
-    int code = MPI_File_set_view(file->handle, start, MPI_BYTE, type, "native", MPI_INFO_NULL);
-    MPI_Type_free(&type);
-    HC_TRY(agree_on(file, code, err));
-
-    MPI_Status outcome;
-    int written = 0;
-    code = MPI_File_write_all(file->handle, values, (int)bytes, MPI_BYTE, &outcome);
-    if (code == MPI_SUCCESS && bytes) MPI_Get_count(&outcome, MPI_BYTE, &written);
-    // Open MPI reports a failed write only as a short one.
-    if (code == MPI_SUCCESS && written != bytes) code = MPI_ERR_IO;
-    return agree_on(file, code, err);
+    return hc_write_merged(file->comm, runs_of(array, box), values, write_run, file, err);
 }
 
 hc_status hc_comm_file_close(hc_comm_file *file, hc_status status, hc_error *err)
 {
     if (!file) return status;
     const int code = is_alone(file) ? close(file->descriptor) : MPI_File_close(&file->handle);
-    if (!status && !is_alone(file)) status = agree_on(file, code, err);
+    if (!status && !is_alone(file)) status = hc_comm_agree(file->comm, check(file, code, err), err);
     if (!status && code) status = fail_directly(file, err);
     free(file);
     return status;
