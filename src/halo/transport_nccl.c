@@ -7,7 +7,7 @@ typedef struct {
     char bytes[128];
 } nccl_id;
 
-enum { NCCL_BYTES = 1, NCCL_INVALID_USAGE = 5 };
+enum { NCCL_BYTES = 1, NCCL_INVALID_USAGE = 5, NCCL_IN_PROGRESS = 7 };
 
 /// Each function returns 0 for success.
 typedef struct {
@@ -44,7 +44,18 @@ static hc_status check(const nccl_connection *nccl, int result, const char *acti
 {
     if (!result) return HC_OK;
     return hc_fail(err, HC_FAILED, "NCCL cannot %s: %s%s", action, nccl->ncclGetErrorString(result),
-                   result == NCCL_INVALID_USAGE ? "; it needs a GPU for each rank" : "");
+                   result == NCCL_INVALID_USAGE ? "; it needs a GPU for each rank"
+                                                : "; NCCL_DEBUG=WARN shows why");
+}
+
+// With NCCL_COMM_BLOCKING=0 in the environment, calls return before they have done their work.
+static int outcome_of(const nccl_connection *nccl, void *comm, int result)
+{
+    while (result == NCCL_IN_PROGRESS) {
+        const int asking = nccl->ncclCommGetAsyncError(comm, &result);
+        if (asking) return asking;
+    }
+    return result;
 }
 
 static hc_status connect(hc_network *network, hc_error *err)
@@ -58,10 +69,11 @@ static hc_status connect(hc_network *network, hc_error *err)
         status = check(nccl, nccl->ncclGetUniqueId(&id), "start", err);
     if (!(status = hc_comm_agree(comm, status, err))) {
         hc_comm_broadcast(comm, 0, &id, sizeof id);
-        void *joined;
+        void *joined = NULL;
         const int result =
             nccl->ncclCommInitRank(&joined, hc_comm_size(comm), id, hc_comm_rank(comm));
-        if (!(status = check(nccl, result, "join the ranks", err))) nccl->comm = joined;
+        status = check(nccl, outcome_of(nccl, joined, result), "join the ranks", err);
+        if (!status) nccl->comm = joined;
     }
     hc_device_leave(network->device);
     return status;
@@ -81,9 +93,8 @@ static void leave_comm(hc_network *network, bool aborting)
 // Destroying in good order waits for all ranks, so it is only for when none has aborted.
 static void disconnect(hc_network *network)
 {
-    int64_t aborted = !((nccl_connection *)network->connection)->comm;
-    hc_comm_reduce_i64(network->comm, HC_COMM_MAX, &aborted, 1);
-    leave_comm(network, aborted);
+    const nccl_connection *nccl = network->connection;
+    leave_comm(network, !hc_comm_all(network->comm, nccl->comm));
 }
 
 static void fail_device_on(const hc_network *network, int result)
@@ -106,7 +117,7 @@ static void begin(hc_channel *channel)
     for (int i = 0; i < traffic->sends.count && !result; i++)
         result = nccl->ncclSend(traffic->outbox[0][i], sends[i].bytes, NCCL_BYTES, sends[i].rank,
                                 nccl->comm, stream);
-    const int ended = nccl->ncclGroupEnd();
+    const int ended = outcome_of(nccl, nccl->comm, nccl->ncclGroupEnd());
     hc_device_leave(channel->network->device);
     fail_device_on(channel->network, result ? result : ended);
 }

@@ -32,12 +32,12 @@ typedef struct {
 enum { INIT_WITH_UNIQUE_ID = 8, SIGNAL_SET = 9, COMPARE_AT_LEAST = 5 };
 enum { NOT_INITIALISED, BOOTSTRAPPED, INITIALISED, GPUS_ARE_SHARED };
 
-// NVSHMEM belongs to the process, so networks that are open together share it.
+// NVSHMEM belongs to the process, so networks that are open together share it. It stays with the
+// ranks that it first joined even after it is finalised, and ignores any others that it is given.
 static struct {
     int users;
-    unique_id id; // of the ranks that it has joined
-    int (*nvshmem_my_pe)(void);
-    int (*nvshmem_n_pes)(void);
+    unique_id id; // of the ranks that we have joined
+    int rank, ranks;
     int (*nvshmemx_get_uniqueid)(unique_id *id);
     int (*nvshmemx_hostlib_init_attr)(unsigned flags, attributes *attributes);
     void (*nvshmemx_hostlib_finalize)(void);
@@ -59,9 +59,7 @@ typedef struct {
 
 static hc_status load(hc_error *err)
 {
-    const hc_symbol symbols[] = {HC_SYMBOL(&library, nvshmem_my_pe),
-                                 HC_SYMBOL(&library, nvshmem_n_pes),
-                                 HC_SYMBOL(&library, nvshmemx_get_uniqueid),
+    const hc_symbol symbols[] = {HC_SYMBOL(&library, nvshmemx_get_uniqueid),
                                  HC_SYMBOL(&library, nvshmemx_hostlib_init_attr),
                                  HC_SYMBOL(&library, nvshmemx_hostlib_finalize),
                                  HC_SYMBOL(&library, nvshmemx_init_status),
@@ -78,44 +76,55 @@ static hc_status check_ranks(hc_comm *comm, hc_error *err)
 {
     unique_id first = library.id;
     hc_comm_broadcast(comm, 0, &first, sizeof first);
-    if (library.nvshmem_n_pes() == hc_comm_size(comm) &&
-        library.nvshmem_my_pe() == hc_comm_rank(comm) && !memcmp(&first, &library.id, sizeof first))
+    if (!library.ranks || (!library.users && library.nvshmemx_init_status() >= INITIALISED))
+        return hc_fail(err, HC_FAILED, "the program uses NVSHMEM itself");
+    if (library.ranks == hc_comm_size(comm) && library.rank == hc_comm_rank(comm) &&
+        !memcmp(&first, &library.id, sizeof first))
         return HC_OK;
     return hc_fail(err, HC_FAILED, "NVSHMEM has joined this process to other ranks already");
 }
 
-static hc_status start(hc_comm *comm, hc_error *err)
+static hc_status introduce_ranks(hc_comm *comm, hc_error *err)
 {
     hc_status status = HC_OK;
     library.id = (unique_id){VERSION_1(unique_id)};
-    if (library.nvshmemx_init_status() >= INITIALISED)
-        status = hc_fail(err, HC_FAILED, "the program uses NVSHMEM itself");
-    else if (hc_comm_rank(comm) == 0 && library.nvshmemx_get_uniqueid(&library.id))
+    library.rank = hc_comm_rank(comm);
+    library.ranks = hc_comm_size(comm);
+    if (library.rank == 0 && library.nvshmemx_get_uniqueid(&library.id))
         status = hc_fail(err, HC_FAILED, "NVSHMEM cannot start; NVSHMEM_DEBUG=WARN shows why");
-    HC_TRY(hc_comm_agree(comm, status, err));
     hc_comm_broadcast(comm, 0, &library.id, sizeof library.id);
+    return status;
+}
+
+static hc_status start(hc_error *err)
+{
     attributes given = {VERSION_1(given), .args = {VERSION_1(given.args),
                                                    {VERSION_1(given.args.unique), &library.id,
-                                                    hc_comm_rank(comm), hc_comm_size(comm)},
+                                                    library.rank, library.ranks},
                                                    .gpu = -1}};
-    if (!library.nvshmemx_hostlib_init_attr(INIT_WITH_UNIQUE_ID, &given)) return HC_OK;
+    // It reports success if only its setup of the GPU fails, and ends the process at the next call.
+    if (!library.nvshmemx_hostlib_init_attr(INIT_WITH_UNIQUE_ID, &given) &&
+        library.nvshmemx_init_status() >= INITIALISED)
+        return HC_OK;
     return hc_fail(err, HC_FAILED, "NVSHMEM cannot join the ranks; NVSHMEM_DEBUG=WARN shows why");
 }
 
 static hc_status connect(hc_network *network, hc_error *err)
 {
+    hc_comm *comm = network->comm;
     const bool able = hc_device_get_info(network->device)->has_counters;
-    HC_TRY(hc_comm_agree(network->comm,
-                         able ? load(err) : hc_fail(err, HC_FAILED, HC_LACKS_COUNTERS), err));
-    if (!hc_comm_all_equal(network->comm, library.users > 0))
+    HC_TRY(hc_comm_agree(comm, able ? load(err) : hc_fail(err, HC_FAILED, HC_LACKS_COUNTERS), err));
+    const bool has_joined = library.nvshmemx_init_status() != NOT_INITIALISED;
+    if (!hc_comm_all_equal(comm, has_joined))
         return hc_fail(err, HC_FAILED, "NVSHMEM has joined some of the ranks to others already");
     hc_device_enter(network->device, HC_QUEUE_MAIN);
-    const hc_status status = library.users ? HC_OK : start(network->comm, err);
+    hc_status status =
+        hc_comm_agree(comm, (has_joined ? check_ranks : introduce_ranks)(comm, err), err);
+    if (!status && !library.users) status = hc_comm_agree(comm, start(err), err);
     hc_device_leave(network->device);
     // Finalising is collective, so it is only for when all ranks have started.
-    HC_TRY(hc_comm_agree(network->comm, status, err));
-    library.users += *(bool *)network->connection = true;
-    return check_ranks(network->comm, err);
+    library.users += *(bool *)network->connection = !status;
+    return status;
 }
 
 // NVSHMEM ends the process if it meets a lost GPU. Then it is left running, with the context that
@@ -123,10 +132,9 @@ static hc_status connect(hc_network *network, hc_error *err)
 static bool is_sound(hc_network *network)
 {
     hc_device_wait_all(network->device);
-    int64_t lost = hc_device_is_lost(network->device);
-    hc_comm_reduce_i64(network->comm, HC_COMM_MAX, &lost, 1);
-    if (lost) hc_device_keep_context(network->device);
-    return !lost;
+    if (hc_comm_all(network->comm, !hc_device_is_lost(network->device))) return true;
+    hc_device_keep_context(network->device);
+    return false;
 }
 
 static void disconnect(hc_network *network)
@@ -177,9 +185,7 @@ static hc_status create(hc_channel *channel, hc_error *err)
 static void destroy(hc_channel *channel)
 {
     nvshmem_state *state = channel->state;
-    int64_t everywhere = state->heap != NULL;
-    hc_comm_reduce_i64(channel->network->comm, HC_COMM_MIN, &everywhere, 1);
-    if (everywhere && is_sound(channel->network)) {
+    if (hc_comm_all(channel->network->comm, state->heap) && is_sound(channel->network)) {
         hc_device_enter(channel->network->device, HC_QUEUE_MAIN);
         library.nvshmem_free(state->heap);
         hc_device_leave(channel->network->device);
