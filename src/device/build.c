@@ -2,6 +2,7 @@
 // compiler that runs in this process.
 #include "device/build.h"
 
+#include <locale.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -69,6 +70,18 @@ static void run_jobs(job_list *list)
     while (started) pthread_join(threads[--started], NULL);
 }
 
+// Older releases of NVRTC leave the whole process in the C locale. They need it while they work,
+// so the program gets its own back only after the last job.
+static hc_status run_jobs_and_keep_locale(job_list *list, hc_error *err)
+{
+    char *programs = strdup(setlocale(LC_ALL, NULL));
+    if (!programs) return hc_fail_memory(err);
+    run_jobs(list);
+    if (strcmp(programs, setlocale(LC_ALL, NULL)) != 0) setlocale(LC_ALL, programs);
+    free(programs);
+    return HC_OK;
+}
+
 hc_status hc_build_all(hc_device *device, hc_build *builds, int count, hc_error *err)
 {
     hc_hash compiler;
@@ -81,13 +94,12 @@ hc_status hc_build_all(hc_device *device, hc_build *builds, int count, hc_error 
         const hc_hash key = hc_hash_text(toolchain, build->source);
         if (!hc_cache_read(key, &build->binary)) misses.jobs[misses.count++] = (job){build, key};
     }
-    if (misses.count) run_jobs(&misses);
+    hc_status status = misses.count ? run_jobs_and_keep_locale(&misses, err) : HC_OK;
 
     const job *failed = NULL;
     for (const job *done = misses.jobs; done < misses.jobs + misses.count; done++)
         if (done->failure.status && (!failed || done->build < failed->build)) failed = done;
-    const hc_status status = failed ? failed->failure.status : HC_OK;
-    if (failed) *err = failed->failure;
+    if (failed) status = (*err = failed->failure).status;
     free(misses.jobs);
     return status;
 }

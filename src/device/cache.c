@@ -20,11 +20,13 @@ hc_status hc_cache_find_folder(char folder[PATH_MAX], hc_error *err)
 {
     static const struct {
         const char *variable, *below;
-    } places[] = {
-        {"HALOCLINE_CACHE", ""}, {"XDG_CACHE_HOME", "/halocline"}, {"HOME", "/.cache/halocline"}};
+        bool may_be_relative;
+    } places[] = {{"HALOCLINE_CACHE", "", true},
+                  {"XDG_CACHE_HOME", "/halocline"},
+                  {"HOME", "/.cache/halocline"}};
     for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
         const char *base = getenv(places[i].variable);
-        if (!base || !*base) continue;
+        if (!base || !*base || (*base != '/' && !places[i].may_be_relative)) continue;
         if (snprintf(folder, PATH_MAX, "%s%s", base, places[i].below) >= PATH_MAX - 1 - NAME_BYTES)
             return hc_fail(err, HC_FAILED, "%s is too long", places[i].variable);
         struct stat status;

@@ -1,11 +1,13 @@
 // The CUDA back end: finding GPUs, opening them and describing them.
 #include "device/cuda.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/box.h"
 #include "device/cuda_compiler.h"
+#include "device/nvrtc.h"
 #include "device/trace.h"
 
 static hc_status count_gpus(const hc_cuda_driver *cu, int *count, hc_error *err)
@@ -78,13 +80,6 @@ static hc_status inspect(hc_cuda_card *gpu, int ordinal, hc_device_info *info, h
 /// Fails unless NVRTC makes code that this driver and GPU can run, and else hashes what it makes.
 static hc_status check_compiler(const hc_cuda_card *gpu, hc_hash *kind, hc_error *err)
 {
-    int version;
-    HC_TRY(hc_nvrtc_load(&version, err));
-    if (version / 1000 > gpu->cu->version / 1000)
-        return hc_fail(err, HC_FAILED,
-                       "NVRTC is from CUDA %d, but the NVIDIA driver runs only CUDA %d; update the "
-                       "driver, or set CUDA_HOME to an older toolkit",
-                       version / 1000, gpu->cu->version / 1000);
     HC_TRY(hc_nvrtc_identify(gpu->architecture, kind, err));
     *kind = hc_hash_bytes(*kind, &gpu->architecture, sizeof gpu->architecture);
     return HC_OK;
@@ -204,12 +199,13 @@ static void describe_version(hc_text *text, const char *key, int version, const 
 static void cuda_describe(hc_text *text)
 {
     const hc_cuda_driver *cu;
-    int version, count;
-    hc_error driver = {0}, nvrtc = {0}, gpus;
+    const hc_nvrtc *nvrtc;
+    int count;
+    hc_error driver = {0}, compiler = {0}, gpus;
     hc_cuda_driver_load(&cu, &driver);
-    hc_nvrtc_load(&version, &nvrtc);
+    hc_nvrtc_load(INT_MAX, &nvrtc, &compiler);
     describe_version(text, "CUDA driver", cu->version, &driver);
-    describe_version(text, "NVRTC", version, &nvrtc);
+    describe_version(text, "NVRTC", nvrtc->version, &compiler);
     hc_describe(text, "NVTX ranges", "%s",
                 hc_has_traces ? "yes" : "none; build with the CUDA toolkit's headers");
     if (driver.status) return;

@@ -1,13 +1,8 @@
-// NVRTC, loaded at run time, which turns CUDA kernels into binaries. It needs no GPU.
-//
-// An architecture is a compute capability without its point, such as 90.
+// Turning CUDA kernels into binaries for an architecture such as 90. It needs NVRTC, but no GPU.
 #pragma once
 
 #include "base/error.h"
 #include "device/binary.h"
-
-/// Loads the library on the first call. `version` is 1000 * major + 10 * minor, as the driver's is.
-hc_status hc_nvrtc_load(int *version, hc_error *err);
 
 /// Hashes the version and the options. Fails if NVRTC cannot compile for `architecture`.
 hc_status hc_nvrtc_identify(int architecture, hc_hash *identity, hc_error *err);

@@ -1,7 +1,6 @@
 // Choosing a back end, opening it and closing it.
 #include "device/device.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "device/backend.h"
@@ -41,15 +40,11 @@ hc_status hc_device_open(hc_comm *comm, hc_device_request request, hc_device **d
     if (request.backend != HC_AUTO_BACKEND)
         return hc_fail(err, HC_INVALID, "there is no back end number %d", (int)request.backend);
 
-    hc_error why = {.message = "--threads asks for the CPU"};
+    hc_error why = {0};
     if (!request.threads && open_with(&hc_cuda_ops, comm, request, device, &why) == HC_OK)
         return HC_OK;
     if (why.status == HC_INVALID) return hc_fail(err, HC_INVALID, "%s", why.message);
-    HC_TRY(open_with(&hc_cpu_ops, comm, request, device, err));
-    hc_device_info *info = &(*device)->info;
-    snprintf(info->why_cpu, sizeof info->why_cpu, "%.*s", (int)sizeof info->why_cpu - 1,
-             why.message);
-    return HC_OK;
+    return open_with(&hc_cpu_ops, comm, request, device, err);
 }
 
 void hc_device_close(hc_device *device)

@@ -35,7 +35,6 @@ typedef struct {
     double clock;        ///< GPU: cycles per second
     int f64_ratio;       ///< GPU: how many times slower f64 arithmetic is than f32
     int shared_bytes;    ///< GPU: the most shared memory that a block can have
-    char why_cpu[512];   ///< why HC_AUTO_BACKEND took no GPU; otherwise empty
 } hc_device_info;
 
 /// Work in one queue runs in order. The CPU does all work at once, in the order of the calls.

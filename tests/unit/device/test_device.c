@@ -253,7 +253,7 @@ static void threads_follow_the_option_then_the_environment(void **state)
     unsetenv("OMP_NUM_THREADS");
 }
 
-static void auto_takes_a_gpu_or_says_why_not(void **state)
+static void auto_takes_a_gpu_if_there_is_one(void **state)
 {
     (void)state;
     hc_device *device;
@@ -262,7 +262,6 @@ static void auto_takes_a_gpu_or_says_why_not(void **state)
     hc_device_close(device);
     const hc_device_info info = info_of(HC_AUTO_BACKEND, 0);
     assert_int_equal(info.backend, status ? HC_CPU : HC_CUDA);
-    assert_string_equal(info.why_cpu, why.message);
     assert_null(strchr(why.message, '\n'));
 }
 
@@ -296,7 +295,7 @@ int main(int argc, char **argv)
         DEVICE_TEST(a_compile_error_shows_the_log),
         DEVICE_TEST(wrong_thread_counts_are_refused),
         DEVICE_TEST(threads_follow_the_option_then_the_environment),
-        DEVICE_TEST(auto_takes_a_gpu_or_says_why_not),
+        DEVICE_TEST(auto_takes_a_gpu_if_there_is_one),
         DEVICE_TEST(the_description_is_aligned),
     };
     const struct CMUnitTest cpu_tests[] = {

@@ -180,7 +180,6 @@ static void a_rank_without_a_gpu_sends_all_to_the_cpu(void **state)
     hc_device *device;
     assert_ok(hc_device_open(world, (hc_device_request){HC_AUTO_BACKEND}, &device, &err), err);
     assert_false(hc_device_get_info(device)->queued);
-    assert_contains(hc_device_get_info(device)->why_cpu, "sees no GPU");
     hc_device_close(device);
 }
 
