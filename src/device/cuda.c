@@ -10,6 +10,8 @@
 #include "device/nvrtc.h"
 #include "device/trace.h"
 
+static const double usual_unit_bandwidth = 1e10; // bytes per second for each multiprocessor
+
 static hc_status count_gpus(const hc_cuda_driver *cu, int *count, hc_error *err)
 {
     *count = 0;
@@ -138,6 +140,8 @@ static hc_status cuda_open(hc_device *device, hc_device_request request, hc_erro
         HC_TRY(take_context(gpu, request.callers, err));
         HC_TRY(create_queues(gpu, err));
     }
+    // The drivers of some integrated GPUs give no figures for their memory, and plans need one.
+    if (!device->info.bandwidth) device->info.bandwidth = device->info.units * usual_unit_bandwidth;
     device->info.peer_access = true;
     for (int pair = 0; pair < cards * cards && device->info.peer_access; pair++)
         device->info.peer_access = enable_peer_access(device, pair / cards, &gpus[pair % cards]);
