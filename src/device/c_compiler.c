@@ -90,10 +90,16 @@ typedef struct {
     char folder[PATH_MAX - 16], source[PATH_MAX], library[PATH_MAX], log[PATH_MAX];
 } workspace;
 
+// A relative one might start with - or @, and the paths in it be taken for options.
+static const char *temporary_folder(void)
+{
+    const char *named = getenv("TMPDIR");
+    return named && named[0] == '/' ? named : "/tmp";
+}
+
 static hc_status create_workspace(workspace *work, hc_error *err)
 {
-    const char *parent = getenv("TMPDIR");
-    if (!parent || parent[0] != '/') parent = "/tmp";
+    const char *parent = temporary_folder();
     snprintf(work->folder, sizeof work->folder, "%s/halocline-XXXXXX", parent);
     if (!mkdtemp(work->folder))
         return hc_fail(err, HC_FAILED, "cannot compile in %s: %s; set TMPDIR to a writable folder",
@@ -145,6 +151,26 @@ static posix_spawnattr_t deaf_to_interrupts(void)
     return attributes;
 }
 
+static bool sets(const char *entry, const char *variable)
+{
+    return !strncmp(entry, variable, strlen(variable)) && entry[strlen(variable)] == '=';
+}
+
+/// Ours with `tmpdir`, and without the variable whose words clang takes as options. The caller
+/// frees the list.
+static char **environment_with(char *tmpdir)
+{
+    size_t count = 0;
+    while (environ && environ[count]) count++;
+    char **list = calloc(count + 2, sizeof *list), **next = list;
+    if (!list) return NULL;
+    *next++ = tmpdir;
+    for (size_t i = 0; i < count; i++)
+        if (!sets(environ[i], "TMPDIR") && !sets(environ[i], "CCC_OVERRIDE_OPTIONS"))
+            *next++ = environ[i];
+    return list;
+}
+
 /// Returns an errno value.
 static int spawn(const char *compiler, const workspace *work, pid_t *child)
 {
@@ -158,8 +184,13 @@ static int spawn(const char *compiler, const workspace *work, pid_t *child)
                                              S_IRUSR | S_IWUSR);
     if (!error) error = posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
     posix_spawnattr_t attributes = deaf_to_interrupts();
+    char tmpdir[PATH_MAX];
+    snprintf(tmpdir, sizeof tmpdir, "TMPDIR=%s", temporary_folder());
+    char **environment = environment_with(tmpdir);
+    if (!environment) error = ENOMEM;
     if (!error)
-        error = posix_spawn(child, compiler, &files, &attributes, (char **)arguments, environ);
+        error = posix_spawn(child, compiler, &files, &attributes, (char **)arguments, environment);
+    free(environment);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     return error;
@@ -169,6 +200,7 @@ static hc_status run(const char *compiler, const workspace *work, hc_binary *lib
 {
     pid_t child;
     const int error = spawn(compiler, work, &child);
+    if (error == ENOMEM) return hc_fail_memory(err);
     if (error)
         return hc_fail(err, HC_FAILED,
                        "cannot run the C compiler %s: %s; name another in HALOCLINE_CC", compiler,

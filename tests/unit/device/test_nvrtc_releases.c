@@ -56,7 +56,8 @@ void *__wrap_dlsym(void *library, const char *name)
     (void)library;
     if (!strcmp(name, "nvrtcVersion")) return give_version;
     if (!strcmp(name, "nvrtcGetNumSupportedArchs")) return count_architectures;
-    return strcmp(name, "nvrtcGetSupportedArchs") ? (void *)abort : list_architectures;
+    if (!strcmp(name, "nvrtcGetSupportedArchs")) return list_architectures;
+    return abort;
 }
 
 /// The major number of the release that is chosen, or 0.
