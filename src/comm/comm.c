@@ -191,11 +191,34 @@ hc_status hc_comm_create(const void *communicator, hc_comm **comm, hc_error *err
     return HC_OK;
 }
 
+// An MPI may object to the messages that are still in it, which must not end the job.
+static int free_tainted(MPI_Comm self, int key, void *handle, void *unused)
+{
+    (void)self, (void)key, (void)unused;
+    MPI_Comm tainted = MPI_Comm_f2c((MPI_Fint)(intptr_t)handle);
+    MPI_Comm_set_errhandler(tainted, MPI_ERRORS_RETURN);
+    MPI_Comm_free(&tainted);
+    return MPI_SUCCESS;
+}
+
+// MPI_Finalize() begins by deleting the attributes of MPI_COMM_SELF.
+static void free_when_mpi_ends(MPI_Comm mpi)
+{
+    int key;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, free_tainted, &key, NULL);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it needs no memory, which may have run out
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, (void *)(intptr_t)MPI_Comm_c2f(mpi));
+    MPI_Comm_free_keyval(&key);
+}
+
 void hc_comm_destroy(hc_comm *comm)
 {
     if (comm && !hc_mpi_has_ended()) {
         MPI_Comm_free(&comm->node->mpi);
-        if (!comm->is_tainted) MPI_Comm_free(&comm->mpi);
+        if (comm->is_tainted)
+            free_when_mpi_ends(comm->mpi);
+        else
+            MPI_Comm_free(&comm->mpi);
     }
     free(comm);
 }

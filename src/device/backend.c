@@ -9,8 +9,9 @@ hc_status hc_fail_compiling(hc_error *err, const char *compiler, const char *log
 {
     const char *first_error = strstr(log, "error:");
     if (first_error && first_error - log > LOG_BYTES_SHOWN / 2) { // warnings would hide it
-        const char *line_break = memrchr(log, '\n', (size_t)(first_error - log));
-        if (line_break) log = line_break + 1;
+        const char *line = first_error;
+        while (line > log && line[-1] != '\n') line--;
+        log = line;
     }
     int shown = (int)strnlen(log, LOG_BYTES_SHOWN);
     const char *last_break = memrchr(log, '\n', (size_t)shown);
