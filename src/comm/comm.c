@@ -191,14 +191,12 @@ hc_status hc_comm_create(const void *communicator, hc_comm **comm, hc_error *err
     return HC_OK;
 }
 
-// An MPI may object to the messages that are still in it, which must not end the job.
+#ifdef OPEN_MPI
 static int free_tainted(MPI_Comm self, int key, void *handle, void *unused)
 {
     (void)self, (void)key, (void)unused;
     MPI_Comm tainted = MPI_Comm_f2c((MPI_Fint)(intptr_t)handle);
-    MPI_Comm_set_errhandler(tainted, MPI_ERRORS_RETURN);
-    MPI_Comm_free(&tainted);
-    return MPI_SUCCESS;
+    return MPI_Comm_free(&tainted);
 }
 
 // MPI_Finalize() begins by deleting the attributes of MPI_COMM_SELF.
@@ -210,6 +208,10 @@ static void free_when_mpi_ends(MPI_Comm mpi)
     MPI_Comm_set_attr(MPI_COMM_SELF, key, (void *)(intptr_t)MPI_Comm_c2f(mpi));
     MPI_Comm_free_keyval(&key);
 }
+#else
+// MPICH 5 ends the job if a communicator is freed with messages in it, whatever its handler.
+static void free_when_mpi_ends(MPI_Comm mpi) { (void)mpi; }
+#endif
 
 void hc_comm_destroy(hc_comm *comm)
 {

@@ -13,7 +13,7 @@ struct hc_comm {
     int rank, size;
     hc_comm *node;
     int last_tag;    ///< the latest given to a set of messages
-    bool is_tainted; ///< messages may be adrift in it, so it is freed only as MPI ends
+    bool is_tainted; ///< messages may be adrift in it, so it is kept until MPI ends
 };
 
 /// Whether MPI has been finalised, after which nothing else of it may be called.
