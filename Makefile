@@ -74,12 +74,13 @@ test-package:
 
 # clang links its runtime to shared libraries only when asked. The tests preload a library ahead of
 # that runtime, ask for more memory than there is, and expect exit status 1 from a failed run.
+# The leak check may crash if it follows the thread-local storage of plug-ins.
 sanitize: export CC := $(CC)
 sanitize: export CFLAGS = -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined \
     -fno-sanitize-recover=all
 sanitize: export LDFLAGS = $(if $(findstring clang,$(shell $(CC) --version)), \
     -shared-libsan -Xlinker -rpath=$(shell $(CC) -print-runtime-dir))
-sanitize: export ASAN_OPTIONS = verify_asan_link_order=0:allocator_may_return_null=1:exitcode=99
+sanitize: export ASAN_OPTIONS = verify_asan_link_order=0:allocator_may_return_null=1:intercept_tls_get_addr=0:exitcode=99
 sanitize: export UBSAN_OPTIONS = print_stacktrace=1:exitcode=99
 sanitize: export LSAN_OPTIONS = suppressions="$(CURDIR)/tests/leaks.supp":print_suppressions=0
 sanitize:

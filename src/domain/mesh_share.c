@@ -181,9 +181,9 @@ static hc_status cut(const cutter *c, const hc_partition *partition, hc_mesh_sha
 {
     const hc_mesh *mesh = c->mesh;
     for (int64_t cell = 0; cell < mesh->cell_count; cell++)
-        if (sides_of(mesh, cell) > HC_MAX_CELL_SIDES)
+        if (sides_of(mesh, cell) > HC_MAX_CELL_FACES)
             return hc_fail(err, HC_INVALID, "cell %" PRId64 " has more than %d faces", cell,
-                           HC_MAX_CELL_SIDES);
+                           HC_MAX_CELL_FACES);
     HC_TRY(hc_hilbert_order(mesh->dim, (const double(*)[HC_AXES])mesh->sites, mesh->cell_count,
                             c->order, err));
     for (int s = 0; s < partition->ranks; s++) {

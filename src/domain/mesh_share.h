@@ -9,8 +9,6 @@
 #include "domain/partition.h"
 #include "mesh/mesh.h"
 
-enum { HC_MAX_CELL_SIDES = 32767 };
-
 /// A cell of one share that another concerns.
 typedef struct {
     int peer, cell;

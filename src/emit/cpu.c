@@ -28,7 +28,7 @@ size_t hc_emit_scratch_bytes(const hc_plan *plan, const hc_variant *variant)
 
 static void print_taps(const hc_printer *p, const hc_loop *loop, int planes)
 {
-    for (const hc_tap *tap = loop->taps.items; tap < loop->taps.items + loop->taps.count; tap++) {
+    for (const hc_tap *tap = loop->taps.items; tap < HC_END(loop->taps); tap++) {
         const hc_short_text name = hc_tap_name(p, tap->stage, tap->dy, tap->dz);
         if (p->schedule->stages[tap->stage].window) {
             PRINT("        TAP(%s, %s, %s, %d, %d);\n", hc_member_type(p, tap->stage), name.text,
@@ -44,7 +44,7 @@ static void print_taps(const hc_printer *p, const hc_loop *loop, int planes)
 
 static void print_slides(const hc_printer *p, const hc_loop *loop)
 {
-    for (const hc_tap *tap = loop->taps.items; tap < loop->taps.items + loop->taps.count; tap++) {
+    for (const hc_tap *tap = loop->taps.items; tap < HC_END(loop->taps); tap++) {
         if (!tap->slides) continue;
         const hc_short_text name = hc_tap_name(p, tap->stage, tap->dy, tap->dz);
         PRINT("            SLIDE(%s);", name.text);

@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "lang/lower.h"
 
-// Counts of cells fit in 64 bits.
-static const double max_cells = 4e18;
+// Keeps every count of cells and bytes within 64 bits, and sums within what they can hold.
+static const double max_cells = 1e15;
 
 // The grid's parts may refer to one another, as in `over 7.5 * nx`, so each is lowered on demand.
 static hc_value lower_part(hc_lowering *l, const hc_expr *tuple, int axis, bool *in_progress)
@@ -119,7 +119,7 @@ void hc_lower_grid(hc_lowering *l)
     }
     const int64_t *size = l->model->size;
     if ((double)size[0] * (double)size[1] * (double)size[2] > max_cells)
-        HC_ERROR(l, l->grid->place, "a grid can have at most 4e18 cells");
+        HC_ERROR(l, l->grid->place, "a grid can have at most 1e15 cells");
     for (int k = 0; k < l->syntax.statements.count; k++) {
         const hc_stmt *stmt = l->syntax.statements.items[k];
         for (int axis = 0; stmt->kind == HC_STMT_PERIODIC && axis < HC_AXES; axis++)

@@ -102,8 +102,7 @@ static void check_values(hc_model *model, const hc_edge_places *values, tempo wa
     const hc_cone cone = hc_cone_at(g, values);
     const tempo *tempos = find_tempos(g, &cone);
     stray *strays = HC_NEW(g->arena, stray, cone.count);
-    for (hc_range_check *check = model->checks.items;
-         check < model->checks.items + model->checks.count; check++) {
+    for (hc_range_check *check = model->checks.items; check < HC_END(model->checks); check++) {
         for (int m = 0; m < cone.count; m++) {
             strays[m] = has_stray_operand(&cone.items[m], strays)
                             ? stray_of(g, &cone, m, strays, tempos, wanted)

@@ -226,8 +226,7 @@ static void record_sampling(hc_lowering *l, const hc_expr *expr, hc_model_probe 
         return;
     }
     for (int point = 0; point < (s->where.is_fixed ? 1 : probe->points); point++)
-        for (const component *part = s->components.items;
-             part < s->components.items + s->components.count; part++)
+        for (const component *part = s->components.items; part < HC_END(s->components); part++)
             record(l, s->where.is_fixed ? sink_of(l, part) : value_at(l, part, point));
 }
 

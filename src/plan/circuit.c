@@ -49,7 +49,7 @@ hc_circuit hc_circuit_of(const hc_plan *plan, const hc_script *script, int test,
     circuit.rounds = hc_circuit_register(plan, &circuit, actions[test].rounds);
     circuit.halted = circuit.cone.count;
     circuit.values = circuit.halted + 1;
-    for (hc_leg *leg = circuit.legs.items; leg < circuit.legs.items + circuit.legs.count; leg++) {
+    for (hc_leg *leg = circuit.legs.items; leg < HC_END(circuit.legs); leg++) {
         if (!leg->variant) continue;
         leg->first_uniform = circuit.values;
         circuit.values += leg->variant->schedule.args[HC_ARG_F64].count;

@@ -128,9 +128,8 @@ void hc_carve_around(const hc_plan *plan, hc_arena *arena, const hc_box *block, 
     join_runs(&c);
 
     hc_boxes between = {0};
-    for (const run *first = c.runs.items, *end = first; end < c.runs.items + c.runs.count;
-         first = end) {
-        while (end < c.runs.items + c.runs.count && end->column == first->column) end++;
+    for (const run *first = c.runs.items, *end = first; end < HC_END(c.runs); first = end) {
+        while (end < HC_END(c.runs) && end->column == first->column) end++;
         const hc_box column = column_at(&c, first->box.lo);
         hc_regions parts = {regions->interior};
         hc_carve(arena, &parts, &column);
@@ -161,7 +160,7 @@ hc_boxes hc_boxes_over(const hc_plan *plan, hc_arena *arena, const hc_box *block
     join_runs(&c);
 
     hc_boxes boxes = {0};
-    for (run *next = c.runs.items; next < c.runs.items + c.runs.count; next++) {
+    for (run *next = c.runs.items; next < HC_END(c.runs); next++) {
         next->box.lo[0] -= hc_wrap(next->box.lo[0], hc_vector_cells(plan));
         HC_PUSH(arena, boxes, next->box);
     }

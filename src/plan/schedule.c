@@ -197,7 +197,7 @@ static void find_seams(const scheduler *s)
     const hc_schedule *schedule = s->schedule;
     for (int n = 0; n < schedule->loops.count; n++) {
         const hc_loop *loop = &schedule->loops.items[n];
-        for (const hc_tap *tap = loop->taps.items; tap < loop->taps.items + loop->taps.count; tap++)
+        for (const hc_tap *tap = loop->taps.items; tap < HC_END(loop->taps); tap++)
             if (hc_tap_rows(schedule, tap))
                 add_seam(s,
                          (hc_seam){tap->stage, hc_tap_age(schedule, loop, tap),

@@ -67,7 +67,7 @@ static void find_lifetimes(const hc_plan *plan, hc_script *script, bool can_be_t
 static void leave_confined_to_rim(const hc_plan *plan, hc_script *script)
 {
     const hc_updates *last = &script->actions.items[script->actions.count - 2].updates;
-    for (const hc_update *update = last->items; update < last->items + last->count; update++) {
+    for (const hc_update *update = last->items; update < HC_END(*last); update++) {
         const int field = array_of(plan, update->variable);
         for (int a = 0; field >= 0 && plan->is_confined[field] && a < script->actions.count; a++) {
             hc_pass *pass = &script->actions.items[a].pass;

@@ -32,7 +32,7 @@ static void add_loop(const hc_plan *plan, const hc_schedule *schedule, const hc_
 {
     const hc_taps taps = hc_band_taps(plan, schedule, loop, band);
     int pointers = taps.count, rows = 0;
-    for (const hc_tap *tap = taps.items; tap < taps.items + taps.count; tap++) {
+    for (const hc_tap *tap = taps.items; tap < HC_END(taps); tap++) {
         const int shifts = tap->left + tap->right, age = hc_tap_age(schedule, loop, tap);
         cost->cycles +=
             per_load + (tap->slides ? per_operation * (shifts + 1) : per_straddling_load * shifts);

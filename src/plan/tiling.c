@@ -90,8 +90,7 @@ hc_regions hc_regions_of(const hc_plan *plan, hc_arena *arena, const hc_pass *pa
         const hc_node *node = hc_node_of(plan->graph, place->leaf);
         hc_boxes own = {0};
         if (node->op == HC_OP_AT) add_place(plan, arena, node, &place->reach, block, &cells, &own);
-        for (const hc_zone *zone = plan->zones.items; zone < plan->zones.items + plan->zones.count;
-             zone++)
+        for (const hc_zone *zone = plan->zones.items; zone < HC_END(plan->zones); zone++)
             if (zone->leaf.node == place->leaf.node)
                 add_layers(plan, arena, &zone->quiet, &place->reach, block, &cells, &own);
         for (int n = 0; n < own.count; n++) {

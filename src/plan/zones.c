@@ -7,6 +7,9 @@ enum { THIN_FRACTION = 8 };
 
 static const int64_t endless = INT64_MAX / 4;
 
+// Operations that the search along one axis may take. Beyond them there is no zone.
+static const int64_t longest_search = 1 << 24;
+
 static hc_box everywhere(void)
 {
     return (hc_box){{-endless, -endless, -endless}, {endless, endless, endless}};
@@ -18,6 +21,7 @@ static hc_box zeros_along(const hc_plan *plan, hc_edge value, int axis)
     const hc_model *model = plan->model;
     hc_flatten(plan->graph, &value, 1, INT32_MAX);
     const hc_cone cone = hc_cone_of(plan->graph, &value, 1);
+    if (model->size[axis] * cone.count > longest_search) return (hc_box){0};
     double *values = HC_NEW(plan->graph->arena, double, cone.count);
     for (int m = 0; m < cone.count; m++) {
         const hc_node *node = hc_cone_node(plan->graph, &cone, m);
@@ -89,7 +93,7 @@ bool hc_is_zone(const hc_plan *plan, hc_edge condition)
 void hc_survey_zones(hc_plan *plan)
 {
     plan->graph->arena->in_trial = true;
-    for (hc_zone *zone = plan->zones.items; zone < plan->zones.items + plan->zones.count; zone++)
+    for (hc_zone *zone = plan->zones.items; zone < HC_END(plan->zones); zone++)
         zone->quiet = where_false(plan, zone->condition);
     hc_arena_end_trial(plan->graph->arena);
 }

@@ -1,41 +1,14 @@
 // Reading a mesh's file, and telling all ranks what the model compiler must know of it. Voronoi
 // cells are built later, so that a mistake in the model is reported at once.
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/total.h"
 #include "comm/alone.h"
+#include "io/mesh_file.h"
 #include "mesh/gmsh.h"
 #include "sim/mesh.h"
-
-static const size_t max_file_bytes = (size_t)16 << 30;
-
-static hc_status read_file(const char *path, char **bytes, size_t *length, hc_error *err)
-{
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return hc_fail(err, HC_INVALID, "cannot read the mesh %s: %s", path, strerror(errno));
-    hc_status status = HC_OK;
-    for (size_t room = 1 << 16; !status && !feof(file);
-         room *= 2) { // a pipe has no size to ask for
-        char *larger = room <= max_file_bytes ? realloc(*bytes, room + 1) : NULL;
-        if (!larger) {
-            status = room <= max_file_bytes
-                         ? hc_fail_memory(err)
-                         : hc_fail(err, HC_INVALID, "%s: a mesh's file must be under 16 GiB", path);
-            break;
-        }
-        *bytes = larger;
-        *length += fread(larger + *length, 1, room - *length, file);
-        larger[*length] = '\0';
-        if (ferror(file))
-            status = hc_fail(err, HC_INVALID, "cannot read the mesh %s: %s", path, strerror(errno));
-    }
-    fclose(file);
-    return status;
-}
 
 static hc_status parse(hc_sim_mesh *mesh, const char *bytes, size_t length, hc_error *err)
 {
@@ -67,9 +40,9 @@ static hc_status read_source(hc_sim_mesh *mesh, hc_error *err)
         return HC_OK;
     }
     if (request->text) return parse(mesh, request->text, strlen(request->text), err);
-    char *bytes = NULL;
-    size_t length = 0;
-    hc_status status = read_file(request->path, &bytes, &length, err);
+    char *bytes;
+    size_t length;
+    hc_status status = hc_mesh_file_read(request->path, &bytes, &length, err);
     if (!status) status = parse(mesh, bytes, length, err);
     free(bytes);
     return status;

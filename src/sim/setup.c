@@ -11,9 +11,6 @@
 #include "io/array.h"
 #include "plan/variant.h"
 
-// Keeps every count of cells and bytes within 64 bits, and sums within what they can hold.
-static const double max_cells = 1e15;
-
 // With less of the state than this on each GPU, one host thread could not keep them all busy.
 static const double least_bytes_per_gpu = 128 << 20;
 
@@ -117,10 +114,8 @@ static hc_status parse(hc_setup *setup, const hc_options *options, hc_parsed_mod
 static hc_status compile_and_split(hc_setup *setup, const hc_parsed_model *parsed, hc_error *err)
 {
     HC_CATCH(&setup->arena, err);
-    const hc_model *model = setup->model = hc_model_lower(
-        &setup->arena, &setup->options, parsed, setup->mesh ? &setup->mesh->outline : NULL);
-    if ((double)model->size[0] * (double)model->size[1] * (double)model->size[2] > max_cells)
-        return hc_fail(err, HC_INVALID, "a grid can have at most 1e15 cells");
+    setup->model = hc_model_lower(&setup->arena, &setup->options, parsed,
+                                  setup->mesh ? &setup->mesh->outline : NULL);
     return split(setup, 1, err);
 }
 

@@ -50,6 +50,15 @@ CU_DEVICE_F64_RATIO == CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO
 CU_DEVICE_OPT_IN_SHARED_BYTES == CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN
 CUDA_VERSION < 12000 || \
 CU_DEVICE_HAS_STREAM_COUNTERS == CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS
+CU_FUNCTION_PTX_VERSION == CU_FUNC_ATTRIBUTE_PTX_VERSION
+CU_LAUNCH_EARLY == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION
+sizeof(cu_launch_attribute) == sizeof(CUlaunchAttribute)
+ALIKE(cu_launch_attribute, value, CUlaunchAttribute, value.programmaticStreamSerializationAllowed)
+sizeof(cu_launch) == sizeof(CUlaunchConfig)
+ALIKE(cu_launch, shared_bytes, CUlaunchConfig, sharedMemBytes)
+ALIKE(cu_launch, stream, CUlaunchConfig, hStream)
+ALIKE(cu_launch, attributes, CUlaunchConfig, attrs)
+ALIKE(cu_launch, attribute_count, CUlaunchConfig, numAttrs)
 sizeof(hc_hash) == sizeof(CUuuid)
 sizeof((hc_shared_memory){0}.handle) == sizeof(CUipcMemHandle)
 sizeof(cu_copy_2d) == sizeof(CUDA_MEMCPY2D)

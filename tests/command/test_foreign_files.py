@@ -20,6 +20,7 @@ from test_resume import KEPT, seal
 SNAPSHOT = f"out/{snapshot_name(5)}"
 ESCAPE = "\x1b[2J"
 READER = 'param file = ""\ngrid 2\nfield u = read(file)(i)\n'
+MESHED = 'mesh "random" size 2, 2 over 1, 1\nfield u = volume\n'
 
 
 @pytest.fixture
@@ -32,6 +33,10 @@ def refusal(halocline, tmp_path, monkeypatch):
 
 def reading(halocline, file):
     return "check", halocline.write("reader.halo", READER), "--set", f"file={file}"
+
+
+def meshing(halocline, file):
+    return "check", halocline.write("meshed.halo", MESHED), "--mesh", file
 
 
 def comparing(_, file):
@@ -52,11 +57,23 @@ def forge(**texts):
     seal(Path(SNAPSHOT))
 
 
-@pytest.mark.parametrize("command", [reading, comparing])
+@pytest.mark.parametrize("command", [reading, meshing, comparing])
 def test_endless_files_are_refused(halocline, refusal, command):
     os.mkfifo("fifo")
     assert "is a pipe" in refusal(*command(halocline, "fifo"))
     assert "/dev/zero is a pipe or a device" in refusal(*command(halocline, "/dev/zero"))
+
+
+def test_a_mesh_must_be_a_file_of_some_size(halocline, refusal, tmp_path):
+    assert "out is a folder" in refusal(*meshing(halocline, "out"))
+    assert "a.msh is empty" in refusal(*meshing(halocline, halocline.write("a.msh", "")))
+    os.truncate(tmp_path / "a.msh", 2**34)
+    assert "must be under 16 GiB" in refusal(*meshing(halocline, "a.msh"))
+
+
+def test_a_mesh_may_come_through_a_pipe(halocline):
+    points = ("bash", "-c", 'exec "$@" <(printf "0.2 0.3\\n0.7 0.6\\n0.5 0.1\\n")', "bash")
+    assert "3 cells" in halocline(*meshing(halocline, "")[:-1], through=points).stdout
 
 
 def boundless(file):
@@ -187,6 +204,11 @@ def test_paths_in_a_snapshot_must_be_of_files_that_it_knows(halocline, refusal, 
     message = refusal(*resuming())
     assert "private.csv is not one that it read" in message
     assert "12345" not in message
+
+
+def test_a_file_that_states_no_size_is_not_read(halocline, refusal):
+    """Its checksum is that of an empty file, which any snapshot could vouch for."""
+    assert "is empty" in refusal(*meshing(halocline, "/proc/version"))
 
 
 @pytest.mark.usefixtures("refusal")

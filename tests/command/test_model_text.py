@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from conftest import ROOT
+from conftest import MEMORY_CAP, ROOT
 
 RING = """\
 # Wärme
@@ -157,8 +157,5 @@ RUNAWAYS = {
 
 @pytest.mark.parametrize("text", RUNAWAYS, ids=["calls", "tuples", "loops", "file"])
 def test_runaway_models_are_refused_in_little_memory(halocline, text):
-    capped = ("prlimit", f"--as={2**30}")
-    if halocline("--version", through=capped, status=[0, 1, -6]).returncode:
-        pytest.skip("a sanitizer reserves more address space than that")
     model = halocline.write("m.halo", RING + text)
-    assert RUNAWAYS[text] in halocline.error("check", model, through=capped)
+    assert RUNAWAYS[text] in halocline.error("check", model, through=MEMORY_CAP)

@@ -4,9 +4,8 @@ if(NOT CMAKE_C_COMPILER_ID MATCHES Clang)
   message(FATAL_ERROR "The fuzzers need clang: configure a new build folder with CC=clang")
 endif()
 
-# Every layer links to base, and so inherits these. The end of an empty list is NULL + 0, which
-# clang's check of pointers would stop at.
-set(checks -fsanitize=address,undefined -fno-sanitize=pointer-overflow -fno-sanitize-recover=all)
+# Every layer links to base, and so inherits these.
+set(checks -fsanitize=address,undefined -fno-sanitize-recover=all)
 target_compile_options(hc_base PUBLIC ${checks} -fsanitize=fuzzer-no-link)
 target_link_options(hc_base INTERFACE ${checks})
 

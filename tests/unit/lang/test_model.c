@@ -106,7 +106,7 @@ static void wrong_models_are_refused_at_their_place(void **state)
         {U "step { u = random(u) }", "cannot read a field"},
         {U "step { u = random() }", "1 to 8 arguments"},
         {U "use tuple\nlet q = dot((1, 2), (1, 2, 3))", "m.halo:4:9: called from here"},
-        {"grid 2e9, 2e9, 2e9\nfield u = 0", "at most 4e18 cells"},
+        {"grid 2e9, 2e9, 2e9\nfield u = 0", "at most 1e15 cells"},
         {U "field v = [0 for a in 0..128]", "at most 128 fields"},
         {U "field v = [0 for a in 0..64]\nrepeat until 1 max 1 { v = 1 }", "more than 128 arrays"},
         {U "fn f() { repeat until 1 max 1 { f() } }\nf()", "nested more than 8 deep"},

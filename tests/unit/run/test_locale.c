@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "halocline/halocline.h"
+#include "io/checksum.h"
 #include "ranks.h"
 
 static const char comma_locale[] = "de_DE.ISO-8859-1";
@@ -43,13 +44,16 @@ static void add_run(hc_text *all, const hc_options *options)
 {
     hc_sim *sim;
     hc_run_result result;
-    const hc_run_options how = {.output = "out", .overwrite = true, .no_picture = true};
+    const hc_run_options how = {.output = "out", .overwrite = true};
     assert_ok(hc_sim_create(options, &sim, &err), err);
     assert_ok(hc_run(sim, &how, &result, &err), err);
     assert_true(hc_sim_get_state(sim)->monitors[0] == 5.5 + 2 * 1.5 * 0.125);
     add_file(all, result.monitors);
     add_file(all, result.series);
     add_file(all, "out/run.xmf");
+    uint64_t sum = 0;
+    if (result.picture) assert_ok(hc_checksum_file(result.picture, 0, 1, &sum, &err), err);
+    hc_text_add(all, "picture %llx\n", (unsigned long long)sum);
     assert_int_equal(hc_sim_set(sim, "dt", -0.5, &err), HC_INVALID);
     hc_text_add(all, "%s", err.message);
     hc_run_result_free(&result);
