@@ -10,7 +10,6 @@ from ctypes import (
     CFUNCTYPE,
     POINTER,
     Structure,
-    byref,
     c_bool,
     c_char,
     c_char_p,
@@ -203,7 +202,6 @@ _own_call = (c_int, c_void_p, c_char_p, c_void_p, _err)
 # The result, then the parameters.
 FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "hc_version": (c_char_p,),
-    "hc_make_printable": (None, c_void_p),
     "hc_check_launcher": (c_int, _err),
     "hc_bundled_model": (c_char_p, c_int, POINTER(c_char_p)),
     "hc_cut_off_dataset": (c_char_p, c_char_p),
@@ -253,7 +251,6 @@ def check(function: Callable[..., int], *args: object, message: str = "") -> Non
     status = function(*args, err)
     if status != HC_OK:
         kind = InputError if status == HC_INVALID else RunError
-        lib.hc_make_printable(byref(err, hc_error.message.offset))
         raise kind(err.message.decode(errors="replace"))
 
 

@@ -17,7 +17,6 @@ NUMBERS = {
 PRELUDE = """
 #include <stddef.h>
 #include <halocline/halocline.h>
-#include <halocline/spelling.h>
 enum { OTHER, BOOL, CHAR, INT, INT64, DOUBLE };
 #define KIND(x) _Generic(x, bool: BOOL, char: CHAR, int: INT, unsigned: INT, int64_t: INT64, \\
                          double: DOUBLE, default: OTHER)

@@ -56,6 +56,10 @@ static void add_run(hc_text *all, const hc_options *options)
     hc_text_add(all, "picture %llx\n", (unsigned long long)sum);
     assert_int_equal(hc_sim_set(sim, "dt", -0.5, &err), HC_INVALID);
     hc_text_add(all, "%s", err.message);
+    const hc_plot_options falling = {"out", .has_range = true, .range = {1.5, 0.5}};
+    char *picture;
+    assert_int_not_equal(hc_plot(&falling, &picture, &err), HC_OK);
+    hc_text_add(all, "%s", err.message);
     hc_run_result_free(&result);
     hc_sim_destroy(sim);
 }
