@@ -208,7 +208,9 @@ static hc_status run(const char *compiler, const workspace *work, hc_binary *lib
     // A program that ignores SIGCHLD gets no exit status, and then the output alone decides.
     int exit_status = 0;
     while (waitpid(child, &exit_status, 0) < 0 && errno == EINTR) continue;
+    errno = 0;
     if (!exit_status && read_file(work->library, library)) return HC_OK;
+    if (errno == ENOMEM) return hc_fail_memory(err);
 
     hc_binary log = {0};
     const hc_status status =

@@ -3,6 +3,9 @@
 // backends: cpu cuda
 #include "ranks.h"
 
+// For LeakSanitizer: communicators can no longer be freed by then.
+const char *__lsan_default_suppressions(void) { return "leak:libmpi.so\nleak:libopen-pal.so"; }
+
 static void a_simulation_may_outlive_mpi(void **state)
 {
     (void)state;
