@@ -19,6 +19,7 @@ endfunction()
 # Everything that the tests start loads this, mpiexec and the compiler too, so it is not sanitized.
 add_library(preload MODULE preload/mpi_leaks.c preload/napping.c)
 target_include_directories(preload PRIVATE ../src)
+target_include_directories(preload SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})
 target_compile_options(preload PRIVATE -fno-sanitize=all)
 target_link_options(preload PRIVATE -fno-sanitize=all)
 target_link_libraries(preload PRIVATE ${CMAKE_DL_LIBS})

@@ -7,6 +7,7 @@ import h5py
 import numpy as np
 import pytest
 
+from conftest import SANITIZED
 from folder_support import ONE_CORE
 
 MEASURE = """\
@@ -45,7 +46,8 @@ def test_a_rank_holds_little_more_than_its_share(halocline, tmp_path):
     # The first run's peak may be the compiler's.
     tiny = [peaks(halocline, model, ranks=2) for _ in range(2)][-1]
     args = ("--size", "256x250x128", "--split", "2x1x1", "--load", "u=u.npy")
-    assert (peaks(halocline, model, *args, ranks=2) - tiny).max() < 1.5 * values.nbytes / 2
+    growth = (peaks(halocline, model, *args, ranks=2) - tiny).max()
+    assert growth < 1.5 * values.nbytes / 2 or SANITIZED  # which holds back what is freed
     np.testing.assert_array_equal(halocline.snapshot("out")["u"], values)
 
 
@@ -69,7 +71,7 @@ def test_probes_of_an_unknown_length_are_streamed(halocline, tmp_path, receivers
     model, points = receivers
     short = peaks(halocline, model, "--set", "last=300")
     long = peaks(halocline, model, "--set", "last=2500")
-    assert long - short < 8 * len(points) * 2500 / 4
+    assert long - short < 8 * len(points) * 2500 / 4 or SANITIZED
     assert_recorded(tmp_path / "out", points, 2500)
 
 

@@ -1,5 +1,6 @@
 // Keeps MPI's own leaks out of LeakSanitizer's report. Without the sanitizer this changes nothing.
 #include <dlfcn.h>
+#include <mpi.h>
 #include <stdbool.h>
 
 __attribute__((weak)) void __lsan_disable(void);
@@ -14,7 +15,7 @@ static void overlook_leaks(bool from_now)
     (from_now ? __lsan_disable : __lsan_enable)();
 }
 
-// What it allocates while it starts and ends is never ours to free.
+// It loses memory in these calls, in more functions than leaks.supp could name.
 #define OVERLOOK(name, parameters, arguments)      \
     int name parameters                            \
     {                                              \
@@ -29,6 +30,9 @@ OVERLOOK(MPI_Init, (int *argc, char ***argv), (argc, argv))
 OVERLOOK(MPI_Init_thread, (int *argc, char ***argv, int wanted, int *given),
          (argc, argv, wanted, given))
 OVERLOOK(MPI_Finalize, (void), ())
+OVERLOOK(MPI_Intercomm_create,
+         (MPI_Comm ours, int leader, MPI_Comm bridge, int other, int tag, MPI_Comm *made),
+         (ours, leader, bridge, other, tag, made))
 
 // Its plug-ins must stay, so that leaks.supp can name their functions.
 int dlclose(void *library)
