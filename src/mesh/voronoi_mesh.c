@@ -15,8 +15,9 @@
 enum { ROUND_BATCHES = 32 };
 
 /// Cells have about 16 faces, but if the sites lie on two skew lines, each meets half of all
-/// others.
-enum { MOST_MEAN_SIDES = 64, SPARE_SIDES = 1 << 20 };
+/// others. A face takes longer to carve the more its cell has, so it counts once more for every
+/// CROWD of those.
+enum { MOST_MEAN_SIDES = 64, SPARE_SIDES = 1 << 20, CROWD = 1024 };
 
 typedef struct {
     hc_face *faces;
@@ -43,7 +44,8 @@ static bool add_cell(void *context, int64_t batch, const hc_tree_site *site,
                      const hc_polytope *cell)
 {
     builder *building = context;
-    building->sides_left -= hc_polytope_faces(cell);
+    const int64_t sides = hc_polytope_faces(cell);
+    building->sides_left -= sides + sides * sides / CROWD;
     if (building->sides_left < 0) return false;
     face_list *list = &building->batches[batch % building->round_size];
     if (!hc_reserve(&list->faces, &list->capacity, list->count + cell->plane_count,
@@ -120,9 +122,9 @@ static hc_status carve_in_rounds(const hc_site_tree *tree, int threads, builder 
             hc_voronoi_visit(tree, first, end, threads, add_cell, building, err);
         if (building->sides_left < 0)
             return hc_fail(err, HC_INVALID,
-                           "the cells have more than %d faces on average; spread the points more "
-                           "evenly",
-                           MOST_MEAN_SIDES);
+                           "the cells have more than %d faces on average, where a cell of n "
+                           "counts as n + n^2 / %d; spread the points more evenly",
+                           MOST_MEAN_SIDES, CROWD);
         HC_TRY(status);
         HC_TRY(finish_round(building, threads, err));
     }

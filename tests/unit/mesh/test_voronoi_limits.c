@@ -14,13 +14,14 @@ static hc_sites hub_and_arc(int count, double angle)
     return sites;
 }
 
-static hc_sites skew_lines(int count)
+/// One site in `period` is on the second line.
+static hc_sites skew_lines(int count, int period)
 {
     const hc_sites sites = scattered(unit_box(3, 0), HC_LATTICE, count, 1, 1, 0);
     for (int s = 0; s < count; s++) {
         const double x = sites.points[s][0];
         const double lines[2][HC_AXES] = {{x, 0.5, 0.25}, {0.5, x, 0.75}};
-        memcpy(sites.points[s], lines[s % 2], sizeof *lines);
+        memcpy(sites.points[s], lines[s % period == 0], sizeof *lines);
     }
     return sites;
 }
@@ -55,7 +56,9 @@ static void too_many_faces_are_refused_while_cells_are_carved(void **state)
     if (HC_SANITIZED) skip(); // it takes a million faces
     assert_refused(hub_and_arc(HC_MAX_CELL_FACES + 1, 0.5),
                    "the cell of point 1 at (0.5, 0.5) has more than 32767 faces");
-    assert_refused(skew_lines(1600), "more than 64 faces on average");
+    assert_refused(skew_lines(1600, 2), "more than 64 faces on average");
+    // These have only 640,000 sides, but half are in 40 cells that are slow to carve.
+    assert_refused(skew_lines(8000, 200), "a cell of n counts as n + n^2 / 1024");
 }
 
 int main(void)
