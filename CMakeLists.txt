@@ -38,6 +38,10 @@ find_package(Threads REQUIRED)
 # By name, because a parallel HDF5 would bring its own MPI. The results are cached, so a prefix
 # keeps them from those of a project that includes this one.
 pkg_search_module(HC_HDF5 REQUIRED IMPORTED_TARGET hdf5-serial>=1.10.7 hdf5>=1.10.7)
+if(HC_HDF5_VERSION VERSION_EQUAL 1.12.0)
+  unset(HC_HDF5_FOUND CACHE) # so that the next attempt searches again
+  message(FATAL_ERROR "HDF5 1.12.0 lacks H5Pset_file_locking(); use 1.12.1 or later")
+endif()
 pkg_get_variable(xxhash_hint libxxhash includedir)
 find_path(XXHASH_INCLUDE_DIR xxhash.h HINTS ${xxhash_hint} REQUIRED)
 find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ENV CUDA_HOME /usr/local/cuda
