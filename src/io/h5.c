@@ -188,7 +188,8 @@ void hc_h5_read_attribute(hc_h5 *h5, hid_t object, const char *name, hid_t type,
 {
     const int mark = h5->open_count;
     const hid_t attribute = hc_h5_keep(h5, H5Aopen(object, name, H5P_DEFAULT));
-    h5->failed |= H5Sget_simple_extent_npoints(hc_h5_keep(h5, H5Aget_space(attribute))) != 1;
+    if (H5Sget_simple_extent_npoints(hc_h5_keep(h5, H5Aget_space(attribute))) != 1)
+        hc_h5_fail(h5, "its attribute '%s' is not a single number", name);
     if (!h5->failed) H5Aread(attribute, type, value);
     hc_h5_close_to(h5, mark);
 }
