@@ -7,11 +7,15 @@
 #include <unistd.h>
 
 #include "base/reserve.h"
-#include "base/text.h"
 #include "io/reading.h"
 
-enum { PIPE_BYTES = 1 << 30, PIECE_BYTES = 1 << 16, WAIT_MILLISECONDS = 2000 };
+enum { PIECE_BYTES = 1 << 16, WAIT_MILLISECONDS = 2000 };
 static const int64_t file_bytes_limit = INT64_C(16) << 30;
+
+static hc_status refuse_size(const char *path, hc_error *err)
+{
+    return hc_fail(err, HC_INVALID, "%s is too large: a mesh's file must be under 16 GiB", path);
+}
 
 static hc_status read_regular(const char *path, char **bytes, size_t *length, hc_error *err)
 {
@@ -20,8 +24,7 @@ static hc_status read_regular(const char *path, char **bytes, size_t *length, hc
     HC_TRY(hc_open_regular(path, &file, &size, err));
     hc_status status = HC_OK;
     if (size >= file_bytes_limit)
-        status = hc_fail(err, HC_INVALID, "%s has %s, but a mesh's file must be under 16 GiB", path,
-                         hc_format_bytes((double)size).text);
+        status = refuse_size(path, err);
     else if (!(*bytes = malloc((size_t)size + 1)))
         status = hc_read_failure(path, ENOMEM, err);
     else
@@ -34,7 +37,7 @@ static hc_status read_regular(const char *path, char **bytes, size_t *length, hc
 static hc_status drain(int descriptor, const char *path, char **bytes, size_t *length,
                        hc_error *err)
 {
-    for (int64_t capacity = 0; *length < PIPE_BYTES;) {
+    for (int64_t capacity = 0; (int64_t)*length < file_bytes_limit;) {
         if (!hc_reserve(bytes, &capacity, (int64_t)*length + PIECE_BYTES, 1))
             return hc_read_failure(path, ENOMEM, err);
         const ssize_t count = read(descriptor, *bytes + *length, PIECE_BYTES);
@@ -42,8 +45,7 @@ static hc_status drain(int descriptor, const char *path, char **bytes, size_t *l
         if (count < 0 && errno != EINTR) return hc_read_failure(path, errno, err);
         if (count > 0) *length += (size_t)count;
     }
-    return hc_fail(err, HC_INVALID,
-                   "a mesh from the pipe %s must be under 1 GiB; save it as a file", path);
+    return refuse_size(path, err);
 }
 
 // The writer gets a moment to turn up, and then all the time that it needs.

@@ -10,6 +10,10 @@
 
 hc_status hc_probes_check_names(const hc_probe_set *set, hc_error *err)
 {
+    if (set->count > HC_MAX_PROBES)
+        return hc_fail(err, HC_INVALID,
+                       HC_PROBES_NAME " holds at most %d probes; give each probe many points",
+                       HC_MAX_PROBES);
     for (int p = 0; p < set->count; p++) {
         const char *name = set->probes[p].quantity.name;
         if (!strcmp(name, TIMES) || !strcmp(name, POSITIONS))

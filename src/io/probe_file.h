@@ -14,12 +14,14 @@
 
 #define HC_PROBES_NAME "probes.h5"
 
+enum { HC_MAX_PROBES = 10000 };
+
 typedef struct {
     const hc_probe *probes;
     int count, dim;
 } hc_probe_set;
 
-/// Fails if a probe has a name that the file needs for itself.
+/// Fails if there are too many, or one has a name that the file needs for itself.
 hc_status hc_probes_check_names(const hc_probe_set *set, hc_error *err);
 
 /// Those of one row of a track, and of all tracks together.

@@ -6,13 +6,14 @@
 
 #include "io/h5.h"
 #include "io/mesh_tables.h"
+#include "io/probe_file.h"
 #include "io/reading.h"
 #include "io/saved.h"
 #include "io/snapshot.h"
 
 enum {
     MOST_COMPONENTS = 1 << 20,
-    MOST_ARRAYS = 10000,
+    MOST_ARRAYS = HC_MAX_PROBES, // a snapshot has far fewer
     MOST_PACKING = 4096, // gzip reaches 1000 on zeros, and a snapshot names each array twice
 };
 static const double most_values = 0x1p60;

@@ -13,7 +13,7 @@ import h5py
 import numpy as np
 import pytest
 
-from conftest import MEMORY_CAP, ROOT
+from conftest import MEMORY_CAP, ROOT, SANITIZED
 from folder_support import ONE_CORE, snapshot_name
 from test_resume import KEPT, seal
 
@@ -74,6 +74,15 @@ def test_a_mesh_must_be_a_file_of_some_size(halocline, refusal, tmp_path):
 def test_a_mesh_may_come_through_a_pipe(halocline):
     points = ("bash", "-c", 'exec "$@" <(printf "0.2 0.3\\n0.7 0.6\\n0.5 0.1\\n")', "bash")
     assert "3 cells" in halocline(*meshing(halocline, "")[:-1], through=points).stdout
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizer would hold several copies of a gigabyte")
+def test_a_pipe_may_bring_as_much_as_a_file(halocline):
+    padding = f"echo '$Comments'; head -c {2**30} /dev/zero; printf '\\n$EndComments\\n'"
+    plate = ROOT / "tests/data/mesh/plate_hole.msh"
+    padded = ("bash", "-c", f'exec "$@" <(cat "$0"; {padding})', str(plate))
+    piped = halocline(*meshing(halocline, "")[:-1], through=padded).stdout
+    assert piped.splitlines()[0] == halocline(*meshing(halocline, plate)).stdout.splitlines()[0]
 
 
 def boundless(file):
@@ -160,6 +169,14 @@ def test_results_cannot_claim_much(halocline, refusal):
         for number in range(10000):
             file[f"p{number}"] = file["p"]
     assert "more than 10000 arrays" in refusal(*comparing(halocline, "probes.h5"))
+
+
+def test_a_run_writes_no_more_probes_than_can_be_read(halocline, tmp_path):
+    probes = "".join(f"probe p{number} = t\n" for number in range(10001))
+    model = halocline.write("many.halo", "grid 2\nfield u = 0\nstep { u += 1 }\n" + probes)
+    message = halocline.error("run", model, "--steps", 1, "--output", "many", *ONE_CORE)
+    assert "holds at most 10000 probes" in message
+    assert not (tmp_path / "many").exists()
 
 
 def test_hdf5_itself_says_nothing_of_a_damaged_file(refusal):
