@@ -1,5 +1,7 @@
 """Running other programs."""
 
+from __future__ import annotations
+
 import subprocess
 import sys
 from pathlib import Path

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from dataclasses import asdict
 from pathlib import Path
+from typing import Union
 
 from commands import HERE, output_of
 from problems import Outcome, Task
@@ -86,7 +87,7 @@ class Server:
         self.process.wait()
 
 
-Peer = Plain | Server
+Peer = Union[Plain, Server]
 
 SERVED = {
     "JAX": ("jacobi", "jacobi_tol", "maxwell", "diffusion", "heat3d", "wave3d"),

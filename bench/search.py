@@ -4,6 +4,8 @@
 Choices go to Halocline through --fuse and HALOCLINE_SHAPE. Every run must give the same checksums.
 """
 
+from __future__ import annotations
+
 import argparse
 import json
 import os
