@@ -31,7 +31,7 @@ static void print_taps(const hc_printer *p, const hc_loop *loop, int planes)
     for (const hc_tap *tap = loop->taps.items; tap < HC_END(loop->taps); tap++) {
         const hc_short_text name = hc_tap_name(p, tap->stage, tap->dy, tap->dz);
         if (p->schedule->stages[tap->stage].window) {
-            PRINT("        TAP(%s, %s, %s, %d, %d);\n", hc_member_type(p, tap->stage), name.text,
+            PRINT("        TAP(%s, %s, %s, %d, %d);\n", TYPE(tap->stage), name.text,
                   NAME(tap->stage), hc_tap_age(p->schedule, loop, tap), tap->dy);
         } else {
             PRINT("        TAP_INPUT(%s, %s, ", name.text, NAME(tap->stage));
@@ -82,8 +82,7 @@ static void print_loop(const hc_printer *p, int position, int planes)
     for (int n = 0; n < loop->members.count; n++) {
         const int m = loop->members.items[n];
         if (hc_member_node(p, m)->op == HC_OP_STORE) PRINT("        OUTPUT_ROWS(%s);\n", NAME(m));
-        if (p->schedule->stages[m].window)
-            PRINT("        NEW_ROWS(%s, %s);\n", hc_member_type(p, m), NAME(m));
+        if (p->schedule->stages[m].window) PRINT("        NEW_ROWS(%s, %s);\n", TYPE(m), NAME(m));
     }
     print_prefetches(p, position, planes, "        PREFETCH_ENDS");
     PRINT("        FOR_VECTORS {\n");
@@ -101,7 +100,7 @@ static void print_loop(const hc_printer *p, int position, int planes)
         const char *reduction = hc_reduction_name(hc_member_node(p, m));
         if (hc_member_node(p, m)->op == HC_OP_SAMPLE)
             PRINT("        SAMPLE(%s, %d);\n", NAME(m), hc_member_node(p, m)->slot);
-        if (reduction) PRINT("        ADD_%s(%s, %s);\n", reduction, hc_member_type(p, m), NAME(m));
+        if (reduction) PRINT("        ADD_%s(%s, %s);\n", reduction, TYPE(m), NAME(m));
     }
     if (loop->wide) PRINT("        flush_subnormals(1);\n");
     PRINT("    }\n}\n");
@@ -120,7 +119,7 @@ static bool looks_up(const hc_printer *p)
 static void print_band(const hc_printer *p, const char *macro, int member)
 {
     if (p->schedule->stages[member].window)
-        PRINT("%s(%s, %s);\n", macro, hc_member_type(p, member), NAME(member));
+        PRINT("%s(%s, %s);\n", macro, TYPE(member), NAME(member));
 }
 
 // Loops read cells of windows that nothing has written, and may take those for an index. A kernel
@@ -145,7 +144,7 @@ static void print_windows(const hc_printer *p)
     const bool shares = !looks_up(p);
     for (int m = 0; m < p->schedule->cone.count; m++) {
         const int planes = p->schedule->stages[m].window;
-        if (planes) PRINT("WINDOW(%s, %s, %d);\n", hc_member_type(p, m), NAME(m), planes);
+        if (planes) PRINT("WINDOW(%s, %s, %d);\n", TYPE(m), NAME(m), planes);
         if (shares) print_band(p, "GIVE_UP_BAND", m);
     }
 }

@@ -16,6 +16,15 @@ static int wraps(const hc_printer *p, int axis)
                : 2;
 }
 
+void hc_print_functions(const hc_printer *p)
+{
+    bool needs_functions = false;
+    for (int m = 0; m < p->schedule->cone.count; m++)
+        needs_functions |=
+            p->schedule->stages[m].loop >= 0 && hc_member_node(p, m)->op >= HC_OP_EXP;
+    if (needs_functions) PRINT("\n#include \"base/kernel_functions.h\"\n");
+}
+
 static void print_settings(const hc_printer *p, const hc_variant *variant)
 {
     const hc_plan *plan = p->plan;
@@ -30,12 +39,7 @@ static void print_settings(const hc_printer *p, const hc_variant *variant)
               plan->strides[1], plan->strides[2]);
     else
         PRINT("#define ROW_PITCH 0\n#define PLANE_PITCH args.frame.pitch\n");
-
-    bool needs_functions = false;
-    for (int m = 0; m < p->schedule->cone.count; m++)
-        needs_functions |=
-            p->schedule->stages[m].loop >= 0 && hc_member_node(p, m)->op >= HC_OP_EXP;
-    if (needs_functions) PRINT("\n#include \"base/kernel_functions.h\"\n");
+    hc_print_functions(p);
 }
 
 static void print_arguments(const hc_printer *p)
@@ -54,8 +58,7 @@ static void print_totals(const hc_printer *p, bool finishing)
         const char *reduction = hc_reduction_name(hc_member_node(p, m));
         if (reduction && finishing)
             PRINT("FINISH_%s(%s, %d);\n", reduction, NAME(m), hc_member_node(p, m)->state);
-        if (reduction && !finishing)
-            PRINT("START_%s(%s, %s);\n", reduction, hc_member_type(p, m), NAME(m));
+        if (reduction && !finishing) PRINT("START_%s(%s, %s);\n", reduction, TYPE(m), NAME(m));
     }
 }
 
@@ -96,6 +99,6 @@ void hc_print_position(const hc_printer *p, const hc_loop *loop, const hc_tap *t
 
 hc_status hc_emit(const hc_plan *plan, const hc_variant *variant, char **source, hc_error *err)
 {
-    if (plan->model->mesh) return hc_emit_sweep(plan, variant, source, err);
+    if (plan->model->mesh) return hc_emit_for_mesh(plan, variant, source, err);
     return (plan->target.gpu ? hc_emit_for_gpu : hc_emit_for_cpu)(plan, variant, source, err);
 }

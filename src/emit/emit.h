@@ -9,13 +9,9 @@ extern const hc_embedded_file hc_emit_templates[];
 /// The source of the kernel, which the caller frees.
 hc_status hc_emit(const hc_plan *plan, const hc_variant *variant, char **source, hc_error *err);
 
-/// What that calls for a mesh.
-hc_status hc_emit_sweep(const hc_plan *plan, const hc_variant *variant, char **source,
-                        hc_error *err);
-
 /// The source of the kernel that runs between the passes of a circuit.
 hc_status hc_emit_tally(const hc_plan *plan, const hc_script *script, const hc_circuit *circuit,
                         char **source, hc_error *err);
 
-/// The memory that a CPU thread needs for the kernel's windows.
+/// The memory for a CPU thread's windows, or the shared memory of a GPU's thread block.
 size_t hc_emit_scratch_bytes(const hc_plan *plan, const hc_variant *variant);

@@ -42,8 +42,8 @@ static void print_seams(const hc_printer *p, int loop, const char *indent)
         const hc_seam *seam = &p->schedule->seams.items[k];
         if (seam->loop != loop) continue;
         if (!count++) PRINT("%sBEGIN_SEAMS;\n", indent);
-        PRINT("%sSEAM(%s, %s, %d, %d, %d);\n", indent, hc_member_type(p, seam->stage),
-              NAME(seam->stage), seam->age, seam->below, seam->above);
+        PRINT("%sSEAM(%s, %s, %d, %d, %d);\n", indent, TYPE(seam->stage), NAME(seam->stage),
+              seam->age, seam->below, seam->above);
     }
     if (count) PRINT("%s__syncthreads();\n", indent);
 }
@@ -66,10 +66,9 @@ static void print_windows(const hc_printer *p, const hc_shape *shape)
 {
     for (int m = 0; m < p->schedule->cone.count; m++)
         if (hc_is_ring(p->schedule, shape, m))
-            PRINT("RING(%s, %s);\n", hc_member_type(p, m), NAME(m));
+            PRINT("RING(%s, %s);\n", TYPE(m), NAME(m));
         else if (p->schedule->stages[m].window)
-            PRINT("WINDOW(%s, %s, %d);\n", hc_member_type(p, m), NAME(m),
-                  p->schedule->stages[m].window);
+            PRINT("WINDOW(%s, %s, %d);\n", TYPE(m), NAME(m), p->schedule->stages[m].window);
     print_inputs(p, "START_INPUT");
 }
 
@@ -79,9 +78,8 @@ static void print_tap(const hc_printer *p, const hc_loop *loop, const hc_tap *ta
     const hc_short_text name = hc_tap_name(p, tap->stage, tap->dy, tap->dz);
     if (source->window) {
         const int rows = hc_tap_rows(p->schedule, tap);
-        PRINT("        TAP%s(%s, %s, %s, %d, %d", rows ? "_SEAM" : "",
-              hc_member_type(p, tap->stage), name.text, NAME(tap->stage),
-              hc_tap_age(p->schedule, loop, tap), rows);
+        PRINT("        TAP%s(%s, %s, %s, %d, %d", rows ? "_SEAM" : "", TYPE(tap->stage), name.text,
+              NAME(tap->stage), hc_tap_age(p->schedule, loop, tap), rows);
     } else {
         PRINT("        TAP_%s(%s, %s, ", hc_reach_is_none(&source->reach) ? "ONCE" : "INPUT",
               name.text, NAME(tap->stage));
@@ -126,8 +124,7 @@ static void print_loop(const hc_printer *p, int position)
     for (int n = 0; n < loop->members.count; n++) {
         const int m = loop->members.items[n];
         if (hc_member_node(p, m)->op == HC_OP_STORE) PRINT("        OUTPUT_ROW(%s);\n", NAME(m));
-        if (p->schedule->stages[m].window)
-            PRINT("        NEW_ROW(%s, %s);\n", hc_member_type(p, m), NAME(m));
+        if (p->schedule->stages[m].window) PRINT("        NEW_ROW(%s, %s);\n", TYPE(m), NAME(m));
     }
     hc_printer in_loop = *p;
     in_loop.divides_quickly = divides(p, loop);
@@ -141,7 +138,7 @@ static void print_loop(const hc_printer *p, int position)
             PRINT("        STORE(%s, %#x);\n", NAME(m), p->schedule->stages[m].idle_near);
         if (hc_member_node(p, m)->op == HC_OP_SAMPLE)
             PRINT("        SAMPLE(%s, %d);\n", NAME(m), hc_member_node(p, m)->slot);
-        if (reduction) PRINT("        ADD_%s(%s, %s);\n", reduction, hc_member_type(p, m), NAME(m));
+        if (reduction) PRINT("        ADD_%s(%s, %s);\n", reduction, TYPE(m), NAME(m));
     }
     PRINT("    }\n}\n");
 }

@@ -1,14 +1,10 @@
 // The sections of a mesh's kernel that depend on the model. They are written in the macros that
-// both sweep.c and sweep.cu define.
+// both templates/sweep.c and sweep.cu define.
 #include <string.h>
 
 #include "base/template.h"
-#include "emit/cell.h"
 #include "emit/emit.h"
-
-#define PRINT(...) hc_text_add(p->text, __VA_ARGS__)
-#define NAME(member) hc_member_name(p, member).text
-#define TYPE(member) hc_member_type(p, member)
+#include "emit/sections.h"
 
 static void print_operand(const hc_printer *p, int user, int k);
 
@@ -100,18 +96,15 @@ static void print_loop(const hc_printer *p, const hc_positions *members, bool is
 
 static void print_settings(const hc_printer *p, const hc_shape *shape)
 {
-    const hc_schedule *schedule = p->schedule;
     const bool is_f32 = p->plan->model->precision == HC_F32;
-    bool flushes = is_f32, needs_functions = false;
-    for (int m = 0; m < schedule->cone.count; m++) {
+    bool flushes = is_f32;
+    for (int m = 0; m < p->schedule->cone.count; m++)
         flushes &= !hc_is_wide(p->plan->graph, hc_member_node(p, m));
-        needs_functions |= schedule->stages[m].loop >= 0 && hc_member_node(p, m)->op >= HC_OP_EXP;
-    }
     PRINT("typedef %s real;\n", is_f32 ? "float" : "double");
     PRINT("enum { LANES = %d, TURNS = %d, WARPS = %d, FLUSHES = %d };\n",
           p->plan->target.gpu ? 1 : shape->lane_cells, shape->ahead, shape->warps, flushes);
     PRINT("enum { HAS_WALLS = %d };\n", p->plan->model->mesh->has_walls);
-    if (needs_functions) PRINT("\n#include \"base/kernel_functions.h\"\n");
+    hc_print_functions(p);
 }
 
 static void print_arguments(const hc_printer *p)
@@ -135,18 +128,13 @@ static void print_totals(const hc_printer *p, bool finishing)
     }
 }
 
-typedef struct {
-    const hc_plan *plan;
-    const hc_variant *variant;
-} emitter;
-
 static void print_section(const void *context, const char *name, hc_text *text)
 {
-    const emitter *e = context;
-    const hc_schedule *schedule = &e->variant->schedule;
-    const hc_printer printer = {e->plan, schedule, text, print_operand}, *p = &printer;
+    const hc_kernel_of *kernel = context;
+    const hc_schedule *schedule = &kernel->variant->schedule;
+    const hc_printer printer = {kernel->plan, schedule, text, print_operand}, *p = &printer;
     const hc_positions *uniforms = &schedule->args[HC_ARG_F64];
-    if (!strcmp(name, "settings")) print_settings(p, &e->variant->shape);
+    if (!strcmp(name, "settings")) print_settings(p, &kernel->variant->shape);
     if (!strcmp(name, "arguments")) print_arguments(p);
     if (!strcmp(name, "totals")) print_totals(p, false);
     if (!strcmp(name, "finish")) print_totals(p, true);
@@ -157,9 +145,9 @@ static void print_section(const void *context, const char *name, hc_text *text)
             print_loop(p, &schedule->loops.items[n].members, n % 2);
 }
 
-hc_status hc_emit_sweep(const hc_plan *plan, const hc_variant *variant, char **source,
-                        hc_error *err)
+hc_status hc_emit_for_mesh(const hc_plan *plan, const hc_variant *variant, char **source,
+                           hc_error *err)
 {
     return hc_fill_template(hc_emit_templates, plan->target.gpu ? "sweep.cu" : "sweep.c",
-                            print_section, &(emitter){plan, variant}, source, err);
+                            print_section, &(hc_kernel_of){plan, variant}, source, err);
 }

@@ -2,10 +2,8 @@
 #include <string.h>
 
 #include "base/template.h"
-#include "emit/cell.h"
 #include "emit/emit.h"
-
-#define PRINT(...) hc_text_add(p->text, __VA_ARGS__)
+#include "emit/sections.h"
 
 typedef struct {
     const hc_plan *plan;

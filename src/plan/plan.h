@@ -79,8 +79,8 @@ void hc_plan_fuse_fewer(hc_plan *plan);
 /// a mesh's.
 int64_t hc_plan_bytes_per_update(const hc_plan *plan, double sides);
 
-/// Moves the elements of data that coordinates choose into tables, and
-/// what the step would work out again and again from coordinates into tables and lines.
+/// Moves the elements of data that coordinates choose into tables, and what the step would work out
+/// again and again from coordinates into tables and lines.
 void hc_make_tables(hc_plan *plan);
 
 /// Every value that the model's routines and observers hold.

@@ -25,8 +25,8 @@ typedef struct {
     int last_loop; ///< that writes or reads its window
     int uses;
     unsigned idle_near; ///< a bit for each axis whose own rim has no need of it
-    bool hoisted; ///< it is computed well before its reader, to free its operands or for a later
-                  ///< loop
+    /// It is computed well before its reader, to free its operands or for a later loop.
+    bool hoisted;
 } hc_stage;
 
 /// A row that a loop reads, of an array or of a window.

@@ -20,9 +20,8 @@ static const double memory_latency = 1200;  // cycles, under load
 static const double attainable = 0.9;       // of the peak bandwidth
 static const double half_rate_bytes = 1800; // in flight to a multiprocessor
 static const double ample_bytes = 40000;
-static const double per_row = 9; // bytes lost in reaching a 3D row, for each array in use
-static const double start_planes =
-    0.35; // a new tile's wait, in the planes that it could have moved
+static const double per_row = 9;           // bytes lost in reaching a 3D row, for each array in use
+static const double start_planes = 0.35;   // a new tile's wait, in planes that it could have moved
 static const double overlap_missed = 0.75; // by the L2 cache, though a neighbour reads it too
 static const double per_instruction = 0.92, per_cache_cycle = 0.67;
 static const double with_barriers = 1.3;

@@ -26,7 +26,7 @@ static void add_place(const hc_plan *plan, hc_arena *arena, const hc_node *place
                       const hc_reach *reach, const hc_box *block, const hc_box *cells,
                       hc_boxes *zones)
 {
-    for (int image = 0; image < 27; image++) {
+    for (int image = 0; image < HC_REGIONS; image++) {
         hc_box zone = *cells;
         bool exists = true;
         for (int axis = 0, digits = image; axis < HC_AXES; axis++, digits /= 3) {

@@ -1,16 +1,8 @@
-// The kernels of a pass. Walls, zones and sources are selections that almost no cell takes, so
-// tiles away from them run a variant with the selections folded away. Probes have a variant to
-// themselves, which computes the few tiles around them once more and stores nothing.
+// The kernels of a pass: for each role, the fastest driver and shape.
 #pragma once
 
+#include "plan/role.h"
 #include "plan/shape.h"
-
-typedef enum {
-    HC_INTERIOR, ///< right away from walls, zones and fixed sources
-    HC_RIM,      ///< right everywhere, and shaped for the thin boxes that the interior leaves
-    HC_WHOLE,    ///< right everywhere, and shaped for whole blocks
-    HC_SAMPLER,  ///< takes the pass's samples, which the others leave out
-} hc_role;
 
 typedef struct {
     hc_role role;
@@ -21,8 +13,6 @@ typedef struct {
     unsigned wrapped_axes; ///< along which it reads across periodic ends, and needs no ghosts
     const hc_pass *pass;
 } hc_variant;
-
-hc_edges hc_sinks_for(const hc_plan *plan, const hc_pass *pass, hc_role role);
 
 /// Asked for the interior, it may give a variant for whole blocks, which needs no rim.
 hc_variant hc_variant_of(const hc_plan *plan, const hc_pass *pass, hc_role role);
