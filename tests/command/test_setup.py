@@ -51,6 +51,11 @@ def test_installs_nothing_beside_another_mpi_nor_for_tests_not_asked_for(set_up)
     assert (process.returncode, process.stdout + process.stderr, installed) == (0, "", [])
 
 
+def test_accepts_an_xxhash_that_only_pkg_config_knows(set_up):
+    process, _ = set_up("xxhash.h", USER_ID="1000")
+    assert (process.returncode, process.stderr) == (0, "")
+
+
 @pytest.mark.parametrize("user", [{}, {"USER_ID": "1000", "MAY_SUDO": "1"}], ids=["root", "sudo"])
 def test_installs_what_is_missing_and_says_so(set_up, user):
     process, installed = set_up("mpicc cairo cmocka h5py", "test", **user)
@@ -61,7 +66,7 @@ def test_installs_what_is_missing_and_says_so(set_up, user):
 
 @pytest.mark.parametrize(
     ("missing", "package", "status"),
-    [("xxhash.h", "libxxhash-dev", 1), ("cairo", "libcairo2-dev", 0)],
+    [("xxhash.h libxxhash", "libxxhash-dev", 1), ("cairo", "libcairo2-dev", 0)],
 )
 def test_without_root_lists_packages_and_fails_only_for_required(set_up, missing, package, status):
     process, installed = set_up(missing, USER_ID="1000")
