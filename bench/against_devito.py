@@ -16,7 +16,7 @@ from examples.seismic import AcquisitionGeometry, Model
 from examples.seismic.acoustic import AcousticWaveSolver
 from numpy.typing import NDArray
 
-from commands import HERE, output_of
+from commands import BUILD, output_of
 
 Array = NDArray[np.float32]
 
@@ -64,7 +64,7 @@ def agrees(title: str, ours: Array, theirs: Array) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("marmousi", type=Path, help="vp_marmousi_bi, from devitocodes/data")
-    parser.add_argument("--halocline", type=Path, default=HERE.parent / "build" / "halocline")
+    parser.add_argument("--halocline", type=Path, default=BUILD / "halocline")
     options = parser.parse_args()
 
     layers = np.repeat(np.array([1.5, 2.5, 3.5, 4.5], np.float32), (51, 50, 50, 50))

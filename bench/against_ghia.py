@@ -10,7 +10,7 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from commands import HERE, output_of
+from commands import BUILD, HERE, output_of
 
 Array = NDArray[np.float64]
 
@@ -42,7 +42,7 @@ def table_row(halocline: Path, reynolds: int, side: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--halocline", type=Path, default=HERE.parent / "build" / "halocline")
+    parser.add_argument("--halocline", type=Path, default=BUILD / "halocline")
     options = parser.parse_args()
 
     print("| Re | Grid | Steps | Largest difference in `u` | In `v` |")

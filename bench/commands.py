@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+BUILD = HERE.parent / "build"
 
 
 def output_of(*command: object, environment: dict[str, str] | None = None) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from commands import HERE, output_of
+from commands import BUILD, HERE, output_of
 
 WIDTH = 1000
 
@@ -36,7 +36,7 @@ def draw(halocline: Path, name: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=PICTURES, help="default: all")
-    parser.add_argument("--halocline", type=Path, default=HERE.parent / "build" / "halocline")
+    parser.add_argument("--halocline", type=Path, default=BUILD / "halocline")
     options = parser.parse_args()
     for name in options.names:
         draw(options.halocline, name)

@@ -19,7 +19,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
+from commands import HERE
+
 NETWORK = "192.168.77.0/24"
 ADDRESSES = ("192.168.77.1", "192.168.77.2")
 DEVICES = ("link0", "link1")

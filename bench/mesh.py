@@ -19,7 +19,7 @@ import numpy as np
 import scipy.sparse
 from scipy.linalg import blas
 
-from commands import HERE, output_of
+from commands import BUILD, output_of
 
 Array = Any  # NumPy's or CuPy's
 Matrix = Any
@@ -110,7 +110,7 @@ def with_cupy(host_matrix: Matrix, host_b: Array, iterations: int) -> dict[str, 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", default=HERE.parent / "build" / "bench" / "bench_mesh")
+    parser.add_argument("--program", default=BUILD / "bench" / "bench_mesh")
     parser.add_argument("--backend", choices=["cpu", "cuda"], default="cuda")
     parser.add_argument("--side", type=int, default=160, help="the mesh has its cube of cells")
     parser.add_argument("--points", choices=["jittered", "random"], default="jittered")

@@ -14,7 +14,7 @@ import statistics
 import sys
 from pathlib import Path
 
-from commands import HERE, output_of
+from commands import BUILD, output_of
 from hosts import ADDRESSES, Hosts, UnavailableError, two_hosts
 
 WAYS = {
@@ -68,7 +68,7 @@ def table_row(options: argparse.Namespace, delay: float, expected: object) -> st
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--halocline", type=Path, default=HERE.parent / "build" / "halocline")
+    parser.add_argument("--halocline", type=Path, default=BUILD / "halocline")
     parser.add_argument("--mpiexec", type=shlex.split, default=os.environ.get("MPIEXEC", "mpiexec"))
     parser.add_argument("--delays", type=float, nargs="+", default=[0, 1, 4], help="ms, each way")
     # Narrow, so that even deep halos are under the 64 KiB that Open MPI sends without a handshake.

@@ -14,7 +14,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from commands import HERE
+from commands import BUILD
 from measure import Bench
 from peers import COMPILERS, SERVED, Peer, Plain, Server, is_installed
 from results import Results, Row, load, print_all, print_heading, print_row, print_settings
@@ -33,7 +33,7 @@ def parse_options() -> argparse.Namespace:
     cores = len(os.sched_getaffinity(0))
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("--halocline", type=Path, default=HERE.parent / "build" / "halocline")
+    add("--halocline", type=Path, default=BUILD / "halocline")
     add("--backend", choices=sorted(COMPILERS), default="cuda")
     add("--only", default="", metavar="REGEX", help="the works whose names match, of those listed")
     add("--list", action="store_true", help="list the works, and run nothing")

@@ -15,7 +15,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from commands import HERE
+from commands import BUILD
 from measure import Bench
 from works import CLIFFS, WORKS, Work
 
@@ -70,9 +70,9 @@ def attempt(bench: Bench, work: Work, choices: Choices) -> Trial | None:
 
 
 def search(bench: Bench, work: Work) -> str:
-    default = best = attempt(bench, work, {})
+    default = attempt(bench, work, {})
     assert default
-    assert best
+    best = default
     chosen: Choices = {}
     for key, values in values_to_try(bench.backend, work, default.fuse).items():
         for value in values:
@@ -89,21 +89,23 @@ def search(bench: Bench, work: Work) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("--halocline", type=Path, default=HERE.parent / "build" / "halocline")
+    add("--halocline", type=Path, default=BUILD / "halocline")
     add("--backend", choices=["cpu", "cuda"], default="cuda")
-    add(
-        "--only", default="", metavar="REGEX", help="the works whose names match; see run.py --list"
-    )
+    add("--only", default="", metavar="REGEX", help="those that match, of run.py --list")
     add("--scale", type=float, default=1, help="of each side of a grid, for a quick check")
     add("--seconds", type=float, default=0.2, help="to aim at in a run")
     add("--repeats", type=int, default=2)
     options = parser.parse_args()
     threads = len(os.sched_getaffinity(0))
     bench = Bench(options.halocline, options.backend, threads, options.seconds, options.repeats)
+    works = [work for work in WORKS + CLIFFS if re.search(options.only, work.name)]
+    if not works:
+        sys.exit(f"No work's name matches {options.only!r}; see run.py --list.")
+    if options.scale != 1:
+        print(f"Sides are scaled by {options.scale} from those in the titles.\n")
     print("| Work | Default, Gcell/s | Best found | Share | With |\n|---|---|---|---|---|")
-    for work in WORKS + CLIFFS:
-        if re.search(options.only, work.name):
-            print(search(bench, work.scaled(options.scale)), flush=True)
+    for work in works:
+        print(search(bench, work.scaled(options.scale)), flush=True)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from commands import HERE, output_of
+from commands import BUILD, output_of
 
 RECEIVERS = 1000
 # Ahead of the front the wave falls through the subnormal range, which is slow unless it is flushed.
@@ -118,7 +118,7 @@ def time_scan(options: argparse.Namespace, folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--halocline", type=Path, default=HERE.parent / "build" / "halocline")
+    parser.add_argument("--halocline", type=Path, default=BUILD / "halocline")
     parser.add_argument("--backend", choices=["cpu", "cuda"], default="cuda")
     parser.add_argument("--size", default="8192x8192")
     parser.add_argument("--steps", type=int, default=2000)
