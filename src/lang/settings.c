@@ -107,12 +107,14 @@ double hc_run_option(hc_lowering *l, const char *name, const char *noun, double 
 {
     const char *setting = hc_find_setting(l, name);
     hc_global *global = hc_find_global(l, name);
-    if (!setting && (!global || global->definition->kind != HC_STMT_PARAM)) return -1;
+    const bool is_param = global && global->definition->kind == HC_STMT_PARAM;
+    if (!setting && !is_param) return -1;
 
-    const hc_place place = setting ? l->grid->place : global->definition->value->place;
-    const double value = setting
-                             ? hc_setting_number(l, name, setting)
-                             : hc_expect_known(l, hc_global_value(l, global, place), place, name);
+    // A parameter holds its setting, and as a premise it is heeded when it is set again.
+    const hc_place place = is_param ? global->definition->value->place : l->grid->place;
+    const double value = is_param
+                             ? hc_expect_known(l, hc_global_value(l, global, place), place, name)
+                             : hc_setting_number(l, name, setting);
     if (value >= least && (!whole || (value == floor(value) && value <= HC_MAX_WHOLE)))
         return value;
     const char *problem =

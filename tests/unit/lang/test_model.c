@@ -431,6 +431,20 @@ static void premises_say_when_to_compile_again(void **state)
     }
 }
 
+static void a_given_length_is_a_premise_too(void **state)
+{
+    static const char *const names[] = {"steps", "until", "report"};
+    for (int k = 0; k < 3; k++) {
+        hc_model *model =
+            compiled_with(state, (hc_options){.model_text = U "param steps = 1; param until = 1\n"
+                                                              "param report = 1; step { u += 1 }",
+                                              .settings = &(hc_setting){names[k], "5"},
+                                              .setting_count = 1});
+        assert_true(holds_with(model, k, 5));
+        assert_false(holds_with(model, k, 6));
+    }
+}
+
 static void wide_stencils_stay_small_at_corners(void **state)
 {
     const hc_model *model =
@@ -469,6 +483,7 @@ int main(void)
         WITH_ARENA(tuples_are_flattened_into_groups),
         WITH_ARENA(fusion_follows_the_text),
         WITH_ARENA(premises_say_when_to_compile_again),
+        WITH_ARENA(a_given_length_is_a_premise_too),
         WITH_ARENA(wide_stencils_stay_small_at_corners),
         WITH_ARENA(failures_name_the_line_and_the_call),
     };
