@@ -4,7 +4,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "../cli/launcher.h"
+
 static pid_t starter;
+
+bool hc_python_mpi_has_launcher(void) { return launcher_rank() != NULL; }
 
 int hc_python_world_size(void)
 {
@@ -46,6 +50,7 @@ static void end_mpi(int exit_status, void *unused)
 // threads and until the interpreter has gone.
 void hc_python_start_mpi(void)
 {
+    if (!launcher_rank()) keep_mpi_local();
     int provided;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided);
     starter = getpid();

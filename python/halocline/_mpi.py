@@ -7,8 +7,7 @@ import itertools
 import os
 import sys
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 from . import _c
@@ -16,19 +15,11 @@ from ._errors import Error, InputError
 from ._worker import worker
 
 _glue = _c.load("libhalocline-python.so")
-for _question in ("has_started", "has_ended", "allows_threads"):
+for _question in ("has_launcher", "has_started", "has_ended", "allows_threads"):
     getattr(_glue, f"hc_python_mpi_{_question}").restype = ctypes.c_bool
 
 _starting = threading.Lock()
 _user: int | None = None  # the process that has taken up MPI
-
-_LAUNCHER_VARIABLES = ("OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PMI_ID")
-# As in the command: a lone process needs neither Open MPI's daemon nor its search for networks.
-_LONE_SETTINGS = {
-    "OMPI_MCA_ess_singleton_isolated": "1",
-    "OMPI_MCA_orte_create_session_dirs": "0",
-    "OMPI_MCA_pml": "ob1",
-}
 
 
 def _variable_names() -> set[bytes]:
@@ -37,15 +28,11 @@ def _variable_names() -> set[bytes]:
     return {entry.partition(b"=")[0] for entry in itertools.takewhile(bool, entries)}
 
 
-@contextmanager
-def _as_lone_process() -> Iterator[None]:
-    """Takes back what MPI adds to the environment, which would mislead the programs we start."""
-    before = _variable_names()
-    for name, value in _LONE_SETTINGS.items():
-        os.putenv(name, os.environ.get(name, value))
-    try:
-        yield
-    finally:
+def _start_mpi() -> None:
+    """A lone process takes back what MPI adds to the environment, which would mislead children."""
+    is_alone, before = not _glue.hc_python_mpi_has_launcher(), _variable_names()
+    _glue.hc_python_start_mpi()
+    if is_alone:
         for added in _variable_names() - before:
             os.unsetenv(added)
 
@@ -85,11 +72,7 @@ def _take_up() -> None:
     else:
         sys.meta_path.insert(0, _ImportGuard())
     if not _glue.hc_python_mpi_has_started():
-        if any(name in os.environ for name in _LAUNCHER_VARIABLES):
-            _glue.hc_python_start_mpi()
-        else:
-            with _as_lone_process():
-                _glue.hc_python_start_mpi()
+        _start_mpi()
     if not _glue.hc_python_mpi_has_ended():
         worker.stays_on_main_thread = not _glue.hc_python_mpi_allows_threads()
     _user = os.getpid()
