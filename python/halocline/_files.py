@@ -38,7 +38,9 @@ class _File:
         array = self.find(name)
         box = Box(shape_of(array.size, array.dim), array.quantity, where)
         values = np.empty(box.shape, dtype_of(array.precision))
-        check(lib.hc_result_read, self._pointer, _c.text(name), box.lo, box.hi, values.ctypes.data)
+        if values.size:  # a run of no steps leaves probes without rows
+            cells = (_c.text(name), box.lo, box.hi, values.ctypes.data)
+            check(lib.hc_result_read, self._pointer, *cells)
         return values
 
     def table(self, name: str, rows: int, columns: int = 0) -> NDArray[np.float64]:
@@ -90,6 +92,7 @@ class Snapshot:
     def __init__(self, file: _File) -> None:
         info = file.info
         self.path = Path(os.fsdecode(info.path)).absolute()
+        self._written = self.path.stat().st_mtime_ns
         self.name = os.fsdecode(info.name)
         self.text = os.fsdecode(info.model_text)
         """The model."""
@@ -105,18 +108,24 @@ class Snapshot:
     def __repr__(self) -> str:
         return f"<Snapshot {self.name} of shape {self.shape} at step {self.steps}>"
 
+    def _ask(self, question: Callable[[_File], T]) -> T:
+        answer = _consult(self.path, question)
+        if self.path.stat().st_mtime_ns != self._written:
+            raise InputError(f"{self.path} has been written again since it was opened")
+        return answer
+
     def get(self, name: str, where: Index = ()) -> Array:
         """A field, an output or a component. Only the cells that `where` picks are read."""
-        return _consult(self.path, lambda file: file.read(name, where))
+        return self._ask(lambda file: file.read(name, where))
 
     @property
     def mesh(self) -> Mesh | None:
         """None on a grid. It has `first_side` and `across` only if some array is at faces."""
-        return _consult(self.path, _File.mesh)
+        return self._ask(_File.mesh)
 
     @property
     def coordinates(self) -> tuple[NDArray[np.float64], ...]:
-        return _consult(self.path, lambda file: coordinates_of(file.info, file.mesh()))
+        return self._ask(lambda file: coordinates_of(file.info, file.mesh()))
 
 
 def open_snapshot(path: AnyPath) -> Snapshot:

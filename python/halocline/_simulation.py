@@ -59,6 +59,9 @@ class Simulation:
     the same calls in the same order.
     """
 
+    # So that `sim.kappa = 2`, which would change no parameter, is an error.
+    __slots__ = ("__weakref__", "_handle", "_is_resumed", "_loads")
+
     def __init__(
         self,
         model: AnyPath | None = None,
@@ -279,6 +282,8 @@ class Simulation:
         writes = output is not None or self._is_resumed
         if not writes and (every is not None or every_time is not None or overwrite):
             raise InputError("every, every_time and overwrite need an output folder")
+        if every_time == 0:  # which the library would take for none
+            raise InputError("every_time must be above 0")
         options = _c.hc_run_options(
             output=None if output is None else _c.text(output),
             no_output=not writes,

@@ -134,7 +134,8 @@ def test_children_and_exit(python):
 
         before = variables()
         sim = halocline.Simulation("plate.halo")
-        sim.itself = sim
+        cycle = [sim]
+        cycle.append(cycle)
         assert variables() == before and "mpi4py" not in sys.modules
 
         if not os.fork():

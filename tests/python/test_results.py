@@ -27,6 +27,19 @@ def test_snapshots_hold_what_the_simulation_did(plate):
             assert_array_equal(last.get(name, where), plate.get(name, where), strict=True)
 
 
+def test_a_snapshot_does_not_read_the_run_that_replaced_it(plate):
+    earlier = open_snapshot(plate.run("out", picture=False).snapshot)
+    Simulation("plate.halo", params={"rate": 0}).run("out", overwrite=True, picture=False)
+    with pytest.raises(InputError, match="written again"):
+        earlier.get("T")
+
+
+def test_probes_may_have_no_rows():
+    Simulation("plate.halo", params={"steps": 0}).run("out", picture=False)
+    gauge = open_probes("out")["gauge"]
+    assert (gauge.times.shape, gauge.values.shape, gauge.positions.shape) == ((0,), (0, 2), (2, 2))
+
+
 def test_a_mesh_has_cells_and_sides():
     text = 'mesh "jittered" over 2, 1\nfield a = x\nfield f at faces = 1\nboundary: periodic'
     sim = Simulation(text=text, size=(5, 4))

@@ -29,6 +29,8 @@ def test_a_new_simulation_describes_itself(plate):
     assert_array_equal(plate.get("T"), x + 10 * y)
     with pytest.raises(TypeError):
         plate.params["rate"] = 1
+    with pytest.raises(AttributeError):
+        plate.rate = 1
 
 
 def test_models_come_from_names_paths_and_texts():
@@ -83,6 +85,7 @@ def test_boxes_are_numpys(plate, where):
         (("T", np.where(RAMP == 8, np.nan, 0)), InputError, "at cell (2, 1) is NaN"),
         (("twice", 0), InputError, "is an output"),
         (("Q", 0), InputError, "plate has no field or output 'Q'"),
+        (("twise", 0), InputError, "no field or output 'twise'; did you mean 'twice'?"),
         (("T\0", 0), InputError, "NUL"),
         (("T", 0, 4), IndexError, "outside an axis of 4"),
         (("T", 0, np.s_[::2]), IndexError, "slices of step 1"),
@@ -137,6 +140,14 @@ def test_a_stop_holds_until_something_changes():
     assert sim.run().monitors["m"][-1] == 5
 
 
+def test_a_run_can_be_lengthened_again_and_again():
+    sim = Simulation("plate.halo", params={"steps": 2})
+    for steps in 5, 7:
+        sim.set(steps=steps)
+        sim.run()
+        assert sim.steps == steps
+
+
 def test_own_boxes_cover_the_grid():
     sim = Simulation("plate.halo", split=(2, 1))
     assert sim.own_boxes == [np.s_[0:4, 0:3], np.s_[0:4, 3:6]]
@@ -168,6 +179,10 @@ def test_a_run_can_be_resumed_and_loaded(plate):
     resumed = Simulation("plate.halo", resume="out", params={"steps": 12})
     assert resumed.run(picture=False).folder == Path("out")
     assert_array_equal(resumed.get("T"), plate.get("T"))
+    longer = Simulation("plate.halo", resume="out")
+    longer.set(steps=14)
+    longer.run(picture=False)
+    assert len(halocline.open_probes("out")["gauge"].times) == 14
 
 
 @pytest.mark.parametrize(
@@ -213,3 +228,10 @@ def test_wrong_options_are_refused(options, kind):
 def test_wrong_steps_are_refused(plate, steps, kind):
     with pytest.raises(kind, match="steps must be"):
         plate.step(steps)
+
+
+@pytest.mark.parametrize("interval", [{"every": 0}, {"every_time": 0}, {"every_time": -1}])
+def test_wrong_intervals_are_refused(plate, interval):
+    with pytest.raises(InputError, match="every"):
+        plate.run("out", **interval)
+    assert not Path("out").exists()
