@@ -114,8 +114,7 @@ hc_status hc_halo_create_lists(hc_halo_context *context, const hc_halo_lists *li
                                const hc_halo_field *fields, int count, hc_halo **halo,
                                hc_error *err);
 
-/// Collective. Waits for the plan's last exchange, and ends it if need be. Accepts
-/// NULL.
+/// Collective. Waits for the plan's last exchange, and ends it if need be. Accepts NULL.
 void hc_halo_destroy(hc_halo *halo);
 
 /// The bytes that the array of field `index` must have on this rank, ghosts included.

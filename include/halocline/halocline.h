@@ -1,6 +1,7 @@
-// Halocline's C API. sim.h sets a model up and advances it; run.h adds what the command does
-// around that: reports, snapshots and pictures. bench.h measures how a model scales, and results.h
-// draws and compares what runs have written.
+// Halocline's C API. sim.h sets a model up and advances it; cells.h, probes.h and host.h serve a
+// program that steers it. run.h adds what the command does around that: reports, snapshots and
+// pictures. sweep.h and bench.h make several runs. results.h draws and compares what runs have
+// written, and result_file.h reads it.
 #ifndef HALOCLINE_HALOCLINE_H
 #define HALOCLINE_HALOCLINE_H
 

@@ -108,8 +108,8 @@ typedef struct hc_sim_info {
     bool overlap;                           ///< passes compute while their ghosts are on the way
     int placement_count;                    ///< 0 on the CPU; more than `ranks` if one has several
     const hc_placement *placements;         ///< in the order of the ranks
-    int64_t
-        sides; ///< 0 on a grid. A mesh's cells count as one row, and have this many sides in all
+    /// 0 on a grid. A mesh's cells count as one row, and have this many sides in all.
+    int64_t sides;
     int probe_count;
     const hc_probe *probes;
     int input_count;

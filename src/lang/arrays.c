@@ -1,5 +1,4 @@
 // Lowering `read`, and indexing the arrays that it gives.
-#include <inttypes.h>
 #include <string.h>
 
 #include "lang/lower.h"

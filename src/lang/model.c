@@ -1,6 +1,5 @@
 // Compiling a model: the order in which its parts are lowered.
 #include <math.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "lang/inherit.h"
