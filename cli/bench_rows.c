@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "halocline/spelling.h"
 #include "say.h"
 #include "units.h"
 #include "vocabulary.h"
@@ -61,7 +62,8 @@ static void put_quoted(const char *text)
 static void put_csv_run(const hc_timing *run, int dim)
 {
     printf(",%s,%" PRId64 ",%d,%s,%s", shape(run->size, dim).text, run->steps, run->fuse,
-           exactly(run->seconds).text, exactly(run->cell_updates_per_second).text);
+           hc_format_number(run->seconds).text,
+           hc_format_number(run->cell_updates_per_second).text);
 }
 
 static void print_csv_row(const hc_bench_summary *summary, const hc_bench_row *row)
@@ -83,9 +85,9 @@ static void print_csv_row(const hc_bench_summary *summary, const hc_bench_row *r
            run->blocks, split_of(run, summary->dim).text, run->overlap ? "true" : "false");
     put_csv_run(run, summary->dim);
     put_csv_run(&summary->one_block, summary->dim);
-    printf(",%s,%s,%s,%s,%s,", exactly(row->speedup).text, exactly(row->efficiency).text,
-           exactly(run->exchanging).text, exactly(run->waiting).text,
-           *row->difference ? "false" : "true");
+    printf(",%s,%s,%s,%s,%s,", hc_format_number(row->speedup).text,
+           hc_format_number(row->efficiency).text, hc_format_number(run->exchanging).text,
+           hc_format_number(run->waiting).text, *row->difference ? "false" : "true");
     put_quoted(row->difference);
     putchar('\n');
 }

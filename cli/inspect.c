@@ -5,6 +5,7 @@
 
 #include "json_writer.h"
 #include "say.h"
+#include "units.h"
 #include "words.h"
 
 static const char *const side_names[] = {"A", "B"};
@@ -28,7 +29,8 @@ static void print_numbers(const hc_difference *field)
                           : "same");
     for (int d = 0; d < field->rank; d++) printf("%s%" PRId64, d ? ", " : " at [", field->index[d]);
     if (field->rank)
-        printf("]: %s and %s", exactly(field->values[0]).text, exactly(field->values[1]).text);
+        printf("]: %s and %s", hc_format_number(field->values[0]).text,
+               hc_format_number(field->values[1]).text);
     if (!is_finite)
         printf("; NaN or infinite: %" PRId64 " in A, %" PRId64 " in B", field->not_finite[0],
                field->not_finite[1]);
@@ -39,7 +41,8 @@ static void print_table(const hc_diff_result *result)
     for (int side = 0; side < 2; side++) {
         say(stdout, "%s: %s, step %" PRId64, side_names[side], result->paths[side],
             result->steps[side]);
-        if (!isnan(result->times[side])) printf(", t = %s", exactly(result->times[side]).text);
+        if (!isnan(result->times[side]))
+            printf(", t = %s", hc_format_number(result->times[side]).text);
         putchar('\n');
     }
     size_t width = 0;

@@ -1,6 +1,7 @@
 #include "results.h"
 
 #include "json_writer.h"
+#include "units.h"
 #include "vocabulary.h"
 
 static void put_monitors(object *top, const hc_sim_info *info, const hc_sim_state *state)

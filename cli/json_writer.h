@@ -8,7 +8,6 @@
 #include <string.h>
 
 #include "halocline/spelling.h"
-#include "units.h"
 
 // A path may hold any bytes, but JSON must be UTF-8.
 static inline void put_string(const char *text)
@@ -88,7 +87,7 @@ static inline void integers(object *in, const char *name, const int64_t *values,
 // Never as an integer, which has no -0.
 static inline void put_real(double value)
 {
-    const phrase number = exactly(value);
+    const hc_short_text number = hc_format_number(value);
     if (isfinite(value))
         printf("%s%s", number.text, strpbrk(number.text, ".e") ? "" : ".0");
     else

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "halocline/spelling.h"
 #include "interrupt.h"
 #include "progress.h"
 #include "results.h"
@@ -48,7 +49,7 @@ static void show_outcome(const hc_sweep_outcome *outcome, void *user)
     const request *req = ((const sweep_display *)user)->req;
     FILE *out = req->json ? stderr : stdout;
     say(out, "%" PRId64 "/%" PRId64 "  %s = %s  ", outcome->index + 1, req->sweep.count,
-        req->sweep.name, exactly(outcome->value).text);
+        req->sweep.name, hc_format_number(outcome->value).text);
     print_line(out, outcome);
     if (req->json) print_json_line(req->sweep.name, outcome);
     fflush(stdout);

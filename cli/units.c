@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 phrase with_prefix(double amount, const char *unit)
 {
@@ -11,16 +10,6 @@ phrase with_prefix(double amount, const char *unit)
     for (; amount >= 999.5 && prefix[1]; prefix++) amount /= 1000;
     phrase out;
     snprintf(out.text, sizeof out.text, "%.3g %s%s", amount, *prefix, unit);
-    return out;
-}
-
-phrase exactly(double value)
-{
-    phrase out;
-    for (int digits = 15; digits <= 17; digits++) {
-        snprintf(out.text, sizeof out.text, "%.*g", digits, value);
-        if (strtod(out.text, NULL) == value) break;
-    }
     return out;
 }
 

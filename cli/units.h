@@ -12,9 +12,6 @@ typedef struct {
 /// Three digits and an SI prefix, as in "1.25 Gcell/s".
 phrase with_prefix(double amount, const char *unit);
 
-/// With the digits needed to read back as `value`.
-phrase exactly(double value);
-
 /// As in "31 ms", "4.2 s", "3 min 05 s" or "2 h 10 min".
 phrase duration(double seconds);
 

@@ -28,6 +28,15 @@ bool hc_is_control(unsigned code);
 /// Puts '?' for each byte that is not UTF-8, and each control character but tab and line feed.
 void hc_make_printable(char *text);
 
+/// Short text by value, for use inside one printf call.
+typedef struct hc_short_text {
+    char text[40];
+} hc_short_text;
+
+/// The fewest digits that read back as `value`; "nan", "inf" or "-inf" if it is not finite.
+/// The locale does not matter.
+hc_short_text hc_format_number(double value);
+
 #ifdef __cplusplus
 }
 #endif

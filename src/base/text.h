@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "halocline/spelling.h"
 
 /// A growing string on the heap. Starts zeroed. Running out of memory is reported once, at the end.
 typedef struct {
@@ -18,14 +19,6 @@ void hc_text_add(hc_text *text, const char *format, ...) HC_PRINTF(2, 3);
 
 /// Hands the string to the caller, who frees it, and empties `text`.
 hc_status hc_text_finish(hc_text *text, char **string, hc_error *err);
-
-/// Short text by value, for use inside one printf call.
-typedef struct {
-    char text[40];
-} hc_short_text;
-
-/// The fewest digits that read back as `value`; "nan", "inf" or "-inf" if it is not finite.
-hc_short_text hc_format_number(double value);
 
 /// As in "1.50 GiB".
 hc_short_text hc_format_bytes(double bytes);
