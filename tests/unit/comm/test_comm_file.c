@@ -52,6 +52,7 @@ static void assert_whole(const hc_file_array *array)
 {
     FILE *file = fopen(path, "rb");
     assert_non_null(file);
+    assert_int_equal(fseeko(file, array->offset - HEADER_BYTES, SEEK_SET), 0);
     for (int i = 0; i < HEADER_BYTES; i++) assert_int_equal(fgetc(file), 0);
     int32_t value;
     int64_t count = 0;
@@ -61,17 +62,44 @@ static void assert_whole(const hc_file_array *array)
     fclose(file);
 }
 
-// Short rows over several stripes, long rows, and so few cells that some ranks have none.
+// Short rows over several stripes, long rows, so few cells that some ranks have none, and rows
+// that are just short enough to merge on some ranks and just too long on others.
 static void every_cell_lands_in_its_place(void **state)
 {
     (void)state;
-    static const int64_t sizes[][HC_AXES] = {{211, 103, 37}, {200003, 2, 2}, {2, 1, 2}};
+    static const int64_t sizes[][HC_AXES] = {
+        {211, 103, 37}, {200003, 2, 2}, {2, 1, 2}, {196607, 3, 1}};
     for (size_t s = 0; s < sizeof sizes / sizeof *sizes; s++)
         for (int axis = 0; axis < HC_AXES; axis++) {
             const hc_file_array array = {
                 HEADER_BYTES, {sizes[s][0], sizes[s][1], sizes[s][2]}, sizeof(int32_t)};
             assert_ok(write_slices(&array, axis, 0), err);
             if (hc_comm_rank(comm) == 0) assert_whole(&array);
+        }
+}
+
+// The file is sparse, and so takes no room before the array.
+static void offsets_go_past_32_bits(void **state)
+{
+    (void)state;
+    for (int axis = 0; axis < HC_AXES; axis++) {
+        const hc_file_array array = {(INT64_C(1) << 32) - 999, {101, 53, 7}, sizeof(int32_t)};
+        assert_ok(write_slices(&array, axis, 0), err);
+        if (hc_comm_rank(comm) == 0) assert_whole(&array);
+    }
+}
+
+// Every rank has something to write: the stripes that it collects, or its own long run.
+static void one_rank_that_cannot_write_fails_all(void **state)
+{
+    (void)state;
+    signal(SIGXFSZ, SIG_IGN);
+    const hc_file_array array = {HEADER_BYTES, {1000, 1100, 1}, sizeof(int32_t)};
+    for (int rank = 0; rank < hc_comm_size(comm); rank++)
+        for (int axis = 0; axis < 2; axis++) {
+            const rlim_t limit = rank == hc_comm_rank(comm);
+            assert_int_equal(write_slices(&array, axis, limit), HC_FAILED);
+            assert_contains(err.message, path);
         }
 }
 
@@ -107,6 +135,8 @@ int main(void)
     hc_comm_broadcast(comm, 0, path, sizeof path);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_cell_lands_in_its_place),
+        cmocka_unit_test(offsets_go_past_32_bits),
+        cmocka_unit_test(one_rank_that_cannot_write_fails_all),
         cmocka_unit_test(a_disk_that_fails_part_way_fails_all_ranks),
         cmocka_unit_test(the_last_byte_is_missed_too),
     };
