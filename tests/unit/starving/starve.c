@@ -44,16 +44,21 @@ static bool is_first_since_catch(const hc_arena *arena)
     return is_first;
 }
 
+static uint64_t hash_chain(const void *caller, int length)
+{
+    if (length == 1) return XXH3_64bits((const void *)&caller, sizeof caller); // unwinding is slow
+    const int found = backtrace(place, OWN_FRAMES + length);
+    int first = 0;
+    while (first < found && place[first] != caller) first++;
+    if (length > found - first) length = found - first;
+    return XXH3_64bits((const void *)(place + first), length * sizeof *place);
+}
+
 static bool is_first_new_place(const void *caller, const hc_arena *arena)
 {
     if (place_length) return is_famine;
     if (arena && ranks > 1 && !is_first_since_catch(arena)) return false;
-    const int length = backtrace(place, OWN_FRAMES + calls);
-    int first = 0;
-    while (first < length && place[first] != caller) first++;
-    const int wanted = arena && ranks == 1 ? (calls + 2) / 3 : calls;
-    const int chain = wanted < length - first ? wanted : length - first;
-    if (is_new(XXH3_64bits(place + first, chain * sizeof *place)))
+    if (is_new(hash_chain(caller, arena && ranks == 1 ? (calls + 2) / 3 : calls)))
         place_length = backtrace(place, MOST_FRAMES);
     return place_length;
 }

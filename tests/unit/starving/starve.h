@@ -14,6 +14,6 @@ void note_result(const void *bytes, uint64_t count);
 /// ran out, or give its usual results, and must leave no allocation or open file behind.
 ///
 /// A place is a chain of calls, and each is tried once in the life of the program.
-/// HC_TEST_CALLS is the length of that chain (by default 3), and 64 tries nearly every allocation.
+/// HC_TEST_CALLS is the length of that chain: 3 by default, and at most 64.
 /// With HC_TEST_FAMINE set, all allocations after the first that fails do so too.
 void assert_survives_starving(starved_work *work);
