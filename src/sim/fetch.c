@@ -2,26 +2,11 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "comm/alone.h"
 #include "sim/blow_up.h"
 #include "sim/private.h"
 #include "sim/walk.h"
-
-static int64_t own_cells(const hc_sim *sim, int component, const hc_box *window)
-{
-    const hc_model *model = sim->setup->model;
-    const bool at_faces =
-        hc_is_per_side(hc_node_of(&model->graph, model->outputs.items[component]));
-    const hc_piece piece = hc_piece_of(sim->setup, &(hc_group){.at_faces = at_faces});
-    int64_t cells = 0;
-    for (int b = 0; b < piece.box_count; b++) {
-        const hc_box part = hc_box_overlap(window, &piece.boxes[b]);
-        cells += hc_box_cells(&part);
-    }
-    return cells;
-}
 
 // Processors disagree about the sign and payload of a NaN.
 static void copy_canonically(const void *from, void *to, int64_t stride, int64_t count,
@@ -54,8 +39,6 @@ hc_status hc_sim_read_window(hc_sim *sim, int component, const hc_box *window, v
     HC_TRY(compute_output(sim, component, err));
     const hc_status status = hc_storage_download(&sim->storage, array, window, values, err);
     hc_pool_release(&sim->storage.pool, array);
-    if (!status)
-        copy_canonically(values, values, 1, own_cells(sim, component, window), sim->info.precision);
     return status;
 }
 

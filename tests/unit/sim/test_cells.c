@@ -198,6 +198,18 @@ static void a_rank_can_keep_to_its_own_cells(void **state)
     hc_sim_destroy(sim);
 }
 
+static void a_gather_gives_one_kind_of_nan(void **state)
+{
+    (void)state;
+    hc_sim *sim = create((hc_options){.model_text = "grid 3\nfield u = -1\n"
+                                                    "let roots = (sqrt(u), -sqrt(u))\n"
+                                                    "output roots"});
+    double values[6];
+    assert_ok(hc_sim_gather(sim, "roots", values, &err), err);
+    for (int k = 0; k < 6; k++) assert_memory_equal(&values[k], &(double){NAN}, sizeof(double));
+    hc_sim_destroy(sim);
+}
+
 static void a_refusal_changes_nothing(void **state)
 {
     (void)state;
@@ -366,6 +378,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(exactly_the_cells_asked_for_move),
         cmocka_unit_test(the_next_step_sees_a_store_in_its_ghosts),
         cmocka_unit_test(a_rank_can_keep_to_its_own_cells),
+        cmocka_unit_test(a_gather_gives_one_kind_of_nan),
         cmocka_unit_test(a_refusal_changes_nothing),
         cmocka_unit_test(f32_stores_flush_subnormals),
         cmocka_unit_test(reductions_take_a_tuple_as_a_vector),
