@@ -1,6 +1,5 @@
 // Gathering a grid's field to one rank, and scattering it. Each rank's box passes through host
 // memory without gaps, and the root takes them one at a time.
-#include <inttypes.h>
 #include <string.h>
 
 #include "device/cuda_driver.h"

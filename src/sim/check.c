@@ -1,7 +1,6 @@
 // Describing how a model would run.
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "emit/emit.h"
 #include "sim/private.h"

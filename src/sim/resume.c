@@ -1,6 +1,5 @@
 // Building a simulation that goes on from the latest whole snapshot in a run's folder.
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "io/archive.h"

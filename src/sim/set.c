@@ -3,7 +3,6 @@
 // Kernels take them as arguments, so mostly nothing else need happen. If a parameter had shaped the
 // graph, the model is compiled again and the state is carried over.
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"

@@ -1,7 +1,6 @@
 #include "sim/storage.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
