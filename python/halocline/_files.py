@@ -38,9 +38,7 @@ class _File:
         array = self.find(name)
         box = Box(shape_of(array.size, array.dim), array.quantity, where)
         values = np.empty(box.shape, dtype_of(array.precision))
-        if values.size:  # a run of no steps leaves probes without rows
-            cells = (_c.text(name), box.lo, box.hi, values.ctypes.data)
-            check(lib.hc_result_read, self._pointer, *cells)
+        check(lib.hc_result_read, self._pointer, _c.text(name), box.lo, box.hi, values.ctypes.data)
         return values
 
     def table(self, name: str, rows: int, columns: int = 0) -> NDArray[np.float64]:

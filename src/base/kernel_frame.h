@@ -20,12 +20,12 @@ typedef struct {
 typedef struct {
     hc_total *to; ///< in the host's memory
     int totals, groups;
-} hc_delivery;
+} hc_handover;
 
 typedef struct {
     const hc_tile *tiles;
     hc_total *totals;
-    hc_delivery delivery;
+    hc_handover handover;
     const hc_point_table *points; ///< of each set
     const double *const *data;    ///< the arrays of `read` that kernels look into
     int size[3];                  ///< of the whole grid

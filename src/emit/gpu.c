@@ -156,7 +156,7 @@ static void print_section(const void *context, const char *name, hc_text *text)
     if (!strcmp(name, "advance")) print_advance(p);
     if (!strcmp(name, "points")) print_points(p);
     if (!strcmp(name, "finish") && variant->role != HC_SAMPLER && hc_pass_totals(variant->pass))
-        PRINT("deliver(args.frame.totals, args.frame.delivery);\n");
+        PRINT("deliver(args.frame.totals, args.frame.handover);\n");
     for (int n = 0; !strcmp(name, "loops") && n < p->schedule->loops.count; n++) print_loop(p, n);
 }
 

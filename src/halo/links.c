@@ -22,25 +22,25 @@ static overlap find_overlap(int64_t gap, int64_t length, int width, int64_t size
 }
 
 static int find_spans(const hc_partition *partition, int axis, const int width[2],
-                      const hc_box *from, const hc_box *to, hc_span spans[HC_MAX_SPANS])
+                      const hc_box *from, const hc_box *to, hc_link_span spans[HC_MAX_SPANS])
 {
     const int64_t size = partition->size[axis], length = hc_box_extent(from, axis);
     const int64_t end = hc_box_extent(to, axis);
     const bool periodic = partition->periodic[axis];
     int count = 0;
-    if (from->lo[axis] == to->lo[axis]) spans[count++] = (hc_span){0, 0, length, 1, 0};
+    if (from->lo[axis] == to->lo[axis]) spans[count++] = (hc_link_span){0, 0, length, 1, 0};
 
     const overlap low =
         find_overlap(to->lo[axis] - from->hi[axis], length, width[0], size, periodic);
     if (low.whole)
         spans[count++] =
-            (hc_span){0, -low.gap - length - (low.whole - 1) * size, length, low.whole, -1};
-    if (low.part) spans[count++] = (hc_span){length - low.part, -width[0], low.part, 1, -1};
+            (hc_link_span){0, -low.gap - length - (low.whole - 1) * size, length, low.whole, -1};
+    if (low.part) spans[count++] = (hc_link_span){length - low.part, -width[0], low.part, 1, -1};
 
     const overlap high =
         find_overlap(from->lo[axis] - to->hi[axis], length, width[1], size, periodic);
-    if (high.whole) spans[count++] = (hc_span){0, end + high.gap, length, high.whole, 1};
-    if (high.part) spans[count++] = (hc_span){0, end + high.part_gap, high.part, 1, 1};
+    if (high.whole) spans[count++] = (hc_link_span){0, end + high.gap, length, high.whole, 1};
+    if (high.part) spans[count++] = (hc_link_span){0, end + high.part_gap, high.part, 1, 1};
     return count;
 }
 
@@ -49,16 +49,16 @@ int hc_links_between(const hc_partition *partition, const hc_reach *reach, int f
 {
     const hc_box from = hc_partition_box(partition, from_block);
     const hc_box to = hc_partition_box(partition, to_block);
-    hc_span spans[HC_AXES][HC_MAX_SPANS];
+    hc_link_span spans[HC_AXES][HC_MAX_SPANS];
     int n[HC_AXES];
     for (int axis = 0; axis < HC_AXES; axis++)
         n[axis] = find_spans(partition, axis, reach->cells[axis], &from, &to, spans[axis]);
 
     const unsigned wanted = reach->regions & ~(1U << hc_region(0, 0, 0));
     int count = 0;
-    for (const hc_span *z = spans[2]; z < spans[2] + n[2]; z++)
-        for (const hc_span *y = spans[1]; y < spans[1] + n[1]; y++)
-            for (const hc_span *x = spans[0]; x < spans[0] + n[0]; x++)
+    for (const hc_link_span *z = spans[2]; z < spans[2] + n[2]; z++)
+        for (const hc_link_span *y = spans[1]; y < spans[1] + n[1]; y++)
+            for (const hc_link_span *x = spans[0]; x < spans[0] + n[0]; x++)
                 if (wanted >> hc_region(x->side, y->side, z->side) & 1)
                     links[count++] = (hc_link){{*x, *y, *z}};
     return count;

@@ -8,11 +8,11 @@ typedef struct {
     int64_t from, to, length;
     int images; ///< ghosts deeper than the grid hold the cells again, each a period further on
     int side;   ///< where it lands: -1 below the owned cells, 0 level with them, 1 above
-} hc_span;
+} hc_link_span;
 
 /// A box of one block's cells, and where it lands among the ghosts of another, or of itself.
 typedef struct {
-    hc_span along[HC_AXES];
+    hc_link_span along[HC_AXES];
 } hc_link;
 
 /// Along an axis, two blocks have at most five spans, however deep the ghosts.

@@ -101,6 +101,7 @@ hc_status hc_result_read(const hc_result_file *file, const char *name, const int
         box.hi[axis] = hi[axis];
     }
 
+    if (!hc_box_cells(&box)) return HC_OK; // a run of no steps leaves probes without rows
     hc_reader reader;
     hc_reader_open(&reader, &file->saved, part, box, err);
     for (int64_t done = 0; hc_reader_next(&reader);) {

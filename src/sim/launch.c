@@ -24,14 +24,14 @@ static bool delivers_totals(const hc_setup *setup)
     return setup->plan->target.gpu && !setup->mesh;
 }
 
-static hc_delivery delivery_of(const hc_program *program, int card)
+static hc_handover handover_of(const hc_program *program, int card)
 {
-    hc_delivery delivery = {.totals = hc_pass_totals(program->pass)};
-    if (!delivery.totals) return delivery;
-    delivery.to = program->totals + (ptrdiff_t)card * delivery.totals;
+    hc_handover handover = {.totals = hc_pass_totals(program->pass)};
+    if (!handover.totals) return handover;
+    handover.to = program->totals + (ptrdiff_t)card * handover.totals;
     for (const hc_part *part = program->parts; part < program->parts + program->part_count; part++)
-        if (part->variant.role != HC_SAMPLER) delivery.groups += (int)part->tilings[card].count;
-    return delivery;
+        if (part->variant.role != HC_SAMPLER) handover.groups += (int)part->tilings[card].count;
+    return handover;
 }
 
 static char *pack_grid_frame(const hc_program *program, const hc_part *part,
@@ -40,7 +40,7 @@ static char *pack_grid_frame(const hc_program *program, const hc_part *part,
     const hc_setup *setup = storage->setup;
     hc_frame frame = {.tiles = (const hc_tile *)part->tilings[card].tiles + first_tile,
                       .totals = program->card_totals[card],
-                      .delivery = delivery_of(program, card),
+                      .handover = handover_of(program, card),
                       .points = storage->lookups.point_tables[card],
                       .data = storage->lookups.data_tables[card],
                       .pitch = (int)setup->plan->strides[1],

@@ -159,7 +159,7 @@ static hc_status load_cards(hc_program *program, const hc_storage *storage, hc_e
     for (int card = 0; card < setup->cards; card++) {
         if (bytes)
             HC_TRY(hc_device_alloc(setup->device, card, bytes + sizeof(unsigned),
-                                   &program->card_totals[card], err)); // see hc_delivery
+                                   &program->card_totals[card], err)); // see hc_handover
         HC_TRY((setup->mesh ? hc_upload_stretches : hc_upload_tiles)(program, storage, card, err));
     }
     const size_t sample_bytes =

@@ -53,11 +53,11 @@ template <class T> METHOD void add_row(hc_sum &sum, Row<T> terms)
 
 // Leaves zeros for the next pass. On a small grid, clearing and copying the totals by themselves
 // would take as long as the pass.
-FLUSH deliver(hc_total *totals, hc_delivery delivery)
+FLUSH deliver(hc_total *totals, hc_handover handover)
 {
-    const int count = delivery.totals * TOTAL_WORDS;
-    hc_u64 *__restrict__ from = (hc_u64 *)totals, *__restrict__ to = (hc_u64 *)delivery.to;
-    const unsigned last = delivery.groups - 1;
+    const int count = handover.totals * TOTAL_WORDS;
+    hc_u64 *__restrict__ from = (hc_u64 *)totals, *__restrict__ to = (hc_u64 *)handover.to;
+    const unsigned last = handover.groups - 1;
     __threadfence();
     __syncthreads();
     if (!__syncthreads_or(!threadIdx.x && atomicInc((unsigned *)(from + count), last) == last))
