@@ -96,7 +96,7 @@ void hc_draw_heading(cairo_t *cairo, hc_rect frame, double max_width, const char
                  formula);
 }
 
-double hc_axis_position(const hc_axis *axis, hc_rect frame, hc_side side, double value)
+double hc_axis_position(const hc_axis *axis, hc_rect frame, hc_label_side side, double value)
 {
     const double fraction = hc_axis_fraction(axis, value);
     return side == HC_BELOW ? frame.x + fraction * frame.width
@@ -104,7 +104,7 @@ double hc_axis_position(const hc_axis *axis, hc_rect frame, hc_side side, double
 }
 
 // Adds a line at `position` along the axis, from `from` to `to` across it.
-static void add_rule(cairo_t *cairo, hc_side side, double position, double from, double to)
+static void add_rule(cairo_t *cairo, hc_label_side side, double position, double from, double to)
 {
     position = round(position);
     cairo_move_to(cairo, side == HC_BELOW ? position : from, side == HC_BELOW ? from : position);
@@ -123,7 +123,7 @@ void hc_stroke_outline(cairo_t *cairo)
     cairo_stroke(cairo);
 }
 
-void hc_draw_ticks(cairo_t *cairo, const hc_axis *axis, hc_rect frame, hc_side side)
+void hc_draw_ticks(cairo_t *cairo, const hc_axis *axis, hc_rect frame, hc_label_side side)
 {
     const double edge = side == HC_BELOW  ? frame.y + frame.height
                         : side == HC_LEFT ? frame.x
@@ -163,7 +163,7 @@ void hc_draw_y_axis(cairo_t *cairo, hc_rect frame, const hc_axis *axis, const ch
     cairo_restore(cairo);
 }
 
-void hc_draw_grid(cairo_t *cairo, const hc_axis *axis, hc_rect frame, hc_side side)
+void hc_draw_grid(cairo_t *cairo, const hc_axis *axis, hc_rect frame, hc_label_side side)
 {
     const double from = side == HC_BELOW ? frame.y : frame.x;
     const double to = from + (side == HC_BELOW ? frame.height : frame.width);

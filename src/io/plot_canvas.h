@@ -42,13 +42,13 @@ extern const char *const hc_axis_names[3];
 
 static inline int hc_ticks_along(double length, int pitch) { return (int)(length / pitch) + 1; }
 
-typedef enum { HC_BELOW, HC_LEFT, HC_RIGHT } hc_side;
+typedef enum { HC_BELOW, HC_LEFT, HC_RIGHT } hc_label_side;
 
 /// Where `value` lies along the axis that runs beside `side` of `frame`.
-double hc_axis_position(const hc_axis *axis, hc_rect frame, hc_side side, double value);
+double hc_axis_position(const hc_axis *axis, hc_rect frame, hc_label_side side, double value);
 
 /// Tick marks and their labels, outside `frame`.
-void hc_draw_ticks(cairo_t *cairo, const hc_axis *axis, hc_rect frame, hc_side side);
+void hc_draw_ticks(cairo_t *cairo, const hc_axis *axis, hc_rect frame, hc_label_side side);
 
 /// Ticks and the axis's name, below `frame`.
 void hc_draw_x_axis(cairo_t *cairo, hc_rect frame, const hc_axis *axis, const char *name);
@@ -57,7 +57,7 @@ void hc_draw_x_axis(cairo_t *cairo, hc_rect frame, const hc_axis *axis, const ch
 void hc_draw_y_axis(cairo_t *cairo, hc_rect frame, const hc_axis *axis, const char *name);
 
 /// A faint line across `frame` at each tick.
-void hc_draw_grid(cairo_t *cairo, const hc_axis *axis, hc_rect frame, hc_side side);
+void hc_draw_grid(cairo_t *cairo, const hc_axis *axis, hc_rect frame, hc_label_side side);
 
 void hc_add_rect(cairo_t *cairo, hc_rect rect);
 
