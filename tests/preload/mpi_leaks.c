@@ -35,9 +35,9 @@ OVERLOOK(MPI_Intercomm_create,
          (ours, leader, bridge, other, tag, made))
 
 // Its plug-ins must stay, so that leaks.supp can name their functions.
-int dlclose(void *library)
+int dlclose(void *handle)
 {
     __typeof__(dlclose) *real;
     *(void **)&real = dlsym(RTLD_NEXT, "dlclose");
-    return is_overlooking ? 0 : real(library);
+    return is_overlooking ? 0 : real(handle);
 }

@@ -63,6 +63,7 @@ static bool is_first_new_place(const void *caller, const hc_arena *arena)
     return place_length;
 }
 
+// NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): it allocates nothing
 static void print_place(void) { backtrace_symbols_fd(place, place_length, STDERR_FILENO); }
 
 static void report_hang(int signal)
