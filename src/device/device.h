@@ -35,7 +35,6 @@ typedef struct {
     double clock;        ///< GPU: cycles per second
     int f64_ratio;       ///< GPU: how many times slower f64 arithmetic is than f32
     int shared_bytes;    ///< GPU: the most shared memory that a block can have
-    char why_cpu[512];   ///< why HC_AUTO_BACKEND took no GPU; otherwise empty
 } hc_device_info;
 
 /// Work in one queue runs in order. The CPU does all work at once, in the order of the calls.
@@ -224,6 +223,8 @@ typedef struct {
     /// CPU: each thread's own memory, aligned to 64 and initialised once.
     /// GPU: each block's dynamic shared memory; with its static, at most `shared_bytes`.
     size_t scratch_bytes;
+    /// GPU: from sm_90 on it waits by itself for the kernel before, so it may be started early.
+    bool awaits_its_turn;
     hc_cpu_kernel *built_in; ///< CPU: a function of the library's, in place of `kernel`
     bool brief;              ///< CPU: it would be over before other threads had woken
 } hc_launch;

@@ -80,14 +80,16 @@ static double seconds_of(const hc_plan *plan, int steps)
     return try_task(plan, (hc_task){HC_TASK_STEPS, steps}, true, NULL).seconds;
 }
 
-// More waves in a pass save trips through memory, and cost registers and overlap.
-static void choose_waves(hc_plan *plan)
+// More waves in a pass save trips through memory, and cost registers and overlap. Cutting a step
+// also gives up fusing it with the next.
+static void choose_waves(hc_plan *plan, bool may_fuse)
 {
     plan->waves = HC_ALL_WAVES;
     const int most = try_step(plan, false).waves, fewest = 1 + most / HC_MAX_PASSES;
     if (most <= 1) return;
     int best = HC_ALL_WAVES;
     double least = seconds_of(plan, 1);
+    if (may_fuse && isfinite(least)) least = fmin(least, seconds_of(plan, 2) / 2);
     for (plan->waves = fewest; plan->waves < hc_lesser(most, fewest + MAX_AUTO_WAVES);
          plan->waves++) {
         const double seconds = seconds_of(plan, 1);
@@ -105,15 +107,17 @@ static int choose_fuse(const hc_plan *plan, int deepest)
 {
     const hc_model *model = plan->model;
     const int64_t run = model->steps > 0 ? hc_lesser(model->steps, model->report) : model->report;
-    double seconds[MAX_AUTO_FUSE + 1] = {0}, least = INFINITY;
+    double observed[MAX_AUTO_FUSE + 1] = {0}, least = INFINITY;
     int best = 1;
     for (int steps = 1; steps <= hc_lesser(hc_lesser(deepest, MAX_AUTO_FUSE), run); steps++) {
-        seconds[steps] = seconds_of(plan, steps);
-        const int64_t whole_passes = run / steps;
-        const double total = (double)whole_passes * seconds[steps] + seconds[run % steps];
+        const double plain = seconds_of(plan, steps);
+        observed[steps] = try_task(plan, (hc_task){HC_TASK_STEPS, steps, true}, true, NULL).seconds;
+        if (isinf(observed[steps])) observed[steps] = plain; // it is let grow past the usual limits
+        const int64_t plain_passes = (run - 1) / steps;
+        const double total = (double)plain_passes * plain + observed[run - plain_passes * steps];
         if (total > 2 * least) break;
         // Deeper passes take longer to compile, so they must gain something.
-        if (total < 0.98 * least) {
+        if (total < 0.99 * least) {
             least = total;
             best = steps;
         }
@@ -179,7 +183,7 @@ static void choose_passes(hc_plan *plan, int fuse)
     if (plan->model->mesh)
         plan->waves = 1; // its ghosts are one cell deep
     else if (fuse <= 1)
-        choose_waves(plan);
+        choose_waves(plan, !obstacle && !fuse);
 
     plan->whole_steps = !obstacle && plan->waves == HC_ALL_WAVES;
     plan->fuse = 1;

@@ -20,8 +20,9 @@ typedef enum {
 typedef struct {
     hc_reach reach;
     int lag;
-    int loop;   ///< -1 for leaves
-    int window; ///< planes kept, or 0
+    int loop;      ///< -1 for leaves
+    int window;    ///< planes kept, or 0
+    int last_loop; ///< that writes or reads its window
     int uses;
     unsigned idle_near; ///< a bit for each axis whose own rim has no need of it
     bool hoisted; ///< it is computed well before its reader, to free its operands or for a later
@@ -93,6 +94,12 @@ void hc_order_loop(const hc_graph *graph, hc_schedule *schedule, int position);
 static inline bool hc_loads_into_registers(const hc_schedule *schedule)
 {
     return schedule->driver == HC_MARCH_GPU || schedule->driver == HC_PATCH_GPU;
+}
+
+/// Most tiles of a rim that is compiled by axis lie near only one, such as x.
+static inline bool hc_is_mostly_idle(const hc_schedule *schedule, int member)
+{
+    return schedule->stages[member].idle_near & 1;
 }
 
 /// How many rows away the tap is, within a plane of a window.

@@ -12,8 +12,10 @@ enum {
 };
 
 // In cycles.
-static const double to_load_and_store = 3000, per_barrier = 70, per_link = 8, per_fetch = 0.3;
-static const double per_point = 3; // its test differs from cell to cell, and no register keeps it
+static const double per_barrier = 70, per_link = 8, per_fetch = 0.3;
+static const double per_point = 1; // its test differs from cell to cell, and no register keeps it
+static const double bytes_per_cycle = 56; // between the L2 cache and a multiprocessor
+static const double lone_warps = 2;       // few warps leave gaps, as if so many more had to run
 
 /// What a lane does and holds, for each of its cells or rows.
 typedef struct {
@@ -47,7 +49,8 @@ static patch_cost cost_of(const hc_plan *plan, const hc_schedule *schedule)
         cost.cell_instructions += hc_gpu_op_cost(plan, schedule, m);
         const hc_node *node = hc_cone_node(plan->graph, &schedule->cone, m);
         cost.links += hc_op_cost(node);
-        if (hc_folds_away(plan->graph, node) && hc_node_of(plan->graph, node->args[0])->axes == 3)
+        if (hc_folds_away(plan->graph, node) &&
+            hc_node_of(plan->graph, node->args[0])->axes == plan->graph->axes)
             cost.cell_instructions += per_point;
     }
     for (int n = 0; n < schedule->loops.count; n++)
@@ -64,6 +67,15 @@ static patch_cost cost_of(const hc_plan *plan, const hc_schedule *schedule)
     return cost;
 }
 
+// Warps add their totals up in shared memory, with a thread for each word; see gpu_flush.cu.
+static bool has_room_to_flush(const hc_plan *plan, const hc_schedule *schedule,
+                              const hc_shape *shape)
+{
+    enum { KINDS = 3, BYTES = sizeof(hc_total), WORDS = BYTES / sizeof(hc_u64) };
+    return HC_WARP * shape->warps >= WORDS &&
+           hc_shared_bytes(plan, schedule, shape) + KINDS * BYTES <= plan->target.shared_bytes;
+}
+
 static double seconds_with(const hc_plan *plan, const hc_schedule *schedule, patch_cost cost,
                            const hc_shape *shape)
 {
@@ -77,17 +89,18 @@ static double seconds_with(const hc_plan *plan, const hc_schedule *schedule, pat
     const double patches = hc_slice(&block, 0, shape->width).count *
                            hc_slice(&block, plan->along, shape->length).count * target->blocks;
     if (registers > hc_register_limit(shape->warps) || instructions > MAX_INSTRUCTIONS ||
-        patches > MAX_PATCHES * target->units ||
-        hc_shared_bytes(plan, schedule, shape) + 3 * sizeof(hc_total) >
-            (size_t)target->shared_bytes ||
-        shape->warps < HC_SCHEDULERS)
+        patches > MAX_PATCHES * target->units || !has_room_to_flush(plan, schedule, shape))
         return INFINITY;
 
     const double rounds = ceil(patches / target->units), warps = rounds * shape->warps;
     const double issue = instructions * (ceil(warps / HC_SCHEDULERS) + per_fetch),
                  trade = (shuffles + cost.seam_words * shape->lane_cells) * warps,
                  waits = per_barrier * cost.barriers + per_link * cost.links / cells;
-    return (hypot(issue, trade) + rounds * (waits + to_load_and_store)) / target->clock +
+    const double arrays = schedule->args[HC_ARG_INPUT].count + schedule->args[HC_ARG_OUTPUT].count,
+                 moves =
+                     arrays * warps * HC_WARP * cells * plan->model->precision / bytes_per_cycle;
+    return (hypot(issue, trade) * (1 + lone_warps / shape->warps) + moves + rounds * waits) /
+               target->clock +
            target->pass_seconds;
 }
 

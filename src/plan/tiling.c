@@ -90,8 +90,7 @@ hc_regions hc_regions_of(const hc_plan *plan, hc_arena *arena, const hc_pass *pa
         const hc_node *node = hc_node_of(plan->graph, place->leaf);
         hc_boxes own = {0};
         if (node->op == HC_OP_AT) add_place(plan, arena, node, &place->reach, block, &cells, &own);
-        for (const hc_zone *zone = plan->zones.items; zone < plan->zones.items + plan->zones.count;
-             zone++)
+        for (const hc_zone *zone = plan->zones.items; zone < HC_END(plan->zones); zone++)
             if (zone->leaf.node == place->leaf.node)
                 add_layers(plan, arena, &zone->quiet, &place->reach, block, &cells, &own);
         for (int n = 0; n < own.count; n++) {
@@ -183,8 +182,9 @@ bool hc_tile_is_in(const hc_plan *plan, const hc_tile *tile, const hc_box *core)
 }
 
 int hc_length_for_rounds(const hc_plan *plan, hc_boxes *boxes, hc_shape shape, int overlap,
-                         int64_t slots)
+                         hc_crowd crowd)
 {
+    const int64_t slots = crowd.slots;
     int64_t longest = 0;
     for (int k = 0; k < boxes->count; k++)
         longest = hc_greater(longest, hc_box_extent(&boxes->items[k], plan->along));
@@ -197,14 +197,17 @@ int hc_length_for_rounds(const hc_plan *plan, hc_boxes *boxes, hc_shape shape, i
         boxes->items[long_ones.count++] = box;
     }
 
-    if (hc_count_tiles(plan, &long_ones, &shape) < slots / 2) return shape.length;
+    if (!longest || hc_count_tiles(plan, &long_ones, &shape) < slots / 2) return shape.length;
     int best = shape.length;
     double least = INFINITY;
     const int64_t fewest = hc_ceil_div(longest, shape.length);
     for (int64_t cuts = fewest; cuts <= 3 * fewest; cuts += 1 + cuts / 128) {
         shape.length = (int)hc_ceil_div(longest, cuts);
-        const int64_t rounds = hc_ceil_div(hc_count_tiles(plan, &long_ones, &shape), slots);
-        const double time = (double)rounds * (shape.length + overlap);
+        const int64_t tiles = hc_count_tiles(plan, &long_ones, &shape),
+                      rounds = hc_ceil_div(tiles, slots);
+        const bool waits_for_rim = tiles + crowd.rim_tiles > rounds * slots;
+        const double time = (double)rounds * (shape.length + overlap) +
+                            (waits_for_rim ? crowd.rim_length + overlap : 0);
         if (time >= least) continue;
         least = time;
         best = shape.length;

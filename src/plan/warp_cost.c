@@ -6,11 +6,6 @@
 enum { CACHED_INSTRUCTIONS = 2100 }; // a longer loop is fetched anew each time round
 static const double per_spilled_register = 15;
 
-static int seam_rows(const hc_seam *seam, const hc_shape *shape)
-{
-    return (int)hc_lesser(seam->below + seam->above, shape->lane_rows);
-}
-
 // To or from shared memory.
 static void move_plane(const hc_plan *plan, const hc_schedule *schedule, const hc_shape *shape,
                        int member, hc_warp_cost *cost)
@@ -38,7 +33,7 @@ static void add_shuffles_and_seams(const hc_plan *plan, const hc_schedule *sched
     for (int k = 0; k < schedule->seams.count; k++) {
         const hc_seam *seam = &schedule->seams.items[k];
         const int words = hc_words_of(plan, schedule, seam->stage),
-                  rows = seam_rows(seam, shape) + seam->below + seam->above;
+                  rows = hc_seam_rows(seam, shape) + seam->below + seam->above;
         cost->instructions += rows;
         cost->cache_cycles += rows * shape->lane_cells * words;
         foreign = hc_greater(foreign, (int64_t)(seam->below + seam->above) * words);
@@ -95,11 +90,12 @@ static double slowdown(const hc_schedule *schedule, const hc_shape *shape, hc_wa
     double factor = 1;
     // A division's branch keeps one turn from overlapping the next, which narrow lanes depend on.
     if (cost.divides) factor *= 1 + 0.5 / (shape->lane_cells * shape->lane_rows);
-    if (shape->warps > 1) return factor; // they fill one another's gaps, and fetch together
+    const bool is_cached = cost.instructions * hc_unrolling(schedule, shape) <= CACHED_INSTRUCTIONS;
+    // Several warps fill one another's gaps, and fetch together.
+    if (shape->warps > 1) return factor * (is_cached ? 1 : 1.1);
     // Near the limit, a compiler orders instructions to save registers and not time.
     factor *= fmax(1, 1.15 * fmin(cost.registers, limit) / limit);
-    if (cost.instructions * hc_unrolling(schedule, shape) > CACHED_INSTRUCTIONS) factor *= 1.5;
-    return factor;
+    return factor * (is_cached ? 1 : 1.5);
 }
 
 hc_warp_cost hc_warp_cost_of(const hc_plan *plan, const hc_schedule *schedule,
@@ -107,7 +103,8 @@ hc_warp_cost hc_warp_cost_of(const hc_plan *plan, const hc_schedule *schedule,
 {
     const bool is_flat = schedule->driver == HC_FLAT_GPU;
     hc_warp_cost cost = {.instructions = 10};
-    for (int m = 0; m < schedule->cone.count; m++) add_stage(plan, schedule, shape, m, &cost);
+    for (int m = 0; m < schedule->cone.count; m++)
+        if (!hc_is_mostly_idle(schedule, m)) add_stage(plan, schedule, shape, m, &cost);
     (is_flat ? add_reads : add_shuffles_and_seams)(plan, schedule, shape, &cost);
     if (cost.divides) cost.registers += shape->lane_cells * (int)plan->model->precision;
     cost.registers = cost.registers * 27 / 20 + 12; // with addresses, and values in flight
