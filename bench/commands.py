@@ -1,10 +1,13 @@
 """Running other programs."""
 
+from __future__ import annotations
+
 import subprocess
 import sys
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+BUILD = HERE.parent / "build"
 
 
 def output_of(*command: object, environment: dict[str, str] | None = None) -> str:
