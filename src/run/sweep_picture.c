@@ -43,10 +43,11 @@ static const char *title_of(hc_arena *arena, const run *first)
 {
     char *title = HC_NEW(arena, char, NAME_MAX + 1);
     hc_saved snapshot;
-    hc_error ignored;
-    const bool is_named = hc_survey_last(first->folder, &snapshot, &ignored) == HC_OK;
-    snprintf(title, NAME_MAX + 1, "%s", is_named ? snapshot.model_name : "sweep");
+    hc_error why;
+    const hc_status status = hc_survey_last(first->folder, &snapshot, &why);
+    snprintf(title, NAME_MAX + 1, "%s", status ? "sweep" : snapshot.model_name);
     hc_saved_free(&snapshot);
+    if (status == HC_FAILED) hc_raise(arena, status, "%s", why.message);
     return title;
 }
 
