@@ -1,5 +1,6 @@
 // A host program loads, stores, sets and reduces, and no split shows.
 // ranks: 1 3
+// compiler: quick-cc
 // backends: cpu cuda
 #include <float.h>
 #include <math.h>

@@ -1,6 +1,7 @@
 // In whatever order the pretend GPUs take their queued work, they must give the bits of one block
 // on the CPU. A lone rank drives several of them, and otherwise each rank drives one.
 // ranks: 1 2 3
+// compiler: quick-cc
 #include "ranks.h"
 
 #include "comm/alone.h"
