@@ -1,8 +1,8 @@
 """Stand-ins for the programs that the manual's commands start: `stand_ins.py PROGRAM WORD...`.
 
 They let a command that was written for a cluster run here. MANUAL holds their settings as JSON: the
-real `binary`, `launcher` and `path`, the source's `root`, and whether to make runs `smaller`, which
-also puts them on one rank.
+real `binary`, `launcher` and `environment`, the source's `root`, and whether to make runs
+`smaller`, which also puts them on one rank.
 """
 
 import json
@@ -13,7 +13,7 @@ import sys
 from pathlib import Path
 
 SETTINGS = json.loads(os.environ["MANUAL"])
-REAL_ENVIRONMENT = {**os.environ, "PATH": SETTINGS["path"]}
+REAL_ENVIRONMENT = {**os.environ, **SETTINGS["environment"]}
 LONGEST_AXIS = 20
 
 

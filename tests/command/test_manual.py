@@ -27,7 +27,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-from conftest import BINARY, LAUNCHER_ENVIRONMENT, MPIEXEC, ROOT, TIMEOUT
+from conftest import BINARY, ENVIRONMENT, LAUNCHER_ENVIRONMENT, MPIEXEC, QUICK_CC, ROOT, TIMEOUT
 
 ALL_PAGES = [ROOT / "README.md", ROOT / "editors" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 TESTED_ELSEWHERE = [page for page in ALL_PAGES if page.name in ("install.md", "python.md")]
@@ -73,22 +73,16 @@ def prose_of(page):
     return FENCED.sub("", page.read_text())
 
 
-def write_program(path, *words):
-    path.write_text(f"#!/bin/sh\nexec {' '.join(words)}\n")
-    path.chmod(0o755)
-
-
 @pytest.fixture(scope="module")
 def programs(tmp_path_factory):
     """The folder that is the commands' whole PATH."""
     folder = tmp_path_factory.mktemp("programs")
     script = shlex.join([sys.executable, "-S", str(Path(__file__).with_name("stand_ins.py"))])
     for name in STAND_INS:
-        write_program(folder / name, script, name, '"$@"')
+        (folder / name).write_text(f'#!/bin/sh\nexec {script} {name} "$@"\n')
+        (folder / name).chmod(0o755)
     for name in TOOLS:
         (folder / name).symlink_to(shutil.which(name))
-    # These runs are so short that optimising their kernels would take most of the time.
-    write_program(folder / "quick-cc", os.environ.get("HALOCLINE_CC", "cc"), '"$@"', "-Og")
     return folder
 
 
@@ -108,21 +102,20 @@ class Reader:
         settings = {
             "binary": str(BINARY),
             "launcher": MPIEXEC,
-            "path": os.environ["PATH"],
+            "environment": {
+                **LAUNCHER_ENVIRONMENT,
+                **ENVIRONMENT,
+                "PATH": os.environ["PATH"],
+                "HALOCLINE_CACHE": str(self.cache),
+                "HALOCLINE_CC": QUICK_CC,
+                "OMP_NUM_THREADS": "1",
+            },
             "root": str(ROOT),
             "smaller": smaller,
         }
         process = subprocess.run(
             [shutil.which("bash"), "-e", "-o", "pipefail", "-c", commands],
-            env={
-                **LAUNCHER_ENVIRONMENT,
-                **os.environ,
-                "PATH": str(self.programs),
-                "MANUAL": json.dumps(settings),
-                "HALOCLINE_CACHE": str(self.cache),
-                "HALOCLINE_CC": str(self.programs / "quick-cc"),
-                "OMP_NUM_THREADS": "1",
-            },
+            env={**os.environ, "PATH": str(self.programs), "MANUAL": json.dumps(settings)},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -218,7 +211,9 @@ def anchors_of(page):
 @pytest.mark.parametrize("page", ALL_PAGES, ids=name_of)
 def test_links_and_source_paths_lead_somewhere(page):
     prose = prose_of(page)
-    paths = re.findall(r"`((?:bench|cli|examples|include|models|src|tests)/[a-z0-9_./]*)`", prose)
+    paths = re.findall(
+        r"`((?:bench|cli|examples|include|models|python|src|tests)/[a-z0-9_./]*)`", prose
+    )
     lost = [path for path in paths if not (ROOT / path).exists()]
     for path, anchor in re.findall(
         r"\]\((?!https:)([^)#]*)#?([^)]*)\)", re.sub("`.*?`", "", prose)
