@@ -20,6 +20,7 @@ static inline void start_ranks(int argc, char **argv)
     if (hc_comm_startup(&err) || hc_comm_create(NULL, &world, &err) ||
         hc_device_open(world, (hc_device_request){backend}, &device, &err)) {
         fprintf(stderr, "%s\n", err.message);
+        hc_comm_destroy(world);
         hc_comm_shutdown();
         exit(backend == HC_CUDA ? EXIT_SKIPPED : EXIT_FAILURE);
     }

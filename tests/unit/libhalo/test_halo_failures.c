@@ -5,6 +5,9 @@
 
 #include "painted.h"
 
+// For LeakSanitizer: Open MPI holds on to a communicator whose messages were never received.
+const char *__lsan_default_suppressions(void) { return "leak:libmpi.so\nleak:mca_pml_ob1.so"; }
+
 static const char message[] = "has 8 bytes, but with its ghosts it needs";
 
 // Each test's first round also shows that a new context works after the last one's failure.
