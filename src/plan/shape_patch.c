@@ -27,15 +27,12 @@ typedef struct {
 static int most_live_words(const hc_plan *plan, const hc_schedule *schedule)
 {
     int *change = HC_NEW(plan->graph->arena, int, schedule->loops.count + 1);
-    bool *is_read = HC_NEW(plan->graph->arena, bool, schedule->cone.count);
-    for (int n = schedule->loops.count - 1; n >= 0; n--)
-        for (int k = 0; k < schedule->loops.items[n].taps.count; k++) {
-            const int stage = schedule->loops.items[n].taps.items[k].stage;
-            if (is_read[stage]) continue;
-            is_read[stage] = true;
-            change[schedule->stages[stage].loop + 1] += hc_words_of(plan, schedule, stage);
-            change[n + 1] -= hc_words_of(plan, schedule, stage);
-        }
+    for (int m = 0; m < schedule->cone.count; m++) {
+        const hc_stage *stage = &schedule->stages[m];
+        if (!stage->window) continue;
+        change[stage->loop + 1] += hc_words_of(plan, schedule, m);
+        change[stage->last_loop + 1] -= hc_words_of(plan, schedule, m);
+    }
     int live = 0, most = 0;
     for (int n = 0; n < schedule->loops.count; n++) most = (int)hc_greater(most, live += change[n]);
     return most;
