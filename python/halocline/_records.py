@@ -15,6 +15,9 @@ from numpy.typing import NDArray
 from . import _c
 from ._c import lib
 from ._cells import components_of
+from ._errors import InputError
+
+_OWN_COLUMNS = ("step", "time")
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +69,11 @@ class History:
         self._info, self._state = info, state
         self._rows = array("d")
 
+    def check_names(self) -> None:
+        for name in _c.names(self._info.monitors[: self._info.monitor_count]):
+            if name in _OWN_COLUMNS:
+                raise InputError(f"run() has its own column '{name}'; rename that monitor")
+
     def note(self, progress: Any, _user: object) -> None:
         event, state = progress.contents.event, self._state
         values = monitor_values(self._info, state)
@@ -76,7 +84,7 @@ class History:
     def columns(self) -> dict[str, NDArray[np.float64]]:
         width = 2 + len(monitor_values(self._info, self._state))
         rows = np.array(self._rows).reshape(-1, width)
-        return {"step": rows[:, 0], "time": rows[:, 1], **split_monitors(self._info, rows[:, 2:])}
+        return {**dict(zip(_OWN_COLUMNS, rows.T)), **split_monitors(self._info, rows[:, 2:])}
 
 
 class Recorder:

@@ -418,6 +418,8 @@ def _mesh(sim: Handle) -> Mesh | None:
 
 def _run(sim: Handle, options: Any) -> Run:
     history, result = History(sim.info, sim.state), _c.hc_run_result()
+    if options.no_output:  # or else the library does, for monitors.csv
+        history.check_names()
     options.progress = _c.ProgressListener(history.note)
     try:
         check(lib.hc_run, sim.pointer, options, result)

@@ -168,6 +168,16 @@ def test_a_run_is_the_commands(plate, command):
         assert_array_equal(values, getattr(plate.probes["gauge"], part), strict=True)
 
 
+@pytest.mark.parametrize("name", ["step", "time"])
+def test_a_monitor_cannot_hide_a_column_of_a_run(name):
+    Path("m.halo").write_text(Path("plate.halo").read_text().replace("peak", name))
+    sim = Simulation("m.halo")
+    for output in None, "out":
+        with pytest.raises(InputError, match=f"its own column '{name}'; rename that monitor"):
+            sim.run(output)
+    assert (sim.steps, sim.monitors[name]) == (0, sim.get("T").max())
+
+
 def test_a_run_can_be_resumed_and_loaded(plate):
     plate.put("T", RAMP)
     run = plate.run("out", every=4, picture=False)
