@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable
 from ctypes import c_void_p
 from pathlib import Path
@@ -19,6 +20,8 @@ from ._records import Probe
 from ._worker import worker
 
 T = TypeVar("T")
+
+_SNAPSHOT_NAME = re.compile(r"step-([0-9]{9}|[1-9][0-9]{9,})\.vtkhdf")  # others are the user's
 
 
 class _File:
@@ -133,8 +136,8 @@ def open_snapshot(path: AnyPath) -> Snapshot:
 
 def open_snapshots(folder: AnyPath) -> list[Snapshot]:
     """All in a run's folder, in the order of their steps."""
-    paths = list(Path(folder).glob("step-*.vtkhdf")) or [Path(folder)]
-    return sorted(map(open_snapshot, paths), key=lambda snapshot: snapshot.steps)
+    paths = [path for path in Path(folder).glob("*") if _SNAPSHOT_NAME.fullmatch(path.name)]
+    return sorted(map(open_snapshot, paths or [Path(folder)]), key=lambda snapshot: snapshot.steps)
 
 
 def open_probes(path: AnyPath) -> dict[str, Probe]:

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import h5py
@@ -12,6 +13,8 @@ from halocline import InputError, Simulation, open_probes, open_snapshot, open_s
 def test_snapshots_hold_what_the_simulation_did(plate):
     plate.put("u.y", plate.get("T"))
     run = plate.run("out", every=4, picture=False)
+    for mine in "step-1.vtkhdf", "step-best.vtkhdf", "step-000000010 (copy).vtkhdf":
+        shutil.copy(run.snapshot, Path("out", mine))
     assert [snapshot.steps for snapshot in open_snapshots("out")] == [0, 4, 8, 10]
     last = open_snapshot("out")
     assert last.path == run.snapshot.absolute()
