@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import os
+import warnings
 from array import array
 from ctypes import c_void_p, memmove
 from dataclasses import dataclass
@@ -91,7 +93,7 @@ class Recorder:
     """Keeps the rows of probes, which the library hands over in batches."""
 
     def __init__(self) -> None:
-        self._widths: list[int] = []
+        self._shapes: dict[str, tuple[int, ...]] = {}  # of a row of each probe
         self._listener = _c.ProbeListener(self._receive)
         self.clear()
 
@@ -99,14 +101,22 @@ class Recorder:
         self._batches: list[list[NDArray[np.float64]]] = []  # the times, and then each probe
 
     def listen(self, sim: c_void_p) -> None:
+        """To the probes as they are now, which a parameter may have changed."""
         info = lib.hc_sim_get_info(sim).contents
-        probes = info.probes[: info.probe_count]
-        self._widths = [probe.points * probe.quantity.components for probe in probes]
+        shapes = {
+            os.fsdecode(probe.quantity.name): (probe.points, *components_of(probe.quantity))
+            for probe in info.probes[: info.probe_count]
+        }
         lib.hc_sim_listen(sim, self._listener, None)
+        has_misfits = self._batches and list(shapes.items()) != list(self._shapes.items())
+        self._shapes = shapes
+        if has_misfits:
+            self.clear()
+            warnings.warn("the probes have changed, so their rows start afresh", stacklevel=1)
 
     def _receive(self, batch: Any, _user: object, err: Any) -> int:
         rows = batch.contents
-        sources = [(rows.times, 1), *zip(rows.values, self._widths)]
+        sources = [(rows.times, 1), *zip(rows.values, map(math.prod, self._shapes.values()))]
         try:
             self._batches.append([_copy(values, rows.count * width) for values, width in sources])
         except MemoryError:
@@ -122,14 +132,11 @@ class Recorder:
         for column in columns:
             column.flags.writeable = False  # they are the record itself
         named = {}
-        for probe, values in zip(info.probes[: info.probe_count], columns[1:]):
+        for (name, shape), probe, values in zip(self._shapes.items(), info.probes, columns[1:]):
             positions = None
             if probe.positions:
                 positions = _copy(probe.positions, probe.points * info.dim).reshape(-1, info.dim)
-            shape = (-1, probe.points, *components_of(probe.quantity))
-            named[os.fsdecode(probe.quantity.name)] = Probe(
-                columns[0], values.reshape(shape), positions
-            )
+            named[name] = Probe(columns[0], values.reshape(-1, *shape), positions)
         return named
 
 

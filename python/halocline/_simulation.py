@@ -244,6 +244,7 @@ class Simulation:
                 pairs = [(_c.text(name), _options.number(name, values[name])) for name in values]
             for name, value in pairs:
                 check(lib.hc_sim_set, sim.pointer, name, value)
+                sim.recorder.listen(sim.pointer)
 
         self._ask(change)
 

@@ -130,6 +130,18 @@ def test_steps_follow_put_and_set(plate):
     assert plate.probes["gauge"].values.shape == (0, 2)
 
 
+def test_probes_follow_a_parameter_that_changes_them():
+    probes = "if count > 2 { probe all = sum(a) }\nprobe line = a at [0.5 + q for q in 0..count]"
+    sim = Simulation(text=f"grid 4; param count = 3; field a = i\nstep {{ {probes} }}", fuse=1)
+    sim.step()
+    with pytest.warns(UserWarning, match="start afresh"):
+        sim.set(count=2)
+    sim.step(2)
+    assert list(sim.probes) == ["line"]
+    assert_array_equal(sim.probes["line"].times, [1, 2])
+    assert_array_equal(sim.probes["line"].values, [[0, 1], [0, 1]])
+
+
 def test_a_stop_holds_until_something_changes():
     step = "step { a += 1; monitor m = max(a) }"
     sim = Simulation(text=f"grid 2; param top = 3; field a = 0\n{step}\nstop when m >= top")
