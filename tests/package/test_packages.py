@@ -19,6 +19,7 @@ from installing import (
 )
 
 VERSION = setting("CMAKE_PROJECT_VERSION")
+MINOR_VERSION = VERSION.rpartition(".")[0]
 LIB = setting("CMAKE_INSTALL_LIBDIR")
 
 
@@ -56,7 +57,7 @@ def prefix(request):
 
 def test_runs_maxwell_with_its_own_library(prefix, tmp_path):
     command = prefix / "bin/halocline"
-    assert f"libhalocline.so.0 => {prefix}/" in call("ldd", command)
+    assert f"libhalocline.so.{MINOR_VERSION} => {prefix}/" in call("ldd", command)
     check_maxwell(*on_two_ranks(command), folder=tmp_path)
 
 
@@ -82,6 +83,9 @@ def test_a_cpp_program_uses_both_libraries(archive, tmp_path):
     build(HERE / "finding", tmp_path, f"-DCMAKE_PREFIX_PATH={archive}", f"-DVERSION={VERSION}")
     assert call(*on_two_ranks(tmp_path / "both")) == f"{VERSION} {2 * 8 * 3}\n"
 
+    # Neither the loader nor CMake takes another minor version.
+    needed = set(re.findall(r"NEEDED +(libhalocline.*)", call("objdump", "-p", tmp_path / "both")))
+    assert needed == {f"lib{name}.so.{MINOR_VERSION}" for name in ("halocline", "halocline-halo")}
     refusal = call("cmake", "-DVERSION=0.0", tmp_path, status=1)
     assert f"version: {VERSION}" in refusal
 
