@@ -3,8 +3,9 @@ project(Halocline VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "stencil and finite-volume PDE solvers for CPUs, GPUs and clusters")
 
 # Another project, or pip, gets the libraries and the command and nothing else.
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 set(standalone OFF)
-if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR AND NOT SKBUILD)
+if(top_level AND NOT SKBUILD)
   set(standalone ON)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   if(NOT CMAKE_BUILD_TYPE)
@@ -106,10 +107,9 @@ target_link_libraries(halocline-installed PRIVATE hc_cli Halocline::halocline)
 set_target_properties(halocline-installed PROPERTIES
   OUTPUT_NAME halocline
   RUNTIME_OUTPUT_DIRECTORY to-install
-  INSTALL_RPATH $ORIGIN/../lib
   BUILD_WITH_INSTALL_RPATH ON)
 
-if(SKBUILD)
+if(top_level AND SKBUILD) # another project's wheel sets SKBUILD too
   add_subdirectory(python)
 elseif(HALOCLINE_INSTALL)
   include(cmake/Install.cmake)

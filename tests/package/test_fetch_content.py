@@ -14,6 +14,7 @@ def test_a_fetched_halocline_runs_and_keeps_to_itself(tmp_path):
         f"-DREPOSITORY={repository.as_uri()}",
         f"-DMPI_C_COMPILER={setting('MPI_C_COMPILER')}",
         "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+        "-DSKBUILD=2",  # as when pip builds that project
     )
     check_maxwell(folder / "_deps/halocline-build/halocline", folder=tmp_path)
     check_examples(folder / "examples")
