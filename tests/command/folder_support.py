@@ -6,6 +6,10 @@ import h5py
 import numpy as np
 import pytest
 
+from conftest import ROOT
+
+KEPT = ROOT / "tests" / "data" / "format1"
+
 # Adaptive dt, probes, tuples, both kinds of monitor, and state that only the start computes.
 DRUM = """\
 grid 24, 18
@@ -50,6 +54,17 @@ def checksum(values):
     z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9
     z = (z ^ z >> 27) * 0x94D049BB133111EB
     return (z ^ z >> 31).sum()
+
+
+def seal(path):
+    """Gives a snapshot the checksum of its bytes, as the manual defines it."""
+    with h5py.File(path) as file:
+        offset = file["checkpoint/checksum"].id.get_offset()
+    data = bytearray(path.read_bytes())
+    data[offset : offset + 8] = bytes(8)
+    total = checksum(np.frombuffer(data + bytes(-len(data) % 4), "u4"))
+    data[offset : offset + 8] = total.tobytes()
+    path.write_bytes(data)
 
 
 def datasets(path):

@@ -7,6 +7,8 @@ import h5py
 import numpy as np
 import pytest
 
+from folder_support import checksum
+
 pytestmark = pytest.mark.usefixtures("quick_kernels")
 
 # A value starts as its index in the snapshot's array, and grows by 1 in each step.
@@ -100,12 +102,8 @@ def test_a_tuple_monitor_is_columns_and_a_list(halocline, tmp_path, box):
 def test_the_checksum_covers_every_component(halocline, box):
     report = halocline.run(box, "--no-output", "--split", "2x1x2")
     assert report["checksums"].keys() == SHAPES.keys()
-    for name, checksum in report["checksums"].items():
-        bits = after(3)[name].ravel().view("u8")
-        z = bits + np.arange(1, bits.size + 1, dtype="u8") * 0x9E3779B97F4A7C15
-        z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9
-        z = (z ^ z >> 27) * 0x94D049BB133111EB
-        assert int(checksum, 16) == (z ^ z >> 31).sum()
+    for name, found in report["checksums"].items():
+        assert int(found, 16) == checksum(after(3)[name].ravel())
 
 
 @pytest.mark.any_mpi

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+from conftest import ROOT
+
 HOMES = [os.environ.get(f"{name}_HOME") for name in ("CUDA", "NCCL", "NVSHMEM")]
 FOLDERS = [ROOT / "src", ROOT / "include"]
 FOLDERS += [Path(home, "include") for home in [*HOMES, "/usr/local/cuda"] if home]

@@ -12,7 +12,7 @@ import h5py
 import numpy as np
 import pytest
 
-from folder_support import checksum, contents, snapshot_name
+from folder_support import await_file, checksum, contents, snapshot_name
 
 pytestmark = pytest.mark.usefixtures("quick_kernels")
 
@@ -241,9 +241,7 @@ def test_a_folder_in_use_is_not_overwritten(halocline, tmp_path, counter):
     endless = halocline.write("endless.halo", ENDLESS)
     with halocline.start("run", endless, "--output", "out", "--report", 10**6) as first:
         try:
-            while not (tmp_path / "out/monitors.csv").exists():
-                with pytest.raises(subprocess.TimeoutExpired):
-                    first.wait(0.05)
+            await_file(first, tmp_path / "out/monitors.csv")
             message = halocline.error("run", counter, "--output", "out", "--overwrite")
         finally:
             first.send_signal(signal.SIGKILL)

@@ -14,8 +14,7 @@ import numpy as np
 import pytest
 
 from conftest import MEMORY_CAP, ROOT, SANITIZED
-from folder_support import ONE_CORE, snapshot_name
-from test_resume import KEPT, seal
+from folder_support import KEPT, ONE_CORE, seal, snapshot_name
 
 SNAPSHOT = f"out/{snapshot_name(5)}"
 ESCAPE = "\x1b[2J"

@@ -4,6 +4,7 @@ import h5py
 import numpy as np
 import pytest
 
+from folder_support import contents
 from mesh_support import DATA, POINTS, assert_close, distorted, msh, solve
 
 pytestmark = pytest.mark.usefixtures("quick_kernels")
@@ -70,10 +71,7 @@ def test_files_do_not_depend_on_ranks(halocline, backend, model):
     args = (model, "--mesh", POINTS, "--every", 1)
     halocline.run(*args, "--output", "one", "--backend", "cpu", "--threads", 1)
     halocline.run(*args, "--output", "three", "--backend", backend, ranks=3)
-    one, three = (
-        {path.name: path.read_bytes() for path in (halocline.folder / folder).iterdir()}
-        for folder in ("one", "three")
-    )
+    one, three = (contents(halocline.folder / folder) for folder in ("one", "three"))
     assert {"step-000000000.vtkhdf", "step-000000002.vtkhdf", "run.xmf.cells"} <= one.keys()
     assert one.keys() == three.keys()
     assert [name for name in one if one[name] != three[name] and name != "summary.png"] == []

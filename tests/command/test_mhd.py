@@ -186,9 +186,8 @@ def test_drawn_forcing_is_a_fresh_helical_wave_each_step(solve):
 
     many = np.array(list(spectrum(60)))
     assert len(many) > 80
-    assert_allclose(
-        many.T @ many / len(many), np.eye(3) * 25 / 3, atol=3
-    )  # no direction stands out
+    # No direction stands out.
+    assert_allclose(many.T @ many / len(many), np.eye(3) * 25 / 3, atol=3)
 
 
 def outcome(halocline, *args, ranks=1):

@@ -7,13 +7,13 @@ import h5py
 import numpy as np
 import pytest
 
-from conftest import ROOT
 from folder_support import (
     DRUM,
+    KEPT,
     ONE_CORE,
     assert_same_results,
-    checksum,
     contents,
+    seal,
     snapshot_name,
     sparingly_on,
 )
@@ -21,7 +21,6 @@ from mesh_support import POINTS
 
 pytestmark = pytest.mark.usefixtures("quick_kernels")
 
-KEPT = ROOT / "tests" / "data" / "format1"
 COUNT = """\
 grid 6, 4
 param rate = 1
@@ -117,17 +116,6 @@ def test_a_newer_format_is_refused_by_name(halocline, tmp_path):
     with h5py.File(tmp_path / "out" / snapshot_name(5), "r+") as file:
         file.attrs["format_version"] = 2
     assert "format version 2" in refusal(halocline, KEPT / "grid.halo")
-
-
-def seal(path):
-    """Gives a snapshot the checksum of its bytes, as the manual defines it."""
-    with h5py.File(path) as file:
-        offset = file["checkpoint/checksum"].id.get_offset()
-    data = bytearray(path.read_bytes())
-    data[offset : offset + 8] = bytes(8)
-    total = checksum(np.frombuffer(data + bytes(-len(data) % 4), "u4"))
-    data[offset : offset + 8] = total.tobytes()
-    path.write_bytes(data)
 
 
 @pytest.mark.parametrize(
