@@ -29,7 +29,8 @@ import pytest
 
 from conftest import BINARY, ENVIRONMENT, LAUNCHER_ENVIRONMENT, MPIEXEC, QUICK_CC, ROOT, TIMEOUT
 
-ALL_PAGES = [ROOT / "README.md", ROOT / "editors" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+ALL_PAGES = [ROOT / name for name in ("README.md", "CHANGELOG.md", "editors/README.md")]
+ALL_PAGES += sorted(ROOT.glob("docs/*.md"))
 TESTED_ELSEWHERE = [page for page in ALL_PAGES if page.name in ("install.md", "python.md")]
 FORMULAS = ("∂lnρ/∂t = ", "T = max(C + P, ")  # noqa: RUF001
 
