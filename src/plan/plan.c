@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "plan/pool.h"
+#include "plan/terms.h"
 #include "plan/variant.h"
 
 enum {
@@ -11,6 +12,7 @@ enum {
     MAX_AUTO_WAVES = 16,
     MAX_AUTO_NODES = 2000, ///< in a pass of several waves that the cost model chooses
     RARE_STOP_PERIOD = 32, ///< stops tested less often than this simply end a pass
+    PASS_NODES = 8 * HC_MAX_NODES, ///< of room in the graph, for all the passes of a plan
     ROW_ALIGNMENT = 128,   ///< bytes: a line of a GPU's cache
 };
 
@@ -283,6 +285,31 @@ static void number_slots(hc_plan *plan)
             model->name, HC_MAX_ARRAYS / 2, HC_MAX_REGISTERS / 2);
 }
 
+static void lay_out(hc_plan *plan)
+{
+    settle_memory(plan);
+    make_room_for_samplers(plan);
+    for (int axis = 0; axis < HC_AXES; axis++) plan->ghosts[axis] += plan->terms.reach[axis];
+    if (!plan->model->mesh) settle_strides(plan);
+}
+
+// A copy of the plan with its terms in tables, or NULL if those would not pay.
+static hc_plan *with_terms(hc_plan *plan, int fuse)
+{
+    const int wished = hc_wished(&plan->target.wish, HC_WISH_TERMS, -1);
+    if (!plan->whole_steps || !wished) return NULL;
+    hc_plan *other = HC_NEW(plan->graph->arena, hc_plan, 1);
+    *other = *plan;
+    if (!hc_tabulate_terms(other)) return NULL;
+    plan->graph->node_limit += PASS_NODES;
+    other->without_terms = plan;
+    number_slots(other);
+    choose_passes(other, fuse);
+    const bool pays = seconds_of(other, other->fuse) / other->fuse <
+                      0.95 * seconds_of(plan, plan->fuse) / plan->fuse;
+    return pays || wished > 0 ? other : NULL;
+}
+
 hc_plan *hc_plan_create(hc_model *model, const hc_target *target, int fuse)
 {
     hc_graph *graph = &model->graph;
@@ -296,8 +323,9 @@ hc_plan *hc_plan_create(hc_model *model, const hc_target *target, int fuse)
                       .along = model->dim == 3 ? 2 : 1,
                       .across = model->dim == 3 ? 1 : 2,
                       .arrays.tables = model->arrays};
-    graph->node_limit += 8 * HC_MAX_NODES; // room for the passes
+    graph->node_limit += PASS_NODES;
     hc_make_tables(plan);
+    plan->step = model->step;
     number_slots(plan);
     for (int k = 0; k < model->stops.count; k++)
         plan->watches |= model->stops.items[k].period < RARE_STOP_PERIOD;
@@ -305,14 +333,11 @@ hc_plan *hc_plan_create(hc_model *model, const hc_target *target, int fuse)
         plan->dt_varies |=
             model->step.updates.items[k].variable.node == model->scalars.items[HC_DT].stored.node;
     choose_passes(plan, fuse);
-    settle_memory(plan);
-    make_room_for_samplers(plan);
-    if (!model->mesh) settle_strides(plan);
-    return plan;
-}
-
-int64_t hc_plan_bytes_per_update(const hc_plan *plan, double sides)
-{
     const summary step = try_step(plan, false);
-    return step.bytes[0] + llround((double)step.bytes[1] * sides);
+    memcpy(plan->traffic, step.bytes, sizeof plan->traffic);
+
+    hc_plan *faster = with_terms(plan, fuse);
+    lay_out(plan);
+    if (faster) lay_out(faster);
+    return faster ? faster : plan;
 }

@@ -33,7 +33,7 @@ typedef struct {
     hc_box quiet; ///< where it is false
 } hc_zone;
 
-typedef struct {
+typedef struct hc_plan {
     hc_model *model;
     hc_graph *graph;
     hc_target target;
@@ -43,6 +43,12 @@ typedef struct {
     hc_edges lines;     ///< the same, where they do not depend on all axes
     int gathers;        ///< the first tables are elements of data, which the host fetches
     bool *is_for_start; ///< for each of those, whether the top-level statements alone read it
+    /// The last tables, if any, are terms (terms.h). They lack the outer `reach` of their ghosts.
+    struct {
+        int count, reach[HC_AXES];
+    } terms;
+    struct hc_plan *without_terms; ///< a slower plan that takes less memory, or NULL
+    hc_routine step;               ///< the model's, reading those tables
     HC_LIST(hc_zone) zones;
     bool *is_confined;  ///< for each field: steps keep it up only around its zone
     hc_routine tidying; ///< gives those fields their zeros everywhere else
@@ -67,6 +73,8 @@ typedef struct {
     int64_t strides[HC_AXES]; ///< of every array on every block
     int64_t block_planes;     ///< from one block of a card to the next, along the last axis
     int buffers[2];           ///< arrays of cells, and of sides, that are in use at once
+    /// The bytes that passes of one step must read and write for each cell, and for each side.
+    int64_t traffic[2];
 } hc_plan;
 
 /// `fuse` is 0 to let the cost model choose. Rewrites the model to read its tables. Raises.
@@ -74,10 +82,6 @@ hc_plan *hc_plan_create(hc_model *model, const hc_target *target, int fuse);
 
 /// Chooses `fuse` again, from the depths well below what it is. Raises.
 void hc_plan_fuse_fewer(hc_plan *plan);
-
-/// The bytes that passes of one step would read and write for each cell, which has `sides` if it is
-/// a mesh's.
-int64_t hc_plan_bytes_per_update(const hc_plan *plan, double sides);
 
 /// Moves the elements of data that coordinates choose into tables, and what the step would work out
 /// again and again from coordinates into tables and lines.
@@ -90,6 +94,11 @@ hc_edge_places hc_all_values(const hc_plan *plan, bool with_start);
 static inline int hc_tables_at_once(const hc_plan *plan)
 {
     return plan->model->mesh ? plan->tables.count : 1;
+}
+
+static inline int hc_first_term(const hc_plan *plan)
+{
+    return plan->tables.count - plan->terms.count;
 }
 
 static inline int hc_vector_cells(const hc_plan *plan)

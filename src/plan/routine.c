@@ -64,7 +64,7 @@ static void add_as_of(unrolled *state, const hc_updates *updates, hc_updates *re
 static void add_records(unrolled *state, hc_records *result)
 {
     hc_graph *graph = state->plan->graph;
-    const hc_records *records = &state->plan->model->step.records;
+    const hc_records *records = &state->plan->step.records;
     hc_edge *values = HC_NEW(graph->arena, hc_edge, records->count);
     for (int k = 0; k < records->count; k++) values[k] = records->items[k].value;
     if (state->steps) hc_rewrite(graph, values, records->count, bring_forward, state);
@@ -79,7 +79,7 @@ static void add_records(unrolled *state, hc_records *result)
 static hc_updates take_step(unrolled *state)
 {
     hc_updates updates = {0};
-    add_as_of(state, &state->plan->model->step.updates, &updates);
+    add_as_of(state, &state->plan->step.updates, &updates);
     for (int k = 0; k < updates.count; k++)
         *value_of(state, hc_node_of(state->plan->graph, updates.items[k].variable)) =
             updates.items[k].value;
@@ -100,7 +100,7 @@ static void add_watches(unrolled *state, hc_watches *watches)
 
 hc_routine hc_unrolled_steps(const hc_plan *plan, int steps, bool observed, hc_watches *watches)
 {
-    hc_routine routine = {.events = plan->model->step.events}; // there are none if steps are fused
+    hc_routine routine = {.events = plan->step.events}; // there are none if steps are fused
     unrolled state = at_start(plan);
     hc_updates last = {0};
     while (state.steps < steps) {

@@ -20,6 +20,7 @@ static const struct {
     [HC_WISH_WIDTH] = {"width", 16, 16384},
     [HC_WISH_HEIGHT] = {"height", 1, 256},
     [HC_WISH_LENGTH] = {"length", 1, 16384},
+    [HC_WISH_TERMS] = {"terms", 0, 1},
 };
 
 hc_status hc_wish_parse(const char *text, hc_wish *wish, hc_error *err)

@@ -15,6 +15,7 @@ enum {
     HC_WISH_WIDTH,
     HC_WISH_HEIGHT,
     HC_WISH_LENGTH,
+    HC_WISH_TERMS,
     HC_WISHES
 };
 

@@ -57,7 +57,8 @@ struct hc_sim {
     hc_probe_listener *listener;
     void *listeners_data;
 
-    bool uniforms_changed, constants_changed; ///< since the last refresh
+    /// Since the last refresh. The constants are fields that no step changes, tables and lines.
+    bool uniforms_changed, constants_changed;
     bool is_untidy;  ///< steps have left confined fields without values away from their zones
     hc_error broken; ///< why the fields have no values, if they have none
 };
@@ -98,7 +99,7 @@ hc_status hc_sim_hand_over_records(hc_sim *sim, hc_error *err);
 /// Brings tables and lines up to date. Collective.
 hc_status hc_sim_refresh_tables(hc_sim *sim, hc_error *err);
 
-/// The same, and the ghosts of constant fields too, if anything has changed. Collective.
+/// The same, and the ghosts of constant fields and the terms too, if anything has changed. Collective.
 hc_status hc_sim_refresh(hc_sim *sim, hc_error *err);
 
 /// Brings `info` and `state` up to date with the clock, the parameters and the registers.

@@ -105,7 +105,9 @@ static void add_parts(hc_program *program, hc_setup *setup, hc_task task, const 
         add_part(program, setup, hc_variant_of(plan, pass, HC_WHOLE));
         return;
     }
-    program->fills_ghosts = task.kind == HC_TASK_TABLE;
+    for (int axis = 0; axis < HC_AXES && task.kind == HC_TASK_TABLE; axis++)
+        program->filled_ghosts[axis] =
+            plan->ghosts[axis] - (task.index >= hc_first_term(plan) ? plan->terms.reach[axis] : 0);
     if (pass->samples.count) add_part(program, setup, hc_variant_of(plan, pass, HC_SAMPLER));
     if (!pass->sinks.count) return;
 

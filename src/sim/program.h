@@ -33,7 +33,7 @@ typedef struct {
     const hc_pass *pass;
     hc_part parts[HC_MAX_PARTS]; ///< any sampler, any rim, and then the rest
     int part_count;
-    bool fills_ghosts;
+    int filled_ghosts[HC_AXES]; ///< a table is made with its ghosts
     int moves; ///< the storage's, when its tiles were cut
 
     HC_LIST(int) exchanged; ///< the inputs whose ghosts must be filled first

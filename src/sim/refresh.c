@@ -141,9 +141,20 @@ hc_status hc_sim_gather_data(hc_sim *sim, bool for_start, hc_error *err)
         hc_pool_take(&storage->pool, plan->arrays.tables + k, false);
         HC_TRY(hc_storage_catch_up(storage, err));
         HC_TRY(hc_comm_agree(sim->setup->comm, hc_gather(storage, k, err), err));
-        table->made = true;
+        table->made = sim->constants_changed = true;
     }
     return HC_OK;
+}
+
+static hc_status fill_table(hc_sim *sim, int k, hc_error *err)
+{
+    hc_table *table = &sim->tables[k];
+    const int line = k - sim->setup->plan->tables.count;
+    const hc_status status =
+        line < 0 ? hc_sim_do(sim, &table->job, (hc_task){HC_TASK_TABLE, .index = k}, NULL, err)
+                 : hc_comm_agree(sim->setup->comm, fill_line(sim, line, table, err), err);
+    table->made = !status;
+    return status;
 }
 
 hc_status hc_sim_refresh_tables(hc_sim *sim, hc_error *err)
@@ -152,16 +163,21 @@ hc_status hc_sim_refresh_tables(hc_sim *sim, hc_error *err)
     HC_TRY(hc_sim_gather_data(sim, false, err));
     for (int k = plan->gathers; k < plan->tables.count + plan->lines.count;
          k += hc_tables_at_once(plan)) {
-        hc_table *table = &sim->tables[k];
-        if (!is_out_of_date(sim, table)) continue;
-        const hc_status status =
-            k < plan->tables.count
-                ? hc_sim_do(sim, &table->job, (hc_task){HC_TASK_TABLE, .index = k}, NULL, err)
-                : hc_comm_agree(sim->setup->comm,
-                                fill_line(sim, k - plan->tables.count, table, err), err);
-        table->made = !status;
-        if (status) return status;
+        const bool is_term = k >= hc_first_term(plan) && k < plan->tables.count;
+        if (is_term || !is_out_of_date(sim, &sim->tables[k])) continue;
+        HC_TRY(fill_table(sim, k, err));
+        sim->constants_changed = true;
     }
+    return HC_OK;
+}
+
+// These come last, since they read the other constants with their ghosts.
+static hc_status refresh_terms(hc_sim *sim, hc_error *err)
+{
+    const hc_plan *plan = sim->setup->plan;
+    for (int k = hc_first_term(plan); k < plan->tables.count; k++)
+        if (is_out_of_date(sim, &sim->tables[k]) || sim->constants_changed)
+            HC_TRY(fill_table(sim, k, err));
     return HC_OK;
 }
 
@@ -170,10 +186,11 @@ hc_status hc_sim_refresh(hc_sim *sim, hc_error *err)
     if (sim->broken.status)
         return hc_fail(err, HC_FAILED, "the simulation cannot go on after this failure: %s",
                        sim->broken.message);
+    if (!sim->uniforms_changed && !sim->constants_changed) return HC_OK;
     if (sim->uniforms_changed) HC_TRY(hc_sim_refresh_tables(sim, err));
     if (sim->constants_changed) HC_TRY(exchange_constants(sim, err));
-    if ((sim->uniforms_changed || sim->constants_changed) &&
-        sim->setup->model->steady_check.updates.count)
+    HC_TRY(refresh_terms(sim, err));
+    if (sim->setup->model->steady_check.updates.count)
         HC_TRY(hc_sim_do(sim, &sim->check, (hc_task){HC_TASK_CHECK}, NULL, err));
     sim->uniforms_changed = sim->constants_changed = false;
     return HC_OK;

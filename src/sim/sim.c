@@ -155,6 +155,7 @@ static hc_status describe(hc_sim *sim, hc_error *err)
     const hc_model *model = setup->model;
     const hc_device_info *device = hc_device_get_info(setup->device);
     const int64_t sides = setup->mesh ? setup->mesh->layout.side_count : 0;
+    const int64_t *traffic = setup->plan->traffic;
     sim->params = HC_NEW(arena, hc_named_value, model->params.count);
     sim->scalars = HC_NEW(arena, hc_named_value, model->scalars.count);
     sim->info = (hc_sim_info){
@@ -171,7 +172,7 @@ static hc_status describe(hc_sim *sim, hc_error *err)
         .ranks = hc_comm_size(setup->comm),
         .threads = device->backend == HC_CPU ? device->units : 1,
         .bytes_per_update =
-            hc_plan_bytes_per_update(setup->plan, (double)sides / (double)model->size[0]),
+            traffic[0] + llround((double)traffic[1] * (double)sides / (double)model->size[0]),
         .sides = sides,
         .array_count = model->output_groups.count,
         .field_count = model->field_groups,

@@ -137,12 +137,23 @@ hc_status hc_storage_catch_up(hc_storage *storage, hc_error *err)
     return HC_OK;
 }
 
+// Tables of terms only buy speed, so they give way unless there is room to spare.
+static hc_status check_room(hc_setup *setup, hc_error *err)
+{
+    hc_plan *smaller = setup->plan->without_terms;
+    const hc_footprint bytes = hc_storage_footprint(setup);
+    const hc_status status =
+        hc_device_check_room(setup->device, bytes.card * (smaller ? 1.25 : 1), bytes.host, err);
+    if (!status || !smaller) return status;
+    setup->plan = smaller;
+    return check_room(setup, err);
+}
+
 hc_status hc_storage_init(hc_storage *storage, hc_setup *setup, hc_error *err)
 {
     storage->setup = setup;
     storage->stopwatch.has_peers = setup->partition.ranks > 1;
-    const hc_footprint bytes = hc_storage_footprint(setup);
-    HC_TRY(hc_device_check_room(setup->device, bytes.card, bytes.host, err));
+    HC_TRY(check_room(setup, err));
     if (setup->plan->block_planes * setup->plan->target.blocks > INT32_MAX)
         return hc_fail(err, HC_INVALID,
                        "a rank's blocks have more than 2^31 rows or planes; use more ranks");

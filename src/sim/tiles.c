@@ -36,7 +36,7 @@ static hc_boxes whole_block(cutter *c, int block)
     const hc_plan *plan = c->setup->plan;
     hc_box box;
     for (int axis = 0; axis < HC_AXES; axis++) {
-        const int64_t ghosts = c->program->fills_ghosts ? plan->ghosts[axis] : 0;
+        const int64_t ghosts = c->program->filled_ghosts[axis];
         box.lo[axis] = -hc_round_up(ghosts, axis ? 1 : hc_vector_cells(plan));
         box.hi[axis] = hc_box_extent(&c->setup->boxes[block], axis) + ghosts;
     }

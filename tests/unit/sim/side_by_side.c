@@ -209,13 +209,13 @@ void assert_matches_reference(hc_options options, int64_t steps)
     run_both(options, steps, 0, NULL);
 }
 
-// Left to itself, the cost model would give such small grids no bands and no rings.
+// Left to itself, the cost model would give such small grids no bands, rings or terms.
 static void wish_for_a_shape(uint64_t *random, hc_backend backend)
 {
     const int depth = random_between(random, 1, 4), length = random_between(random, 3, 40);
-    char wish[40];
-    snprintf(wish, sizeof wish,
-             backend == HC_CPU ? "rows=%d,length=%d" : "rings=1,ahead=%d,length=%d", depth, length);
+    char wish[48];
+    snprintf(wish, sizeof wish, "terms=1,%s=%d,length=%d",
+             backend == HC_CPU ? "rows" : "rings=1,ahead", depth, length);
     if (random_between(random, 0, 2)) setenv("HALOCLINE_SHAPE", wish, true);
 }
 
