@@ -56,6 +56,13 @@ bool hc_has_statement(const hc_printer *p, int member)
 
 static void print_place(const hc_printer *p, int member, const int shift[HC_AXES])
 {
+    // Knowing the column, a compiler keeps a wall's selection for just one cell of a lane.
+    const hc_node *place = hc_member_node(p, member);
+    if (p->spans_walls && place->axes == 1) {
+        hc_text_add(p->text, "(LOCAL_X(%d) == %d)", shift[0],
+                    (int)hc_node_of(p->plan->graph, place->args[0])->value);
+        return;
+    }
     const char *joint = "(";
     for (int axis = 0; axis < HC_AXES; axis++) {
         const int index = p->schedule->cone.items[member].args[axis];

@@ -10,7 +10,8 @@ typedef struct hc_printer {
     hc_text *text;
     /// Prints operand `k` of `user`; NULL for a grid's drivers.
     void (*print_operand)(const struct hc_printer *printer, int user, int k);
-    bool is_by_axis; ///< as the variant is
+    bool is_by_axis;  ///< as the variant is
+    bool spans_walls; ///< as its shape does
     bool divides_quickly;
     int plane; ///< of a CPU's band
 } hc_printer;

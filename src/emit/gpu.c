@@ -14,7 +14,8 @@ static void print_settings(const hc_printer *p, const hc_variant *variant)
     PRINT("enum { FLAT = %d, PATCH = %d, RAGGED = %d, BY_AXIS = %d };\n",
           p->schedule->driver == HC_FLAT_GPU, p->schedule->driver == HC_PATCH_GPU,
           variant->role != HC_INTERIOR, variant->is_by_axis);
-    PRINT("enum { WRAPPED_AXES = %#x, CIRCLE = %d };\n", variant->wrapped_axes, shape->circle);
+    PRINT("enum { WRAPPED_AXES = %#x, CIRCLE = %d, ONE_STRIP = %d };\n", variant->wrapped_axes,
+          shape->circle, shape->circle || shape->spans_walls);
     PRINT("enum { AHEAD = %d, UNROLLING = %d, RING_SLOTS = %d };\n", shape->ahead,
           hc_unrolling(p->schedule, shape), rings.slots);
     PRINT("enum { SEAM_BYTES = %d, FEED_BYTES = %d, RING_BYTES = %d };\n",
@@ -148,7 +149,8 @@ static void print_section(const void *context, const char *name, hc_text *text)
     const hc_kernel_of *kernel = context;
     const hc_variant *variant = kernel->variant;
     const hc_printer printer = {kernel->plan, &variant->schedule, text,
-                                .is_by_axis = variant->is_by_axis},
+                                .is_by_axis = variant->is_by_axis,
+                                .spans_walls = variant->shape.spans_walls},
                      *p = &printer;
     hc_print_common_section(p, variant, name);
     if (!strcmp(name, "settings")) print_settings(p, variant);

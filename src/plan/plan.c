@@ -10,10 +10,10 @@
 enum {
     MAX_AUTO_FUSE = 32,
     MAX_AUTO_WAVES = 16,
-    MAX_AUTO_NODES = 2000, ///< in a pass of several waves that the cost model chooses
-    RARE_STOP_PERIOD = 32, ///< stops tested less often than this simply end a pass
+    MAX_AUTO_NODES = 2000,         ///< in a pass of several waves that the cost model chooses
+    RARE_STOP_PERIOD = 32,         ///< stops tested less often than this simply end a pass
     PASS_NODES = 8 * HC_MAX_NODES, ///< of room in the graph, for all the passes of a plan
-    ROW_ALIGNMENT = 128,   ///< bytes: a line of a GPU's cache
+    ROW_ALIGNMENT = 128,           ///< bytes: a line of a GPU's cache
 };
 
 /// What is kept of a script that has been tried: the most of each thing in any of its passes.

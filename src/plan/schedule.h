@@ -83,6 +83,7 @@ typedef struct {
     HC_LIST(hc_seam) seams;
     hc_reach reach;  ///< of all stages
     int first, last; ///< iterations run from the tile's z0 + first to before its z1 + last
+    int overhang;    ///< the margin that a strip from wall to wall needs, at most; see overhang.h
     hc_positions args[HC_ARG_KINDS];
 } hc_schedule;
 

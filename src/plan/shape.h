@@ -18,11 +18,12 @@ typedef struct {
     int lane_rows;  ///< that a GPU lane holds of each plane, or the planes of a CPU's band
     int warps;      ///< of a GPU's thread block, one above another
     int groups; ///< thread blocks that must fit on a multiprocessor, which bounds their registers
-    int margin[2];  ///< columns and rows on each side of a GPU's strip that only serve the others
-    int circle;     ///< the lanes that span a periodic x axis, which then has no margin; or 0
-    int ahead;      ///< planes that a GPU fetches early, or rows of a mesh's sides
-    bool has_rings; ///< long windows are in shared memory
-    bool is_rolled; ///< a GPU takes one plane each time round, which makes its code shorter
+    int margin[2];    ///< columns and rows on each side of a GPU's strip that only serve the others
+    int circle;       ///< the lanes that span a periodic x axis, which then has no margin; or 0
+    bool spans_walls; ///< one strip reaches from wall to wall in x
+    int ahead;        ///< planes that a GPU fetches early, or rows of a mesh's sides
+    bool has_rings;   ///< long windows are in shared memory
+    bool is_rolled;   ///< a GPU takes one plane each time round, which makes its code shorter
     int width, height, length; ///< of a tile, at most: in x, across and along
     double seconds;            ///< a pass over a card's blocks; infinite if the schedule cannot run
     double busy;               ///< the part of that in which a GPU has no room for another kernel

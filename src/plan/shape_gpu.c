@@ -119,18 +119,27 @@ static int circle_of(const search *s, const hc_shape *shape)
     return fits && s->demand->repeats && hc_spans_period(s->plan, 0) ? (int)lanes : 0;
 }
 
+static void settle_strip(const search *s, hc_shape *shape)
+{
+    const int cells = shape->lane_cells;
+    const int64_t at_walls = hc_round_up(s->schedule->overhang, cells);
+    shape->circle = circle_of(s, shape);
+    shape->spans_walls = s->plan->model->size[0] + 2 * at_walls <= (int64_t)HC_WARP * cells;
+    if (shape->spans_walls)
+        shape->margin[0] = (int)at_walls;
+    else if (!shape->circle)
+        shape->margin[0] = (int)hc_round_up(hc_reach_along(&s->schedule->reach, 0), cells);
+}
+
 static bool settle_margins(const search *s, hc_shape *shape)
 {
     const hc_plan *plan = s->plan;
-    const hc_reach *reach = &s->schedule->reach;
     if (s->schedule->driver == HC_FLAT_GPU) {
         if (shape->lane_rows > 1 || shape->lane_cells * plan->model->precision > HC_PIECE_BYTES)
             return false;
     } else {
-        shape->circle = circle_of(s, shape);
-        if (!shape->circle)
-            shape->margin[0] = (int)hc_round_up(hc_reach_along(reach, 0), shape->lane_cells);
-        shape->margin[1] = hc_reach_along(reach, plan->across);
+        settle_strip(s, shape);
+        shape->margin[1] = hc_reach_along(&s->schedule->reach, plan->across);
     }
     const int rows = shape->warps * shape->lane_rows;
     shape->height = rows - 2 * shape->margin[1];

@@ -3,7 +3,17 @@
 #include <math.h>
 
 #include "plan/band.h"
+#include "plan/overhang.h"
 #include "plan/tiling.h"
+
+// Whether a GPU's strip might reach from one wall to the other.
+static bool is_narrow(const hc_plan *plan, const hc_pass *pass)
+{
+    const hc_model *model = plan->model;
+    return plan->target.gpu && pass->repeats && model->dim > 1 && !model->periodic[0] &&
+           plan->target.block[0] == model->size[0] &&
+           model->size[0] * model->precision <= (int64_t)HC_WARP * HC_MAX_LANE_BYTES;
+}
 
 static hc_variant driven_by(const hc_plan *plan, const hc_pass *pass, hc_role role,
                             hc_driver driver, const hc_demand *demand)
@@ -18,6 +28,9 @@ static hc_variant driven_by(const hc_plan *plan, const hc_pass *pass, hc_role ro
     variant.schedule = hc_schedule_of(plan, &sinks, driver);
     variant.is_by_axis = role == HC_RIM && plan->target.gpu && plan->tidying.updates.count;
     if (variant.is_by_axis) hc_find_idle_stages(plan, pass, &variant.schedule);
+    variant.schedule.overhang = role == HC_WHOLE && is_narrow(plan, pass)
+                                    ? hc_overhang_of(plan, &variant.schedule)
+                                    : HC_MAX_REACH;
     variant.shape = (driver == HC_MARCH_CPU   ? hc_cpu_shape
                      : driver == HC_PATCH_GPU ? hc_patch_shape
                                               : hc_gpu_shape)(plan, &variant.schedule, demand);
@@ -90,23 +103,15 @@ static unsigned axes_to_wrap(const hc_plan *plan, const hc_variant *variant)
     return axes;
 }
 
-hc_variant hc_variant_of(const hc_plan *plan, const hc_pass *pass, hc_role role)
+static hc_variant settled(const hc_plan *plan, const hc_pass *pass, hc_role role,
+                          const hc_demand *demand)
 {
-    if (plan->model->mesh) return hc_sweep_of(plan, pass);
-    const hc_shape small = {hc_vector_cells(plan), 1, .width = 128,
-                            .height = plan->model->dim == 3 ? 8 : 1, .length = 64};
-    const hc_shape bound = role == HC_RIM ? hc_variant_of(plan, pass, HC_INTERIOR).shape : small;
-    const hc_regions regions =
-        role == HC_INTERIOR || role == HC_RIM ? first_regions(plan, pass) : (hc_regions){0};
-    hc_demand demand = demand_for(plan, pass, role == HC_RIM ? regions.rim : regions.interior,
-                                  role == HC_RIM || role == HC_SAMPLER ? &bound : NULL);
-    demand.is_sampler = role == HC_SAMPLER;
-    hc_variant variant = fastest(plan, pass, role, &demand);
-    if (isinf(variant.shape.seconds)) variant = driven_by(plan, pass, role, HC_FLAT_GPU, &demand);
+    hc_variant variant = fastest(plan, pass, role, demand);
+    if (isinf(variant.shape.seconds)) variant = driven_by(plan, pass, role, HC_FLAT_GPU, demand);
     if (!plan->target.gpu) hc_widen_to_band(plan, &variant.schedule, variant.shape.lane_rows);
     variant.wrapped_axes = axes_to_wrap(plan, &variant);
     if (isfinite(variant.shape.seconds)) return variant;
-    if (demand.wish.made)
+    if (demand->wish.made)
         hc_raise(plan->graph->arena, HC_INVALID, "no kernel of %s can be as HALOCLINE_SHAPE says",
                  plan->model->name);
     if (plan->fuse > 1 && pass->repeats)
@@ -118,16 +123,50 @@ hc_variant hc_variant_of(const hc_plan *plan, const hc_pass *pass, hc_role role)
                 "this nests too many stencils for one GPU kernel; assign the inner ones to fields");
 }
 
+static double seconds_as(const hc_plan *plan, const hc_pass *pass, hc_role role,
+                         const hc_regions *regions)
+{
+    const hc_demand demand =
+        demand_for(plan, pass, role == HC_WHOLE ? (hc_boxes){0} : regions->interior, NULL);
+    const hc_variant most = fastest(plan, pass, role, &demand);
+    if (most.role == HC_WHOLE || !regions->rim.count || isinf(most.shape.seconds))
+        return most.shape.seconds;
+    const hc_demand rim = demand_for(plan, pass, regions->rim, &most.shape);
+    const double to_join = plan->target.gpu ? 6e-6 : 0; // the two queues
+    return most.shape.seconds + fastest(plan, pass, HC_RIM, &rim).shape.busy + to_join;
+}
+
+static bool is_faster_whole(const hc_plan *plan, const hc_pass *pass, const hc_regions *regions)
+{
+    return is_narrow(plan, pass) &&
+           seconds_as(plan, pass, HC_WHOLE, regions) < seconds_as(plan, pass, HC_INTERIOR, regions);
+}
+
+hc_variant hc_variant_of(const hc_plan *plan, const hc_pass *pass, hc_role role)
+{
+    if (plan->model->mesh) return hc_sweep_of(plan, pass);
+    const hc_shape small = {hc_vector_cells(plan), 1, .width = 128,
+                            .height = plan->model->dim == 3 ? 8 : 1, .length = 64};
+    const hc_regions regions = role == HC_INTERIOR ? first_regions(plan, pass) : (hc_regions){0};
+    if (role == HC_INTERIOR && is_faster_whole(plan, pass, &regions))
+        return hc_variant_of(plan, pass, HC_WHOLE);
+    hc_demand demand = demand_for(plan, pass, regions.interior, role == HC_SAMPLER ? &small : NULL);
+    demand.is_sampler = role == HC_SAMPLER;
+    return settled(plan, pass, role, &demand);
+}
+
+hc_variant hc_rim_of(const hc_plan *plan, const hc_variant *interior)
+{
+    const hc_pass *pass = interior->pass;
+    const hc_demand demand =
+        demand_for(plan, pass, first_regions(plan, pass).rim, &interior->shape);
+    return settled(plan, pass, HC_RIM, &demand);
+}
+
 double hc_pass_seconds(const hc_plan *plan, const hc_pass *pass)
 {
     const hc_regions regions = first_regions(plan, pass);
-    const bool is_whole = hc_boxes_cells(&regions.interior) <= hc_boxes_cells(&regions.rim);
-    const hc_demand most =
-        demand_for(plan, pass, is_whole ? (hc_boxes){0} : regions.interior, NULL);
-    const hc_variant variant = fastest(plan, pass, is_whole ? HC_WHOLE : HC_INTERIOR, &most);
-    if (variant.role == HC_WHOLE || !regions.rim.count || isinf(variant.shape.seconds))
-        return variant.shape.seconds;
-    const hc_demand rim = demand_for(plan, pass, regions.rim, &variant.shape);
-    const double to_join = plan->target.gpu ? 6e-6 : 0; // the two queues
-    return variant.shape.seconds + fastest(plan, pass, HC_RIM, &rim).shape.busy + to_join;
+    const bool is_whole = hc_boxes_cells(&regions.interior) <= hc_boxes_cells(&regions.rim) ||
+                          is_faster_whole(plan, pass, &regions);
+    return seconds_as(plan, pass, is_whole ? HC_WHOLE : HC_INTERIOR, &regions);
 }

@@ -17,6 +17,8 @@ typedef struct {
 /// Asked for the interior, it may give a variant for whole blocks, which needs no rim.
 hc_variant hc_variant_of(const hc_plan *plan, const hc_pass *pass, hc_role role);
 
+hc_variant hc_rim_of(const hc_plan *plan, const hc_variant *interior);
+
 /// The one variant of a pass over a mesh, and the cells in each slice of that.
 hc_variant hc_sweep_of(const hc_plan *plan, const hc_pass *pass);
 int hc_slice_cells(const hc_target *target);

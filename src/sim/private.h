@@ -99,7 +99,8 @@ hc_status hc_sim_hand_over_records(hc_sim *sim, hc_error *err);
 /// Brings tables and lines up to date. Collective.
 hc_status hc_sim_refresh_tables(hc_sim *sim, hc_error *err);
 
-/// The same, and the ghosts of constant fields and the terms too, if anything has changed. Collective.
+/// The same, and the ghosts of constant fields and the terms too, if anything has changed.
+/// Collective.
 hc_status hc_sim_refresh(hc_sim *sim, hc_error *err);
 
 /// Brings `info` and `state` up to date with the clock, the parameters and the registers.

@@ -116,7 +116,7 @@ static void add_parts(hc_program *program, hc_setup *setup, hc_task task, const 
     const bool is_whole = !pass->repeats || is_brief(plan, pass, task) || interior <= rim;
     const hc_variant most = hc_variant_of(plan, pass, is_whole ? HC_WHOLE : HC_INTERIOR);
     if (most.role == HC_INTERIOR && (rim || pass->places.count))
-        add_part(program, setup, hc_variant_of(plan, pass, HC_RIM));
+        add_part(program, setup, hc_rim_of(plan, &most));
     add_part(program, setup, most);
 }
 

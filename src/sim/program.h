@@ -34,7 +34,7 @@ typedef struct {
     hc_part parts[HC_MAX_PARTS]; ///< any sampler, any rim, and then the rest
     int part_count;
     int filled_ghosts[HC_AXES]; ///< a table is made with its ghosts
-    int moves; ///< the storage's, when its tiles were cut
+    int moves;                  ///< the storage's, when its tiles were cut
 
     HC_LIST(int) exchanged; ///< the inputs whose ghosts must be filled first
     HC_LIST(hc_reach) reach;

@@ -89,12 +89,12 @@ struct Lane {
     bool useful; // not in the margin
 
     METHOD Lane(hc_tile whole, int strip)
-        : tile(whole), x((CIRCLE ? 0 : strip - MARGIN_X) + lane_index() * LANE_CELLS),
+        : tile(whole), x((ONE_STRIP ? 0 : strip) - MARGIN_X + lane_index() * LANE_CELLS),
           y(STACKED ? tile.y0 - MARGIN_Y + warp_index() * LANE_ROWS : 0)
     {
         useful = x >= strip && x < min(strip + STRIP, tile.x1);
         const bool is_idle = CIRCLE ? lane_index() >= CIRCLE : x >= tile.x1 + MARGIN_X;
-        if (is_idle) x = strip; // it must read something that exists
+        if (is_idle) x = ONE_STRIP ? 0 : strip; // it must read something that exists
     }
     METHOD static bool within(int index, int first, int end)
     {

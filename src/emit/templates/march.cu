@@ -4,6 +4,7 @@
 // Arrays come in through shared memory too, and the longest windows may be there (shelf.cu).
 // The strip's margins go stale a step at a time, and other strips cover them. Where CIRCLE lanes
 // span a periodic x axis, the last is the neighbour of the first and there are no such margins.
+// A strip from wall to wall has only those that a flux through a wall needs.
 //
 // The flat driver is the same with no windows and no margins: taps read the arrays themselves, and
 // the L1 cache holds their planes.

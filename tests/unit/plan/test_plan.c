@@ -90,9 +90,11 @@ static void tiles_cover_a_block_once(void **state)
         const hc_pass pass = steps_of(plan, true).actions.items[0].pass;
         const hc_regions regions = hc_regions_of(plan, &arena, &pass, &(hc_box){{0}, {NX, NY, 1}});
         int(*covered)[NX] = hc_arena_alloc(&arena, NY, sizeof *covered);
+        const hc_variant interior = hc_variant_of(plan, &pass, HC_INTERIOR);
         for (hc_role role = HC_INTERIOR; role <= HC_RIM; role++) {
             const hc_boxes *boxes = role == HC_RIM ? &regions.rim : &regions.interior;
-            const hc_shape shape = hc_variant_of(plan, &pass, role).shape;
+            const hc_shape shape =
+                role == HC_RIM ? hc_rim_of(plan, &interior).shape : interior.shape;
             const int64_t count = hc_count_tiles(plan, boxes, &shape);
             hc_tile *tiles = HC_NEW(&arena, hc_tile, count);
             hc_cut_tiles(plan, boxes, &shape, tiles);
