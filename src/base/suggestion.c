@@ -1,7 +1,8 @@
 // The known name that is nearest to a misspelt one.
-#include <string.h>
+#include "base/suggestion.h"
 
-#include "halocline/spelling.h"
+#include <stdio.h>
+#include <string.h>
 
 enum { LONGEST = 64, SHORTEST_ABBREVIATION = 3 };
 
@@ -45,4 +46,12 @@ bool hc_suggestion_offer(hc_suggestion *suggestion, const char *candidate)
     suggestion->best = candidate;
     suggestion->distance = distance;
     return true;
+}
+
+hc_hint hc_did_you_mean(const hc_suggestion *suggestion)
+{
+    hc_hint hint = {""};
+    if (suggestion->best)
+        snprintf(hint.text, sizeof hint.text, "; did you mean '%.*s'?", LONGEST, suggestion->best);
+    return hint;
 }

@@ -102,7 +102,7 @@ static void refuse_misspelt_generator(hc_lowering *l, const char *name)
     for (int k = 0; k < HC_MESH_FILE; k++) hc_suggestion_offer(&suggestion, generators[k]);
     if (suggestion.best && !strpbrk(name, "./") && access(hc_input_path(l, name), F_OK) != 0)
         hc_raise(l->arena, HC_INVALID, "there is no mesh file '%s'%s", name,
-                 hc_suggestion_text(l->arena, &suggestion));
+                 hc_did_you_mean(&suggestion).text);
 }
 
 // A name from the command line is a path. One in a model is found beside it, or is bundled.
@@ -181,7 +181,7 @@ _Noreturn void hc_refuse_group(hc_lowering *l, const char *name, hc_place place)
                                    g < MOST_LISTED ? mesh->groups[g].name : "...");
     }
     HC_ERROR(l, place, "%s has no group '%s'%s", mesh->name, name,
-             suggestion.best ? hc_suggestion_text(l->arena, &suggestion) : list);
+             suggestion.best ? hc_did_you_mean(&suggestion).text : list);
 }
 
 static void mark_walls_of(hc_lowering *l, const char *name, hc_place place, bool *labels)

@@ -183,8 +183,7 @@ static _Noreturn void refuse_unknown(hc_lowering *l, const hc_expr *name)
     hc_suggestion suggestion = {.wanted = name->text};
     offer_declared(l, &suggestion, false);
     hc_suggest_builtins(l, &suggestion);
-    HC_ERROR(l, name->place, "unknown name '%s'%s", name->text,
-             hc_suggestion_text(l->arena, &suggestion));
+    HC_ERROR(l, name->place, "unknown name '%s'%s", name->text, hc_did_you_mean(&suggestion).text);
 }
 
 // A library that says `spacing` means the built-in, whatever a model that uses it calls its own.
@@ -268,8 +267,8 @@ hc_value hc_lower_target(hc_lowering *l, const hc_expr *target)
 
     hc_suggestion suggestion = {.wanted = name->text};
     offer_declared(l, &suggestion, true);
-    const char *hint = hc_suggestion_text(l->arena, &suggestion);
-    if (!hint[0] && !hc_find_global(l, name->text))
-        hint = "; 'field', 'scalar', 'let' and 'param' introduce names";
-    HC_ERROR(l, name->place, "'%s' is not a field or a scalar%s", name->text, hint);
+    const bool is_new = !suggestion.best && !hc_find_global(l, name->text);
+    HC_ERROR(l, name->place, "'%s' is not a field or a scalar%s", name->text,
+             is_new ? "; 'field', 'scalar', 'let' and 'param' introduce names"
+                    : hc_did_you_mean(&suggestion).text);
 }

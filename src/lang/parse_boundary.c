@@ -56,7 +56,7 @@ static void rule(hc_parser *parser, hc_stmts *into, const side_list *on)
     hc_suggestion suggestion = {.wanted = name->text};
     if (parser->token.kind != HC_TOKEN_NAME && hc_suggestion_offer(&suggestion, "periodic"))
         hc_raise_at(parser->arena, name->place, "'%s' has no rule after it%s", name->text,
-                    hc_suggestion_text(parser->arena, &suggestion));
+                    hc_did_you_mean(&suggestion).text);
     stmt->rule = hc_token_is(parser->token, "neumann") ? HC_RULE_NEUMANN : HC_RULE_DIRICHLET;
     if (!hc_parser_accept(parser, "dirichlet") && !hc_parser_accept(parser, "neumann"))
         hc_parser_fail(parser, "'=', 'dirichlet' or 'neumann' after the field's name");

@@ -334,7 +334,7 @@ _Noreturn static void refuse_statement(hc_parser *parser)
     for (const keyword *known = keywords; known->word; known++)
         hc_suggestion_offer(&suggestion, known->word);
     hc_raise_at(parser->arena, first.place, "'%s' starts no statement and is not assigned to%s",
-                first.text, hc_suggestion_text(parser->arena, &suggestion));
+                first.text, hc_did_you_mean(&suggestion).text);
 }
 
 // Whether the next word is a name that is assigned to or called, even if it is also a keyword.

@@ -98,7 +98,7 @@ static const char *advice(const hc_parser *parser)
         return hc_decimal_comma_advice(hc_text_at(parser->previous.place));
     if (strlen(parser->token.text) < SHORTEST_TELLING_WORD) return "";
     const hc_suggestion keyword = nearest_keyword(parser->token);
-    return hc_suggestion_text(parser->arena, &keyword);
+    return hc_arena_format(parser->arena, "%s", hc_did_you_mean(&keyword).text);
 }
 
 static const char *describe(hc_arena *arena, hc_token token)

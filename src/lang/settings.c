@@ -67,7 +67,7 @@ static void check_loads(hc_lowering *l)
             if (l->globals.items[g].definition->kind == HC_STMT_FIELD)
                 hc_suggestion_offer(&suggestion, l->globals.items[g].name);
         hc_raise(l->arena, HC_INVALID, "%s has no field '%s' to load%s", l->model->name, name,
-                 hc_suggestion_text(l->arena, &suggestion));
+                 hc_did_you_mean(&suggestion).text);
     }
 }
 
@@ -89,7 +89,7 @@ static void check_settings(hc_lowering *l)
                      "%s has no parameter '%s'; only what 'param' declares can be set",
                      l->model->name, other->name);
         hc_raise(l->arena, HC_INVALID, "%s has no parameter '%s'%s", l->model->name,
-                 suggestion.wanted, hc_suggestion_text(l->arena, &suggestion));
+                 suggestion.wanted, hc_did_you_mean(&suggestion).text);
     }
 }
 

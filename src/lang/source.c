@@ -122,7 +122,7 @@ static _Noreturn void refuse_model(hc_arena *arena, const char *name)
     offer_files(arena, &suggestion, folder_of(arena, name), prefix);
     offer_bundled(arena, &suggestion, "");
     hc_raise(arena, HC_INVALID, "there is no file or bundled model named '%s'%s", name,
-             hc_suggestion_text(arena, &suggestion));
+             hc_did_you_mean(&suggestion).text);
 }
 
 const hc_source *hc_source_open_model(hc_arena *arena, const char *name)
@@ -162,10 +162,5 @@ const hc_source *hc_source_open_library(hc_arena *arena, hc_place place, const c
     if (user->folder) offer_files(arena, &suggestion, user->folder, "");
     offer_bundled(arena, &suggestion, "lib/");
     hc_raise_at(arena, place, "there is no %s%s %sin the bundled library%s", name, extension,
-                user->folder ? "beside this file or " : "", hc_suggestion_text(arena, &suggestion));
-}
-
-const char *hc_suggestion_text(hc_arena *arena, const hc_suggestion *suggestion)
-{
-    return suggestion->best ? hc_arena_format(arena, "; did you mean '%s'?", suggestion->best) : "";
+                user->folder ? "beside this file or " : "", hc_did_you_mean(&suggestion).text);
 }

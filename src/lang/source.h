@@ -3,7 +3,7 @@
 
 #include "base/arena.h"
 #include "base/embedded.h"
-#include "halocline/spelling.h"
+#include "base/suggestion.h"
 
 /// The files of models/, named as "NAME.halo" and "lib/NAME.halo".
 extern const hc_embedded_file hc_bundled_files[];
@@ -46,6 +46,3 @@ _Noreturn void hc_raise_at(hc_arena *arena, hc_place place, const char *format, 
 
 /// The line that `place` is on, from 1.
 int hc_place_line(hc_place place);
-
-/// "; did you mean 'name'?", or "" if nothing came near.
-const char *hc_suggestion_text(hc_arena *arena, const hc_suggestion *suggestion);

@@ -37,9 +37,8 @@ hc_status hc_sim_select(const hc_sim *sim, const char *name, hc_selection *selec
     hc_suggestion suggestion = {.wanted = name};
     for (int k = 0; k < model->output_groups.count; k++)
         hc_suggestion_offer(&suggestion, model->output_groups.items[k].name);
-    hc_error_set(err, HC_INVALID, "%s has no field or output '%s'", model->name, name);
-    if (!suggestion.best) return HC_INVALID;
-    return hc_fail(err, HC_INVALID, "%s; did you mean '%s'?", err->message, suggestion.best);
+    return hc_fail(err, HC_INVALID, "%s has no field or output '%s'%s", model->name, name,
+                   hc_did_you_mean(&suggestion).text);
 }
 
 static hc_edge term_of(hc_graph *graph, hc_edge value, hc_reduction reduction, bool is_tuple)

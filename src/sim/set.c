@@ -149,7 +149,7 @@ static hc_status refuse_name(hc_setup *setup, const hc_suggestion *suggestion, h
 {
     HC_CATCH(&setup->arena, err);
     return hc_fail(err, HC_INVALID, "%s has no parameter or scalar '%s'%s", setup->model->name,
-                   suggestion->wanted, hc_suggestion_text(&setup->arena, suggestion));
+                   suggestion->wanted, hc_did_you_mean(suggestion).text);
 }
 
 static hc_status set(hc_sim *sim, const char *name, double value, hc_error *err)
