@@ -21,16 +21,19 @@ struct hc_arena_chunk {
     alignas(max_align_t) char bytes[];
 };
 
-void hc_raise(hc_arena *arena, hc_status status, const char *format, ...)
+void hc_escape(hc_arena *arena)
 {
-    char message[sizeof arena->err->message];
-    va_list args;
-    va_start(args, format);
-    hc_print_into(message, sizeof message, format, args);
-    va_end(args);
-    hc_error_set(arena->err, status, "%s", message);
     hc_arena_end_trial(arena);
     longjmp(arena->escape, 1);
+}
+
+void hc_raise(hc_arena *arena, hc_status status, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    hc_error_set_list(arena->err, status, format, args);
+    va_end(args);
+    hc_escape(arena);
 }
 
 void *hc_arena_alloc(hc_arena *arena, size_t count, size_t size)

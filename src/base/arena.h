@@ -30,6 +30,9 @@ typedef struct {
 
 _Noreturn void hc_raise(hc_arena *arena, hc_status status, const char *format, ...) HC_PRINTF(3, 4);
 
+/// Raises the failure that `arena->err` already holds.
+_Noreturn void hc_escape(hc_arena *arena);
+
 /// Zeroed memory. Raises when there is none.
 void *hc_arena_alloc(hc_arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
 #define HC_NEW(arena, type, count) ((type *)hc_arena_alloc(arena, count, sizeof(type)))

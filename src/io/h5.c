@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/c_locale.h"
+
 // HDF5 walks by recursion, and looks each object up from the top.
 enum { MOST_NESTED_GROUPS = 32 };
 
@@ -41,7 +43,7 @@ void hc_h5_fail(hc_h5 *h5, const char *format, ...)
     h5->failed = true;
     va_list args;
     va_start(args, format);
-    vsnprintf(h5->reason, sizeof h5->reason, format, args);
+    hc_print_into(h5->reason, sizeof h5->reason, format, args);
     va_end(args);
 }
 

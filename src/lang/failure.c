@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/c_locale.h"
 #include "lang/model.h"
 
 enum { EXCERPT_WIDTH = 110, CHARACTERS_BEFORE = 70, MESSAGE_BYTES = 1024 };
@@ -50,7 +51,7 @@ static HC_PRINTF(4, 0) void describe(hc_error *err, hc_status status, hc_place p
                                      const char *format, va_list args)
 {
     char message[MESSAGE_BYTES];
-    vsnprintf(message, sizeof message, format, args);
+    hc_print_into(message, sizeof message, format, args);
     const char *target = hc_text_at(place), *line = target;
     while (line > place.source->text && line[-1] != '\n') line--;
     int column = 0;
@@ -70,12 +71,11 @@ hc_status hc_fail_at(hc_error *err, hc_status status, hc_place place, const char
 
 void hc_raise_at(hc_arena *arena, hc_place place, const char *format, ...)
 {
-    hc_error err;
     va_list args;
     va_start(args, format);
-    describe(&err, HC_INVALID, place, format, args);
+    describe(arena->err, HC_INVALID, place, format, args);
     va_end(args);
-    hc_raise(arena, HC_INVALID, "%s", err.message);
+    hc_escape(arena);
 }
 
 void hc_mention_caller(hc_error *err, hc_place caller)
@@ -89,11 +89,11 @@ void hc_mention_caller(hc_error *err, hc_place caller)
 
 void hc_refuse(const hc_graph *graph, hc_place place, const char *format, ...)
 {
-    hc_error err;
+    hc_error *err = graph->arena->err;
     va_list args;
     va_start(args, format);
-    describe(&err, HC_INVALID, place, format, args);
+    describe(err, HC_INVALID, place, format, args);
     va_end(args);
-    if (place.source != graph->caller.source) hc_mention_caller(&err, graph->caller);
-    hc_raise(graph->arena, HC_INVALID, "%s", err.message);
+    if (place.source != graph->caller.source) hc_mention_caller(err, graph->caller);
+    hc_escape(graph->arena);
 }
