@@ -11,5 +11,9 @@ typedef struct {
 /// The member `name` of a table of functions.
 #define HC_SYMBOL(table, name) ((hc_symbol){#name, &(table)->name})
 
-/// Loads `file` for good. `symbols` ends with one that has no name.
+/// Looks up `symbols`, which end with one that has no name, in what dlopen() gave. Those that it
+/// lacks become NULL. Returns the name of the first of those, or NULL.
+const char *hc_library_bind(void *library, const hc_symbol *symbols);
+
+/// Loads `file` for good, and needs all of `symbols`.
 hc_status hc_library_load(const char *file, const hc_symbol *symbols, hc_error *err);

@@ -3,19 +3,12 @@
 #include <dlfcn.h>
 #include <threads.h>
 
+#include "base/library.h"
+
 _Static_assert(sizeof(void *) == sizeof(unsigned long long), "device addresses must fit pointers");
 
 static hc_cuda_driver driver;
 static hc_error failure;
-
-static void *find(void *library, const char *name)
-{
-    void *function = dlsym(library, name);
-    if (!function)
-        hc_error_set(&failure, HC_FAILED, "the NVIDIA driver is too old to have %s; update it",
-                     name);
-    return function;
-}
 
 static void load(void)
 {
@@ -25,15 +18,18 @@ static void load(void)
                      "the NVIDIA driver (libcuda.so.1) was not found; install it to use a GPU");
         return;
     }
-#define FIND(name, suffix, ...) \
-    driver.name = (cu_result(*)(__VA_ARGS__))find(library, #name #suffix);
-    HC_CUDA_FUNCTIONS(FIND)
-#undef FIND
-    driver.cuStreamBatchMemOp = (cu_result(*)(cu_stream, unsigned, cu_memory_op *, unsigned))dlsym(
-        library, "cuStreamBatchMemOp_v2");
-    driver.cuLaunchKernelEx = (cu_result(*)(const cu_launch *, void *, void **, void **))dlsym(
-        library, "cuLaunchKernelEx");
-    if (!failure.status && driver.cuDriverGetVersion(&driver.version))
+#define SYMBOL(name, suffix, ...) {#name #suffix, &driver.name},
+    const hc_symbol needed[] = {HC_CUDA_FUNCTIONS(SYMBOL){0}};
+#undef SYMBOL
+    const hc_symbol optional[] = {{"cuStreamBatchMemOp_v2", &driver.cuStreamBatchMemOp},
+                                  HC_SYMBOL(&driver, cuLaunchKernelEx),
+                                  {0}};
+    hc_library_bind(library, optional);
+    const char *missing = hc_library_bind(library, needed);
+    if (missing)
+        hc_error_set(&failure, HC_FAILED, "the NVIDIA driver is too old to have %s; update it",
+                     missing);
+    else if (driver.cuDriverGetVersion(&driver.version))
         hc_error_set(&failure, HC_FAILED,
                      "libcuda.so.1 is only the toolkit's stub; install the NVIDIA driver, and keep "
                      "the stubs folder out of LD_LIBRARY_PATH");

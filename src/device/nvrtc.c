@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/library.h"
 #include "device/cuda_driver.h"
 
 typedef struct {
@@ -37,13 +38,12 @@ static bool load_from(const char *toolkit, const char *file, hc_nvrtc *nvrtc)
 {
     void *library = open_library(toolkit, file);
     if (!library) return false;
-    bool complete = true;
-#define FIND(name, ...) \
-    complete &= (nvrtc->name = (int (*)(__VA_ARGS__))dlsym(library, #name)) != NULL;
-    HC_NVRTC_FUNCTIONS(FIND)
-#undef FIND
+#define SYMBOL(name, ...) HC_SYMBOL(nvrtc, name),
+    const hc_symbol symbols[] = {HC_NVRTC_FUNCTIONS(SYMBOL){0}};
+#undef SYMBOL
+    const char *missing = hc_library_bind(library, symbols);
     int major, minor;
-    if (!complete || nvrtc->nvrtcVersion(&major, &minor) ||
+    if (missing || nvrtc->nvrtcVersion(&major, &minor) ||
         nvrtc->nvrtcGetNumSupportedArchs(&nvrtc->architecture_count) ||
         nvrtc->architecture_count > HC_MAX_ARCHITECTURES ||
         nvrtc->nvrtcGetSupportedArchs(nvrtc->architectures)) {
