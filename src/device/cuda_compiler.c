@@ -1,6 +1,5 @@
 #include "device/cuda_compiler.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,72 +46,31 @@ static hc_status fetch(nvrtc_program program, int (*get_size)(nvrtc_program, siz
     return get(program, result->bytes) ? hc_fail(err, HC_FAILED, "NVRTC gave no result") : HC_OK;
 }
 
-/// `extra` is NULL or one more option. The caller frees `binary` and `log`, whatever the outcome.
-static hc_status compile(const char *source, int architecture, const char *extra, hc_binary *binary,
-                         hc_binary *log, hc_error *err)
+hc_status hc_nvrtc_compile(const char *source, int architecture, hc_binary *binary, hc_error *err)
 {
     target chosen;
     HC_TRY(choose_target(architecture, &chosen, err));
     const hc_nvrtc *nvrtc = chosen.nvrtc;
-    const char *arguments[OPTIONS + 3];
+    const char *arguments[OPTIONS + 2];
     memcpy(arguments, options, sizeof options);
     int count = OPTIONS;
     arguments[count++] = chosen.option;
     // Later releases keep a cache of their own, which would only duplicate ours.
     if (nvrtc->version >= 12090) arguments[count++] = "--no-cache";
-    if (extra) arguments[count++] = extra;
 
     nvrtc_program program;
     if (nvrtc->nvrtcCreateProgram(&program, source, "kernel.cu", 0, NULL, NULL))
         return hc_fail_memory(err);
     const bool failed = nvrtc->nvrtcCompileProgram(program, count, arguments) != 0;
+    hc_binary log = {0};
     hc_status status =
-        fetch(program, nvrtc->nvrtcGetProgramLogSize, nvrtc->nvrtcGetProgramLog, log, err);
-    if (!status && failed) status = hc_fail_compiling(err, "NVRTC", log->bytes);
+        fetch(program, nvrtc->nvrtcGetProgramLogSize, nvrtc->nvrtcGetProgramLog, &log, err);
+    if (!status && failed) status = hc_fail_compiling(err, "NVRTC", log.bytes);
+    free(log.bytes);
     if (!status)
         status = chosen.native
                      ? fetch(program, nvrtc->nvrtcGetCUBINSize, nvrtc->nvrtcGetCUBIN, binary, err)
                      : fetch(program, nvrtc->nvrtcGetPTXSize, nvrtc->nvrtcGetPTX, binary, err);
     nvrtc->nvrtcDestroyProgram(&program);
-    return status;
-}
-
-hc_status hc_nvrtc_compile(const char *source, int architecture, hc_binary *binary, hc_error *err)
-{
-    hc_binary log = {0};
-    const hc_status status = compile(source, architecture, NULL, binary, &log, err);
-    free(log.bytes);
-    return status;
-}
-
-bool hc_cuda_has_compiler(void)
-{
-    const hc_nvrtc *nvrtc;
-    hc_error ignored;
-    return hc_nvrtc_load(INT_MAX, &nvrtc, &ignored) == HC_OK;
-}
-
-static int number_after(const char *text, const char *words)
-{
-    const char *found = strstr(text, words);
-    return found ? (int)strtol(found + strlen(words), NULL, 10) : 0;
-}
-
-hc_status hc_cuda_compile_only(const char *source, int architecture, hc_kernel_usage *usage,
-                               hc_error *err)
-{
-    hc_binary binary = {0}, log = {0};
-    const hc_status status =
-        compile(source, architecture, "--ptxas-options=-v", &binary, &log, err);
-    *usage = (hc_kernel_usage){0};
-    if (!status && log.bytes) {
-        usage->registers = number_after(log.bytes, ": Used ");
-        // The stack frame, as the driver reports it: spills, and arrays not kept in registers.
-        const char *properties = strstr(log.bytes, "Function properties for kernel\n");
-        const char *frame = properties ? strpbrk(properties, "0123456789") : NULL;
-        if (frame) usage->spilled_bytes = (int)strtol(frame, NULL, 10);
-    }
-    free(binary.bytes);
-    free(log.bytes);
     return status;
 }

@@ -231,11 +231,3 @@ typedef struct {
 
 /// CPU kernels start in the default floating-point mode, and the caller's is restored afterwards.
 void hc_device_launch(hc_device *device, hc_queue queue, hc_launch launch);
-
-/// Whether NVRTC is installed.
-bool hc_cuda_has_compiler(void);
-
-/// Compiles `source` for an `architecture` such as 90, and keeps only its registers and spills.
-/// Needs NVRTC but no GPU.
-hc_status hc_cuda_compile_only(const char *source, int architecture, hc_kernel_usage *usage,
-                               hc_error *err);

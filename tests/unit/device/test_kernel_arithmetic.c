@@ -5,6 +5,7 @@
 #include "base/kernel_functions.h"
 #include "base/text.h"
 #include "base/total.h"
+#include "cubin.h"
 #include "device_fixture.h"
 
 // clang-format off
@@ -266,12 +267,10 @@ static void kernels_match_the_library(void **state)
 static void nvrtc_accepts_the_headers(void **state)
 {
     (void)state;
-    if (!hc_cuda_has_compiler()) skip();
+    if (!has_nvrtc()) skip();
     for (int bits = 32; bits <= 64; bits *= 2) {
         char *source = kernel_source(bits);
-        hc_kernel_usage usage;
-        assert_ok(hc_cuda_compile_only(source, bits == 32 ? 80 : 75, &usage, &err), err);
-        assert_int_equal(usage.spilled_bytes, 0);
+        assert_int_equal(compile_for_gpu(source, bits == 32 ? 80 : 75).spilled_bytes, 0);
         free(source);
     }
 }

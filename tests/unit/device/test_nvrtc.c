@@ -3,19 +3,17 @@
 
 #include "testing.h"
 
-#include "device/cuda_compiler.h"
-#include "device/device.h"
+#include "cubin.h"
 
 static hc_error err;
 
 static const char arithmetic[] = "extern \"C\" __global__ void kernel(float *x)\n"
                                  "{ x[0] = (x[1] * x[2] + x[3]) / sqrtf(x[4]); }\n";
 
-static void usage_comes_from_the_log(void **state)
+static void usage_is_read_from_the_machine_code(void **state)
 {
     (void)state;
-    hc_kernel_usage usage;
-    assert_ok(hc_cuda_compile_only(arithmetic, 80, &usage, &err), err);
+    const hc_kernel_usage usage = compile_for_gpu(arithmetic, 80);
     assert_in_range(usage.registers, 4, 40);
     assert_int_equal(usage.spilled_bytes, 0);
 
@@ -24,17 +22,16 @@ static void usage_comes_from_the_log(void **state)
                                  "    for (int i = 0; i < 300; i++) table[i] = x[i];\n"
                                  "    x[0] = table[x[300]];\n"
                                  "}\n";
-    assert_ok(hc_cuda_compile_only(spills, 80, &usage, &err), err);
-    assert_in_range(usage.spilled_bytes, 1200, 2400);
+    assert_in_range(compile_for_gpu(spills, 80).spilled_bytes, 1200, 2400);
 }
 
 static void failures_name_their_cause(void **state)
 {
     (void)state;
-    hc_kernel_usage usage;
-    assert_int_equal(hc_cuda_compile_only("int x = undeclared_name;", 80, &usage, &err), HC_FAILED);
+    hc_binary none = {0};
+    assert_int_equal(hc_nvrtc_compile("int x = undeclared_name;", 80, &none, &err), HC_FAILED);
     assert_contains(err.message, "undeclared_name");
-    assert_int_equal(hc_cuda_compile_only(arithmetic, 20, &usage, &err), HC_FAILED);
+    assert_int_equal(hc_nvrtc_compile(arithmetic, 20, &none, &err), HC_FAILED);
     assert_contains(err.message, "as old as sm_20");
 }
 
@@ -63,9 +60,9 @@ static void a_newer_gpu_gets_ptx_with_fixed_rounding(void **state)
 
 int main(void)
 {
-    if (!hc_cuda_has_compiler()) return EXIT_SKIPPED;
+    if (!has_nvrtc()) return EXIT_SKIPPED;
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(usage_comes_from_the_log),
+        cmocka_unit_test(usage_is_read_from_the_machine_code),
         cmocka_unit_test(failures_name_their_cause),
         cmocka_unit_test(a_known_gpu_gets_machine_code),
         cmocka_unit_test(a_newer_gpu_gets_ptx_with_fixed_rounding),

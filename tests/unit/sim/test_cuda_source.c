@@ -1,6 +1,7 @@
 // The CUDA of bundled models and of meshes compiles, which NVRTC can show without a GPU.
 #include <stdlib.h>
 
+#include "cubin.h"
 #include "device/binary.h"
 #include "npy_file.h"
 #include "random_mesh_model.h"
@@ -33,9 +34,7 @@ static int compile_kernels(char *text, bool (*is_wanted)(const char *kernel))
     for (char *kernel = strstr(text, heading); kernel; count++) {
         char *next = strstr(kernel + 1, heading);
         if (next) next[-1] = '\0';
-        hc_kernel_usage usage;
-        if (!is_wanted || is_wanted(kernel))
-            assert_ok(hc_cuda_compile_only(kernel, count % 2 ? 75 : 90, &usage, &err), err);
+        if (!is_wanted || is_wanted(kernel)) compile_for_gpu(kernel, count % 2 ? 75 : 90);
         kernel = next;
     }
     return count;
@@ -145,7 +144,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(random_models_compile_for_gpus),
     };
     if (getenv("HC_TEST_SEED")) cmocka_set_test_filter("random_*");
-    if (!hc_cuda_has_compiler()) return EXIT_SKIPPED;
+    if (!has_nvrtc()) return EXIT_SKIPPED;
     start_ranks(argc, argv);
     return stop_ranks(cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder));
 }
