@@ -23,7 +23,8 @@ typedef struct hc_sampling {
     hc_where where;
     hc_value shape; ///< of `e`
     HC_LIST(component) components;
-    int first_point; ///< of its own in the sets
+    int first_point;  ///< of its own in the sets
+    int first_record; ///< of a probe, or of the one whose sets it shares
 } sampling;
 
 // Only a field that is named bare lends its staggering.
@@ -89,6 +90,7 @@ static void enter_points(hc_lowering *l, sampling *s)
         } else if (host) {
             part->set = host->components.items[k].set;
             s->first_point = hc_append_points(l, part->set, &part->where);
+            s->first_record = host->first_record;
         } else {
             part->set = hc_add_points(l, &part->where);
         }
@@ -117,7 +119,8 @@ static const sampling *begin_sampling(hc_lowering *l, const hc_expr *expr, bool 
     const hc_expr *points = expr->args.items[1];
     const hc_where where = hc_where_of(l, lower_points(l, points), points->place, "'at'");
     sampling *s = HC_NEW(l->arena, sampling, 1);
-    *s = (sampling){is_probe ? NULL : expr, where, hc_read(l, value)};
+    *s = (sampling){is_probe ? NULL : expr, where, hc_read(l, value),
+                    .first_record = l->model->step.records.count};
     add_components(l, value, s);
     if (!s->components.count) HC_ERROR(l, expr->place, "what is sampled cannot be an empty tuple");
     if (where.is_fixed)
@@ -219,12 +222,8 @@ static void record_sampling(hc_lowering *l, const hc_expr *expr, hc_model_probe 
     probe->group.count = s->components.count;
     probe->group.is_tuple = s->shape.kind == HC_TUPLE;
     probe->first_point = s->first_point;
-    if (s->first_point) {
-        const hc_model_probe *host = l->model->probes.items;
-        while (host->set != probe->set) host++;
-        probe->group.first = host->group.first;
-        return;
-    }
+    probe->group.first = s->first_record;
+    if (s->first_point) return;
     for (int point = 0; point < (s->where.is_fixed ? 1 : probe->points); point++)
         for (const component *part = s->components.items; part < HC_END(s->components); part++)
             record(l, s->where.is_fixed ? sink_of(l, part) : value_at(l, part, point));
