@@ -10,6 +10,7 @@
 #include "models.h"
 #include "request.h"
 #include "run.h"
+#include "say.h"
 #include "sweep.h"
 #include "vocabulary.h"
 #include "words.h"
@@ -28,10 +29,7 @@ static hc_status describe(const request *req, bool speaks, hc_error *err)
     char *text = NULL;
     const hc_status status = req->command == CHECK ? hc_check(&req->sim, req->emit, &text, err)
                                                    : hc_describe_system(&text, err);
-    if (speaks && !status) {
-        hc_make_printable(text);
-        fputs(text, stdout);
-    }
+    if (speaks && !status) say(stdout, "%s", text);
     free(text);
     return status;
 }
@@ -96,10 +94,7 @@ int main(int argc, char **argv)
 
     if (!status) status = perform(&req, speaks, &err);
     if (!status) status = flush_output(&err);
-    if (status && speaks) {
-        hc_make_printable(err.message);
-        fprintf(stderr, "halocline: %s\n", err.message);
-    }
+    if (status && speaks) say(stderr, "halocline: %s\n", err.message);
     hc_finalize();
     request_free(&req);
     return (int)status;
