@@ -10,7 +10,8 @@
 #include "run/finished.h"
 #include "run/output_private.h"
 
-hc_grid_arrays hc_output_grid(const hc_sim *sim)
+// The simulation's arrays, as src/io knows them.
+static hc_grid_arrays grid_of(const hc_sim *sim)
 {
     const hc_sim_info *info = hc_sim_get_info(sim);
     const hc_sim_contents *contents = hc_sim_get_contents(sim);
@@ -36,7 +37,7 @@ static hc_output *create(hc_sim *sim, const hc_schedule *schedule, hc_run_result
     output->schedule = schedule;
     output->result = result;
     output->saved_step = output->reported_step = -1;
-    output->grid = hc_output_grid(sim);
+    output->grid = grid_of(sim);
     return output;
 }
 
@@ -53,7 +54,7 @@ hc_status hc_output_enter(hc_output *output, hc_status status, const char *name,
 hc_status hc_output_check_names(const hc_sim *sim, hc_error *err)
 {
     const hc_sim_info *info = hc_sim_get_info(sim);
-    const hc_grid_arrays grid = hc_output_grid(sim);
+    const hc_grid_arrays grid = grid_of(sim);
     const hc_probe_set probes = hc_output_probes(info);
     HC_TRY(hc_snapshot_check_names(&grid, err));
     HC_TRY(hc_probes_check_names(&probes, err));

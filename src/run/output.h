@@ -7,9 +7,6 @@
 
 typedef struct hc_output hc_output;
 
-/// The simulation's arrays, as src/io knows them. Not collective.
-hc_grid_arrays hc_output_grid(const hc_sim *sim);
-
 /// Fails if the model has a name that a file needs for itself. Not collective.
 hc_status hc_output_check_names(const hc_sim *sim, hc_error *err);
 

@@ -71,9 +71,6 @@ static inline double hc_sim_clock(const hc_sim *sim)
     return hc_clock() - sim->state.compile_seconds - sim->state.mesh_seconds;
 }
 
-/// Plans and loads `job`, unless that has been done. Collective.
-hc_status hc_sim_prepare(hc_sim *sim, hc_job *job, hc_task task, hc_error *err);
-
 /// Prepares and runs it. `taken_back` may be NULL unless the task is steps. Collective.
 hc_status hc_sim_do(hc_sim *sim, hc_job *job, hc_task task, bool *taken_back, hc_error *err);
 

@@ -12,7 +12,8 @@ static double mesh_seconds(const hc_sim *sim)
     return sim->setup->mesh ? sim->setup->mesh->seconds : 0;
 }
 
-hc_status hc_sim_prepare(hc_sim *sim, hc_job *job, hc_task task, hc_error *err)
+// Plans and loads `job`, unless that has been done. Collective.
+static hc_status prepare_job(hc_sim *sim, hc_job *job, hc_task task, hc_error *err)
 {
     if (job->loaded) return HC_OK;
     hc_device_wait_all(sim->setup->device); // or queued steps would count as compiling
@@ -68,7 +69,7 @@ hc_status hc_sim_do(hc_sim *sim, hc_job *job, hc_task task, bool *taken_back, hc
 {
     bool ignored;
     if (task.kind != HC_TASK_STEPS) HC_TRY(hc_sim_tidy(sim, err));
-    HC_TRY(hc_sim_prepare(sim, job, task, err));
+    HC_TRY(prepare_job(sim, job, task, err));
     sim->is_untidy |= task.kind == HC_TASK_STEPS && sim->setup->plan->tidying.updates.count;
     const hc_status status = hc_job_run(job, &sim->storage, sim->registers, sim->now,
                                         taken_back ? taken_back : &ignored, err);
@@ -79,7 +80,7 @@ hc_status hc_sim_do(hc_sim *sim, hc_job *job, hc_task task, bool *taken_back, hc
 hc_status hc_sim_tidy(hc_sim *sim, hc_error *err)
 {
     if (!sim->is_untidy || sim->broken.status) return HC_OK;
-    HC_TRY(hc_sim_prepare(sim, &sim->tidy, (hc_task){HC_TASK_TIDY}, err));
+    HC_TRY(prepare_job(sim, &sim->tidy, (hc_task){HC_TASK_TIDY}, err));
     sim->is_untidy = false;
     return hc_sim_do(sim, &sim->tidy, (hc_task){HC_TASK_TIDY}, NULL, err);
 }
@@ -97,7 +98,7 @@ static hc_status back_off_from_spills(hc_sim *sim, hc_error *err)
     hc_plan *plan = sim->setup->plan;
     while (plan->fuse > 1) {
         hc_job *job = &sim->stepping[plan->fuse][false];
-        HC_TRY(hc_sim_prepare(sim, job, (hc_task){HC_TASK_STEPS, plan->fuse}, err));
+        HC_TRY(prepare_job(sim, job, (hc_task){HC_TASK_STEPS, plan->fuse}, err));
         const hc_program *program = &job->programs[0];
         if (!program->part_count) break;
         const hc_launch *interior = &program->parts[program->part_count - 1].launch;
