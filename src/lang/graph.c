@@ -12,9 +12,8 @@ void hc_graph_init(hc_graph *graph, hc_arena *arena)
 
 const double *hc_data_values(const hc_graph *graph, int data)
 {
-    hc_error err;
-    if (graph->data_source->load(graph->data.items[data], &err))
-        hc_raise(graph->arena, err.status, "%s", err.message);
+    if (graph->data_source->load(graph->data.items[data], graph->arena->err))
+        hc_escape(graph->arena);
     return graph->data.items[data]->values;
 }
 
