@@ -2,7 +2,6 @@
 #pragma once
 
 #include "halocline/run.h"
-#include "io/grid.h"
 #include "run/schedule.h"
 
 typedef struct hc_output hc_output;

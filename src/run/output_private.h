@@ -2,6 +2,7 @@
 // write snapshots and reduce the picture.
 #pragma once
 
+#include "io/grid.h"
 #include "io/monitor_table.h"
 #include "io/monitors.h"
 #include "io/probe_stream.h"
