@@ -50,6 +50,7 @@ static void count_traffic(const hc_plan *plan, const hc_pass *pass, int64_t byte
 static summary try_task(const hc_plan *plan, hc_task task, bool timed, hc_pool *pool)
 {
     plan->graph->arena->in_trial = true;
+    task.is_only_timed = timed;
     const hc_script script = hc_script_of(plan, task);
     summary most = {script.passes};
     for (int a = 0; a < script.actions.count; a++) {
@@ -177,6 +178,7 @@ static int deepest_fuse(const hc_plan *plan, const summary *plain, const summary
 static void choose_passes(hc_plan *plan, int fuse)
 {
     hc_arena *arena = plan->graph->arena;
+    hc_find_measured(plan);
     const char *obstacle = obstacle_to_fusing(plan);
     if (obstacle && fuse > 1)
         hc_raise(arena, HC_INVALID, "%s cannot fuse steps, because %s", plan->model->name,

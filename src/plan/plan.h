@@ -53,6 +53,8 @@ typedef struct hc_plan {
     bool *is_confined;  ///< for each field: steps keep it up only around its zone
     hc_routine tidying; ///< gives those fields their zeros everywhere else
 
+    hc_records measured; ///< what passes compute for the step's records; the host does the rest
+
     /// The arrays and registers that follow the model's. A script's own come last.
     struct {
         int tables, output, spare;

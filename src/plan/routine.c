@@ -61,10 +61,9 @@ static void add_as_of(unrolled *state, const hc_updates *updates, hc_updates *re
 }
 
 // The `state` of each sink says where its samples go, which also keeps those of two steps apart.
-static void add_records(unrolled *state, hc_records *result)
+static void add_records(unrolled *state, const hc_records *records, hc_records *result)
 {
     hc_graph *graph = state->plan->graph;
-    const hc_records *records = &state->plan->step.records;
     hc_edge *values = HC_NEW(graph->arena, hc_edge, records->count);
     for (int k = 0; k < records->count; k++) values[k] = records->items[k].value;
     if (state->steps) hc_rewrite(graph, values, records->count, bring_forward, state);
@@ -73,6 +72,25 @@ static void add_records(unrolled *state, hc_records *result)
         sink.state = 1 + k + state->steps * records->count;
         const hc_edge value = sink.op == HC_OP_SAMPLE ? hc_make(graph, sink) : values[k];
         HC_PUSH(graph->arena, *result, (hc_record){value, k, state->steps});
+    }
+}
+
+void hc_find_measured(hc_plan *plan)
+{
+    hc_graph *graph = plan->graph;
+    const hc_records *records = &plan->step.records;
+    hc_edges uniforms = {0};
+    plan->measured = (hc_records){0};
+    for (const hc_record *record = records->items; record < HC_END(*records); record++)
+        if (hc_node_of(graph, record->value)->op == HC_OP_SAMPLE)
+            HC_PUSH(graph->arena, plan->measured, *record);
+        else
+            HC_PUSH(graph->arena, uniforms, record->value);
+    const hc_cone cone = hc_cone_of(graph, uniforms.items, uniforms.count);
+    for (int m = 0; m < cone.count; m++) {
+        const hc_op op = hc_cone_node(graph, &cone, m)->op;
+        if (op == HC_OP_PICK || (hc_is_sink(op) && op != HC_OP_SAMPLE))
+            HC_PUSH(graph->arena, plan->measured, (hc_record){hc_edge_to(cone.items[m].id)});
     }
 }
 
@@ -98,13 +116,14 @@ static void add_watches(unrolled *state, hc_watches *watches)
     }
 }
 
-hc_routine hc_unrolled_steps(const hc_plan *plan, int steps, bool observed, hc_watches *watches)
+hc_routine hc_unrolled_steps(const hc_plan *plan, int steps, bool observed,
+                             const hc_records *records, hc_watches *watches)
 {
     hc_routine routine = {.events = plan->step.events}; // there are none if steps are fused
     unrolled state = at_start(plan);
     hc_updates last = {0};
     while (state.steps < steps) {
-        add_records(&state, &routine.records);
+        add_records(&state, records, &routine.records);
         last = take_step(&state);
         if (plan->watches && !(observed && state.steps == steps)) add_watches(&state, watches);
     }

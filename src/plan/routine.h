@@ -16,8 +16,12 @@ typedef struct {
 typedef HC_LIST(hc_watch) hc_watches;
 
 /// `steps` steps. If `observed`, the last takes its monitors; and if the plan has whole steps, the
-/// routine then does as hc_observation() does.
-hc_routine hc_unrolled_steps(const hc_plan *plan, int steps, bool observed, hc_watches *watches);
+/// routine then does as hc_observation() does. Each step takes `records`.
+hc_routine hc_unrolled_steps(const hc_plan *plan, int steps, bool observed,
+                             const hc_records *records, hc_watches *watches);
+
+/// Sets `plan->measured`.
+void hc_find_measured(hc_plan *plan);
 
 /// Fills the plan's registers of monitors, of stops, and of the fields' largest magnitudes.
 hc_routine hc_observation(const hc_plan *plan, bool before_first_step);

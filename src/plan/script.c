@@ -85,7 +85,10 @@ static hc_routine routine_of(const hc_plan *plan, hc_task task, hc_watches *watc
     case HC_TASK_START: return plan->model->start;
     case HC_TASK_TIDY: return plan->tidying;
     case HC_TASK_CHECK: return plan->model->steady_check;
-    case HC_TASK_STEPS: return hc_unrolled_steps(plan, task.steps, task.observed, watches);
+    case HC_TASK_STEPS:
+        return hc_unrolled_steps(plan, task.steps, task.observed,
+                                 task.is_only_timed ? &plan->measured : &plan->step.records,
+                                 watches);
     case HC_TASK_TABLE: return hc_tabulation(plan, task.index, hc_tables_at_once(plan));
     case HC_TASK_OUTPUT:
         return hc_routine_giving(plan, true, plan->arrays.output,

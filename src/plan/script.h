@@ -59,6 +59,7 @@ typedef struct {
     bool observed;
     int index;
     hc_edge value;
+    bool is_only_timed; ///< so only its passes matter
 } hc_task;
 
 hc_script hc_script_of(const hc_plan *plan, hc_task task);
