@@ -76,6 +76,49 @@ static void only_coordinates_of_the_step_are_tabulated(void **state)
     assert_int_equal(plan->lines.count, 1);  // the x+ wall
 }
 
+static void costly_terms_are_tabulated_where_that_pays(void **state)
+{
+    (void)state;
+    FAIL_ON_RAISE();
+#define WEIGHTED(weight)                                                            \
+    "grid 4096, 4096\nboundary periodic\nfield u = x\nfield c = y\nlet w = " weight \
+    "\nstep { u += w * (u[X] + u[-X] + u[Y] + u[-Y]) }"
+    const hc_plan *plan = plan_of(WEIGHTED("1 + 2 * exp(-1 / (c + c[2, 0]))"), true, 4);
+    assert_int_equal(plan->terms.count, 1);
+    assert_int_equal(plan->ghosts[0], 4 + 2);
+    assert_int_equal(plan->ghosts[1], 4);
+    assert_int_equal(plan->traffic[0], plan->without_terms->traffic[0]);
+
+    assert_null(plan_of(WEIGHTED("c + c[X]"), true, 4)->without_terms);
+    // One step to a pass waits on memory, so it is better to divide than to read more.
+    assert_null(plan_of(WEIGHTED("c + 1 / c"), true, 1)->without_terms);
+}
+
+static void a_strip_between_walls_has_only_the_margin_of_a_flux(void **state)
+{
+    (void)state;
+    FAIL_ON_RAISE();
+#define CHANNEL(width, rules, step) \
+    "grid " #width ", 1000000\nprecision f32\nfield u = x\nboundary " rules "\nstep { " step " }"
+    static const struct {
+        const char *text;
+        int overhang;
+    } cases[] = {
+        {CHANNEL(64, "u neumann(1)", "u = u[2, 1] + u[-2, -1]"), 0},
+        {CHANNEL(56, "u = 0", "let q = u[X] - u; u += q - q[-X]"), 1},
+        {CHANNEL(56, "u = 0", "let q = u[X] - u; u += q[2 * X]"), 2},
+        // The corner's ghost cell is worked out beside the strip.
+        {CHANNEL(56, "u = sin(x - t)", "u = u[-1, -1]"), 1},
+    };
+    for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {
+        const hc_plan *plan = plan_of(cases[k].text, true, 6);
+        const hc_pass pass = steps_of(plan, false).actions.items[0].pass;
+        const hc_variant whole = hc_variant_of(plan, &pass, HC_WHOLE);
+        assert_int_equal(whole.schedule.overhang, cases[k].overhang);
+        assert_true(whole.shape.spans_walls && whole.shape.width >= plan->model->size[0]);
+    }
+}
+
 static void tiles_cover_a_block_once(void **state)
 {
     (void)state;
@@ -264,6 +307,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(halo_depths_are_inferred, free_arena),
         cmocka_unit_test_teardown(only_coordinates_of_the_step_are_tabulated, free_arena),
+        cmocka_unit_test_teardown(costly_terms_are_tabulated_where_that_pays, free_arena),
+        cmocka_unit_test_teardown(a_strip_between_walls_has_only_the_margin_of_a_flux, free_arena),
         cmocka_unit_test_teardown(tiles_cover_a_block_once, free_arena),
         cmocka_unit_test_teardown(tiles_are_cut_to_fill_whole_rounds, free_arena),
         cmocka_unit_test_teardown(a_block_with_no_interior_needs_no_rounds, free_arena),

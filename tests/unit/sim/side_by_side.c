@@ -182,13 +182,18 @@ static void meddle(trial *run, const random_model *model, uint64_t *random)
     if (choice == 3 && model->has_layer) store_into_both(run, "psi", random);
 }
 
+static void start_both(trial *run)
+{
+    run->ref = reference_create_loaded(run->options.model_text, run->options.loads);
+    if (hc_sim_create(&run->options, &run->sim, &err)) fail_trial(run, "%s", err.message);
+    hc_sim_listen(run->sim, compare_rows, run);
+}
+
 // `model` is NULL unless it is a random one.
 static void run_both(hc_options options, int64_t steps, uint64_t random, const random_model *model)
 {
-    trial run = {.options = options,
-                 .ref = reference_create_loaded(options.model_text, options.loads)};
-    if (hc_sim_create(&options, &run.sim, &err)) fail_trial(&run, "%s", err.message);
-    hc_sim_listen(run.sim, compare_rows, &run);
+    trial run = {.options = options};
+    start_both(&run);
     const double given = hc_sim_get_info(run.sim)->until, until = given < 0 ? INFINITY : given;
     const int longest = (int)(2 * steps / 3) + 1;
     compare(&run);
@@ -207,6 +212,20 @@ static void run_both(hc_options options, int64_t steps, uint64_t random, const r
 void assert_matches_reference(hc_options options, int64_t steps)
 {
     run_both(options, steps, 0, NULL);
+}
+
+void assert_follows_changes(hc_options options, int64_t steps, const char *param, const char *field)
+{
+    trial run = {.options = options};
+    start_both(&run);
+    for (int leg = 0; leg < 3; leg++) {
+        if (leg == 1) set_both(&run, param, 0.7);
+        if (leg == 2) store_into_both(&run, field, &(uint64_t){1});
+        advance_both(&run, steps, INFINITY);
+        compare(&run);
+    }
+    hc_sim_destroy(run.sim);
+    reference_destroy(run.ref);
 }
 
 // Left to itself, the cost model would give such small grids no bands, rings or terms.

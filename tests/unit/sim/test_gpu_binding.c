@@ -1,9 +1,11 @@
 // Which GPUs each rank takes, on pretend machines.
 // ranks: 1 4
+// compiler: quick-cc
 #include "ranks.h"
 
 #include "comm/private.h"
 #include "pretend_gpus.h"
+#include "sim/private.h"
 
 const hc_device_ops hc_cuda_ops = PRETEND_CUDA_OPS;
 
@@ -140,6 +142,28 @@ static void each_of_a_lone_ranks_gpus_must_have_room(void **state)
     assert_refused(2, SIDE_FOR_TWO, HC_FAILED, "of GPU memory");
 }
 
+static void tables_of_terms_give_way_when_memory_is_short(void **state)
+{
+    (void)state;
+    enum { ROOMY = 32, TIGHT = 1560 }; // three arrays of that fit, and four do not
+    setenv("HALOCLINE_SHAPE", "terms=1", true);
+    for (int side = ROOMY; side <= TIGHT; side += TIGHT - ROOMY) {
+        const hc_options options = {.model_text =
+                                        "grid 8, 8; boundary periodic; field u = 1; field rho = 4\n"
+                                        "step { u = u[X] / rho }; monitor m = max(u)",
+                                    .size = {side, side},
+                                    .backend = HC_CUDA,
+                                    .fuse = 1};
+        hc_sim *sim;
+        assert_ok(hc_sim_create(&options, &sim, &err), err);
+        assert_int_equal(sim->setup->plan->terms.count, side == ROOMY);
+        assert_ok(hc_sim_advance(sim, 1, &err), err);
+        assert_true(hc_sim_get_state(sim)->monitors[0] == 0.25);
+        hc_sim_destroy(sim);
+    }
+    unsetenv("HALOCLINE_SHAPE");
+}
+
 static void ranks_take_one_gpu_each_in_turn(void **state)
 {
     (void)state;
@@ -228,6 +252,7 @@ int main(int argc, char **argv)
         TEST(the_setting_orders_and_repeats_a_lone_ranks_gpus),
         TEST(a_bad_setting_on_one_rank_stops_all),
         TEST(each_of_a_lone_ranks_gpus_must_have_room),
+        TEST(tables_of_terms_give_way_when_memory_is_short),
     };
     const struct CMUnitTest together[] = {
         TEST(ranks_take_one_gpu_each_in_turn),
