@@ -295,21 +295,18 @@ static void lay_out(hc_plan *plan)
     if (!plan->model->mesh) settle_strides(plan);
 }
 
-// A copy of the plan with its terms in tables, or NULL if those would not pay.
-static hc_plan *with_terms(hc_plan *plan, int fuse)
+// Whether `other`, which reads its terms from tables, is the better plan.
+static bool terms_pay(const hc_plan *plan, hc_plan *other, int fuse)
 {
     const int wished = hc_wished(&plan->target.wish, HC_WISH_TERMS, -1);
-    if (!plan->whole_steps || !wished) return NULL;
-    hc_plan *other = HC_NEW(plan->graph->arena, hc_plan, 1);
-    *other = *plan;
-    if (!hc_tabulate_terms(other)) return NULL;
+    if (!other || !plan->whole_steps || !wished) return false;
     plan->graph->node_limit += PASS_NODES;
-    other->without_terms = plan;
     number_slots(other);
     choose_passes(other, fuse);
-    const bool pays = seconds_of(other, other->fuse) / other->fuse <
-                      0.95 * seconds_of(plan, plan->fuse) / plan->fuse;
-    return pays || wished > 0 ? other : NULL;
+    const double share =
+        seconds_of(other, other->fuse) / other->fuse / (seconds_of(plan, plan->fuse) / plan->fuse);
+    // A GPU gains more than its cost model says, as it also loses the branches of divisions.
+    return wished > 0 || share < (plan->target.gpu ? 0.99 : 0.97);
 }
 
 hc_plan *hc_plan_create(hc_model *model, const hc_target *target, int fuse)
@@ -334,12 +331,13 @@ hc_plan *hc_plan_create(hc_model *model, const hc_target *target, int fuse)
     for (int k = 0; k < model->step.updates.count; k++)
         plan->dt_varies |=
             model->step.updates.items[k].variable.node == model->scalars.items[HC_DT].stored.node;
+    hc_plan *other = hc_with_terms(plan);
     choose_passes(plan, fuse);
     const summary step = try_step(plan, false);
     memcpy(plan->traffic, step.bytes, sizeof plan->traffic);
-
-    hc_plan *faster = with_terms(plan, fuse);
     lay_out(plan);
-    if (faster) lay_out(faster);
-    return faster ? faster : plan;
+    if (!terms_pay(plan, other, fuse)) return plan;
+    memcpy(other->traffic, plan->traffic, sizeof plan->traffic);
+    lay_out(other);
+    return other;
 }

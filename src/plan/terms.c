@@ -76,9 +76,13 @@ static void measure_reach(hc_plan *plan)
                 (int)hc_greater(plan->terms.reach[axis], hc_reach_along(&reaches[m], axis));
 }
 
-bool hc_tabulate_terms(hc_plan *plan)
+hc_plan *hc_with_terms(hc_plan *original)
 {
-    hc_arena *arena = plan->graph->arena;
+    if (original->model->mesh || original->step.events.count) return NULL;
+    hc_arena *arena = original->graph->arena;
+    hc_plan *plan = HC_NEW(arena, hc_plan, 1);
+    *plan = *original;
+    plan->without_terms = original;
     plan->step = copy_of(arena, &plan->step);
     hc_edge_places places = {0};
     hc_collect_values(arena, &plan->step, &places);
@@ -87,8 +91,8 @@ bool hc_tabulate_terms(hc_plan *plan)
     plan->terms.count = choose_terms(&s);
     if (!plan->terms.count || plan->terms.count > MAX_TERMS ||
         plan->arrays.spare + plan->terms.count > HC_MAX_ARRAYS / 2)
-        return false;
+        return NULL;
     hc_rewrite_at(plan->graph, &places, read_table, &s);
     measure_reach(plan);
-    return true;
+    return plan;
 }

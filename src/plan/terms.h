@@ -6,6 +6,6 @@
 
 #include "plan/plan.h"
 
-/// Appends the terms to the plan's tables, and gives it a step that reads them. Returns false if
-/// there are none, or too many to pay. A copy of the plan that was made before stays valid.
-bool hc_tabulate_terms(hc_plan *plan);
+/// A copy of the plan, before its passes are chosen, whose step reads the terms from more tables.
+/// NULL if there are none, or too many to pay.
+hc_plan *hc_with_terms(hc_plan *original);

@@ -33,7 +33,7 @@ step {{
         ("1, 9", "flux", "--fuse 2", 1),
         ("30, 70", "direct", "--fuse 5", 1),
         ("59, 70", "flux", "--fuse 4 --split 1x3", 2),
-        ("120, 13", "staggered", "--fuse 6", 4),
+        ("120, 7", "staggered", "--fuse 3", 4),
         ("239, 7", "direct", "--fuse 3", 8),
         ("27, 21, 19", "direct", "--fuse 2", 2),
         ("28, 21, 19", "staggered", "--fuse 2 --split 1x1x2", 1),
