@@ -94,7 +94,7 @@ static double slowdown(const hc_schedule *schedule, const hc_shape *shape, hc_wa
     // Several warps fill one another's gaps, and fetch together.
     if (shape->warps > 1) return factor * (is_cached ? 1 : 1.1);
     // Near the limit, a compiler orders instructions to save registers and not time.
-    factor *= fmax(1, 1.15 * fmin(cost.registers, limit) / limit);
+    factor *= fmax(1, 1.15 * fmin(1.08 * cost.registers, limit) / limit);
     return factor * (is_cached ? 1 : 1.5);
 }
 
