@@ -1,6 +1,7 @@
 #include "run/sweep_index.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "io/archive.h"
@@ -12,6 +13,14 @@ static int count_columns(const hc_sim_info *info)
     int columns = 0;
     for (int m = 0; m < info->monitor_count; m++) columns += info->monitors[m].components;
     return columns;
+}
+
+// A column of the sweep's own gives up its name to a monitor's.
+static const char *prefix_for(const char *column, const hc_sim_info *info)
+{
+    for (int m = 0; m < info->monitor_count; m++)
+        if (!strcmp(info->monitors[m].name, column)) return "sweep.";
+    return "";
 }
 
 static int compare_values(const void *a, const void *b)
@@ -50,7 +59,9 @@ hc_status hc_sweep_index_open(hc_sweep_index *index, const char *folder, const c
     HC_TRY(hc_journal_create(&index->journal, folder, HC_SWEEP_INDEX_NAME, "", err));
     index->columns = count_columns(info);
     hc_text heading = {0};
-    hc_text_add(&heading, "folder,%s", name);
+    hc_text_add(&heading, "%sfolder,%s%s",
+                strcmp(name, "folder") ? prefix_for("folder", info) : "sweep.",
+                prefix_for(name, info), name);
     hc_monitors_add_names(&heading, info->monitors, info->monitor_count);
     hc_text_add(&heading, "\n");
     return hc_journal_add(&index->journal, &heading, err);

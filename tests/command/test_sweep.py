@@ -110,6 +110,27 @@ def test_an_interrupted_sweep_goes_on(halocline, model):
     assert indices[0] == indices[1]
 
 
+@pytest.mark.parametrize(
+    ("names", "swept", "heading"),
+    [
+        (
+            "monitor folder = max(u); monitor until = t",
+            "until",
+            "sweep.folder,sweep.until,folder,until",
+        ),
+        (
+            "param folder = 1; param steps = 2; monitor m = max(u)",
+            "folder",
+            "sweep.folder,folder,m",
+        ),
+    ],
+)
+def test_no_column_is_named_twice(halocline, names, swept, heading):
+    model = halocline.write("names.halo", f"grid 8; field u = 0; step {{ u += 1 }}\n{names}")
+    halocline("run", model, "--sweep", f"{swept}=1:1:2", "--output", "out")
+    assert (halocline.folder / "out" / "sweep.csv").read_text().splitlines()[0] == heading
+
+
 def test_a_wrong_name_leaves_nothing(halocline, model):
     message = halocline.error("run", model, "--sweep", "spott=1:1:3")
     assert "did you mean 'spot'" in message
