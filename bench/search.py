@@ -30,6 +30,7 @@ def values_to_try(backend: str, work: Work, fuse: int) -> dict[str, list[int]]:
         heights = [8, 16, 32] if stacked else []
         return {"fuse": depths, "rows": [1, 2, 4], "width": [256, 1024, 4096], "height": heights}
     return {
+        "terms": [0, 1],
         "fuse": depths,
         "driver": [1, 2, 3],
         "cells": [1, 2, 4, 8],

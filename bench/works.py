@@ -93,7 +93,7 @@ def cliff(name: str, title: str, like: Work, *options: str) -> Work:
 
 
 def reshaped(like: Work, *size: int) -> Work:
-    """With the same reports: those of heat3d would follow nx."""
+    """With about as many cells, and the same reports: those of heat3d would follow nx."""
     shape, kind = "x".join(map(str, size)), like.title.rpartition(" ")[0]
     work = cliff(f"{like.name}-{shape}", f"{kind} {shape}", like, "--report", str(like.report))
     return replace(work, size=size)
@@ -124,10 +124,11 @@ CLIFFS = (
     reshaped(JACOBI, 15001, 17003),
     reshaped(MAXWELL, 8191, 8195),
     reshaped(JACOBI, 262144, 1024),
-    reshaped(JACOBI, 1048576, 64),
-    reshaped(JACOBI, 64, 1048576),
-    reshaped(HEAT, 2048, 2048, 32),
-    reshaped(HEAT, 32, 2048, 2048),
+    reshaped(JACOBI, 4194304, 64),
+    reshaped(JACOBI, 128, 2097152),
+    reshaped(JACOBI, 64, 4194304),
+    reshaped(HEAT, 3760, 3760, 32),
+    reshaped(HEAT, 32, 3760, 3760),
     replace(JACOBI, name="cliff-report", title=f"{JACOBI.title}, by default", like=RARE_REPORTS),
     NINE_POINT,
     unbundled("box27", "27 points f32 768³", HEAT),
