@@ -37,7 +37,7 @@ hc_install_pkg_config(halocline-halo "ghost exchange for grids and meshes, on CP
 
 # These lie as in the sources, so that the manual's links to them hold.
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/halocline ${runtime})
-install(DIRECTORY docs editors DESTINATION ${share}/halocline ${runtime})
+install(DIRECTORY docs editors models DESTINATION ${share}/halocline ${runtime})
 install(DIRECTORY examples DESTINATION ${share}/halocline ${development}
         PATTERN __pycache__ EXCLUDE)
 

@@ -142,7 +142,7 @@ typedef struct hc_sim_state {
 typedef struct hc_sim hc_sim;
 
 /// Compile the model, allocate its fields and run its top-level statements. Collective.
-/// MPI must be running; see hc_init(). Any number of simulations may be alive at once.
+/// MPI must be running; see hc_init(). Hundreds of simulations may be alive at once.
 hc_status hc_sim_create(const hc_options *options, hc_sim **sim, hc_error *err);
 
 /// Collective. Accepts NULL.

@@ -50,8 +50,8 @@ static hc_status carry_over(hc_sim *from, hc_sim *to, const char *name, hc_error
         (mesh && !are_same_meshes(&mesh->request, &to->setup->mesh->request)) ||
         from->info.sides != to->info.sides)
         return hc_fail(err, HC_INVALID,
-                       "'%s' cannot be set to that now: the %s or the fields would change, or "
-                       "the model's file has",
+                       "'%s' cannot be set to that now: the %s, fields, scalars or monitors would "
+                       "change, or the model's file has",
                        name, mesh ? "mesh" : "grid");
     for (int f = 0; f < model->fields.count; f++) {
         hc_pool_take(&to->storage.pool, f, model->fields.items[f].at_faces);
