@@ -112,6 +112,9 @@ static int choose_fuse(const hc_plan *plan, int deepest)
     const int64_t run = model->steps > 0 ? hc_lesser(model->steps, model->report) : model->report;
     double observed[MAX_AUTO_FUSE + 1] = {0}, least = INFINITY;
     int best = 1;
+    // Tables move the best depth only a little, and deep trials are the slow ones.
+    if (plan->without_terms)
+        deepest = (int)hc_lesser(deepest, plan->without_terms->fuse * 3 / 2 + 1);
     for (int steps = 1; steps <= hc_lesser(hc_lesser(deepest, MAX_AUTO_FUSE), run); steps++) {
         const double plain = seconds_of(plan, steps);
         observed[steps] = try_task(plan, (hc_task){HC_TASK_STEPS, steps, true}, true, NULL).seconds;

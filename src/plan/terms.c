@@ -6,6 +6,7 @@
 enum {
     LEAST_COST = 10, ///< that of a division
     MAX_TERMS = 8,
+    MAX_TERM_REACH = 4, ///< it deepens the ghosts of every array
 };
 
 typedef struct {
@@ -65,15 +66,17 @@ static hc_routine copy_of(hc_arena *arena, const hc_routine *step)
     return copy;
 }
 
-static void measure_reach(hc_plan *plan)
+// Returns the furthest along any axis.
+static int measure_reach(hc_plan *plan)
 {
     const hc_cone cone =
         hc_cone_of(plan->graph, plan->tables.items + hc_first_term(plan), plan->terms.count);
     const hc_reach *reaches = hc_reaches_of(plan->graph, &cone);
+    int *most = plan->terms.reach;
     for (int m = 0; m < cone.count; m++)
         for (int axis = 0; axis < HC_AXES; axis++)
-            plan->terms.reach[axis] =
-                (int)hc_greater(plan->terms.reach[axis], hc_reach_along(&reaches[m], axis));
+            most[axis] = (int)hc_greater(most[axis], hc_reach_along(&reaches[m], axis));
+    return (int)hc_greater(most[0], hc_greater(most[1], most[2]));
 }
 
 hc_plan *hc_with_terms(hc_plan *original)
@@ -93,6 +96,5 @@ hc_plan *hc_with_terms(hc_plan *original)
         plan->arrays.spare + plan->terms.count > HC_MAX_ARRAYS / 2)
         return NULL;
     hc_rewrite_at(plan->graph, &places, read_table, &s);
-    measure_reach(plan);
-    return plan;
+    return measure_reach(plan) <= MAX_TERM_REACH ? plan : NULL;
 }

@@ -7,5 +7,5 @@
 #include "plan/plan.h"
 
 /// A copy of the plan, before its passes are chosen, whose step reads the terms from more tables.
-/// NULL if there are none, or too many to pay.
+/// NULL if there are none, or they are too many or too wide to pay.
 hc_plan *hc_with_terms(hc_plan *original);

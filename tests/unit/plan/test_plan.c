@@ -90,6 +90,7 @@ static void costly_terms_are_tabulated_where_that_pays(void **state)
     assert_int_equal(plan->traffic[0], plan->without_terms->traffic[0]);
 
     assert_null(plan_of(WEIGHTED("c + c[X]"), true, 4)->without_terms);
+    assert_null(plan_of(WEIGHTED("exp(c[70, 0])"), true, 2)->without_terms);
     // One step to a pass waits on memory, so it is better to divide than to read more.
     assert_null(plan_of(WEIGHTED("c + 1 / c"), true, 1)->without_terms);
 }
