@@ -110,17 +110,20 @@ static int choose_fuse(const hc_plan *plan, int deepest)
 {
     const hc_model *model = plan->model;
     const int64_t run = model->steps > 0 ? hc_lesser(model->steps, model->report) : model->report;
-    double observed[MAX_AUTO_FUSE + 1] = {0}, least = INFINITY;
+    double plain[MAX_AUTO_FUSE + 1] = {0}, observed[MAX_AUTO_FUSE + 1] = {0}, least = INFINITY;
     int best = 1;
     // Tables move the best depth only a little, and deep trials are the slow ones.
     if (plan->without_terms)
         deepest = (int)hc_lesser(deepest, plan->without_terms->fuse * 3 / 2 + 1);
     for (int steps = 1; steps <= hc_lesser(hc_lesser(deepest, MAX_AUTO_FUSE), run); steps++) {
-        const double plain = seconds_of(plan, steps);
-        observed[steps] = try_task(plan, (hc_task){HC_TASK_STEPS, steps, true}, true, NULL).seconds;
-        if (isinf(observed[steps])) observed[steps] = plain; // it is let grow past the usual limits
         const int64_t plain_passes = (run - 1) / steps;
-        const double total = (double)plain_passes * plain + observed[run - plain_passes * steps];
+        const int rest = (int)(run - plain_passes * steps);
+        plain[steps] = seconds_of(plan, steps);
+        if (!observed[rest])
+            observed[rest] =
+                try_task(plan, (hc_task){HC_TASK_STEPS, rest, true}, true, NULL).seconds;
+        if (isinf(observed[rest])) observed[rest] = plain[rest]; // it may outgrow the usual limits
+        const double total = (double)plain_passes * plain[steps] + observed[rest];
         if (total > 2 * least) break;
         // Deeper passes take longer to compile, so they must gain something.
         if (total < 0.99 * least) {
