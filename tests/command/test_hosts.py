@@ -177,7 +177,9 @@ def test_a_killed_rank_ends_the_job_and_leaves_whole_snapshots(
     args += ("--backend", "cpu", "--transport", transport)
     ended = kill_a_rank(halocline, victim, *args)
     # The message is the launcher's, and MPICH's goes to stdout.
-    assert "signal 9" in (ended.stdout if "BAD TERMINATION" in ended.stdout else ended.stderr)
+    message = ended.stdout if "BAD TERMINATION" in ended.stdout else ended.stderr
+    # Over TCP it may hear first of the other rank, which dies writing to the closed socket.
+    assert "signal 9" in message or (hosts == 2 and "signal 13" in message)
 
     left = snapshots(tmp_path / "out")
     halocline("run", *args, "--steps", every * (len(left) - 1), "--output", "unbroken")
