@@ -166,7 +166,8 @@ hc_variant hc_rim_of(const hc_plan *plan, const hc_variant *interior)
 double hc_pass_seconds(const hc_plan *plan, const hc_pass *pass)
 {
     const hc_regions regions = first_regions(plan, pass);
-    const bool is_whole = hc_boxes_cells(&regions.interior) <= hc_boxes_cells(&regions.rim) ||
-                          is_faster_whole(plan, pass, &regions);
-    return seconds_as(plan, pass, is_whole ? HC_WHOLE : HC_INTERIOR, &regions);
+    if (hc_boxes_cells(&regions.interior) <= hc_boxes_cells(&regions.rim))
+        return seconds_as(plan, pass, HC_WHOLE, &regions);
+    const double apart = seconds_as(plan, pass, HC_INTERIOR, &regions);
+    return is_narrow(plan, pass) ? fmin(apart, seconds_as(plan, pass, HC_WHOLE, &regions)) : apart;
 }
