@@ -145,13 +145,6 @@ static hc_status set_param(hc_sim *sim, hc_param *param, double value, hc_error 
     return compile_again(sim, param->name, value, err);
 }
 
-static hc_status refuse_name(hc_setup *setup, const hc_suggestion *suggestion, hc_error *err)
-{
-    HC_CATCH(&setup->arena, err);
-    return hc_fail(err, HC_INVALID, "%s has no parameter or scalar '%s'%s", setup->model->name,
-                   suggestion->wanted, hc_did_you_mean(suggestion).text);
-}
-
 static hc_status set(hc_sim *sim, const char *name, double value, hc_error *err)
 {
     const hc_model *model = sim->setup->model;
@@ -175,7 +168,8 @@ static hc_status set(hc_sim *sim, const char *name, double value, hc_error *err)
         model->scalars.items[k].written = true;
         return k == HC_DT ? hc_sim_adopt_dt(sim, err) : HC_OK;
     }
-    return hc_comm_agree(sim->setup->comm, refuse_name(sim->setup, &suggestion, err), err);
+    return hc_fail(err, HC_INVALID, "%s has no parameter or scalar '%s'%s", model->name, name,
+                   hc_did_you_mean(&suggestion).text);
 }
 
 hc_status hc_sim_set(hc_sim *sim, const char *name, double value, hc_error *err)
