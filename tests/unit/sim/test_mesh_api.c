@@ -201,8 +201,10 @@ static void tables_and_ghosts_follow_what_is_set(void **state)
 static void the_mesh_cannot_change(void **state)
 {
     (void)state;
-    expect_refusal(hc_sim_set(sim, "width", 10, &err), "the mesh, fields, scalars or");
-    expect_refusal(hc_sim_set(sim, "jitter", 0.1, &err), "the mesh, fields, scalars or");
+    expect_refusal(hc_sim_set(sim, "width", 10, &err),
+                   "the mesh, fields, scalars or monitors would change");
+    expect_refusal(hc_sim_set(sim, "jitter", 0.1, &err),
+                   "the mesh, fields, scalars or monitors would change");
     expect_refusal(hc_sim_set(sim, "width", -1, &err), "must be positive");
     assert_ok(hc_sim_set(sim, "width", NX, &err), err);
     expect_step(1, (double[CELLS]){0});
