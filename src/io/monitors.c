@@ -6,13 +6,11 @@
 
 #include "base/component.h"
 
-hc_status hc_monitors_check_names(const hc_quantity *monitors, int count, hc_error *err)
+hc_status hc_monitors_check_name(const char *name, hc_error *err)
 {
-    for (int m = 0; m < count; m++)
-        if (!strcmp(monitors[m].name, "step") || !strcmp(monitors[m].name, "time"))
-            return hc_fail(err, HC_INVALID,
-                           HC_MONITORS_NAME " has its own column '%s'; rename that monitor",
-                           monitors[m].name);
+    if (!strcmp(name, "step") || !strcmp(name, "time"))
+        return hc_fail(err, HC_INVALID,
+                       HC_MONITORS_NAME " has its own column '%s'; rename that monitor", name);
     return HC_OK;
 }
 

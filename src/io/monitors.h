@@ -7,7 +7,7 @@
 #define HC_MONITORS_NAME "monitors.csv"
 
 /// Fails if a monitor has the name of another column.
-hc_status hc_monitors_check_names(const hc_quantity *monitors, int count, hc_error *err);
+hc_status hc_monitors_check_name(const char *name, hc_error *err);
 
 /// Creates the file in `folder`, with its heading. The caller closes `table`, even on failure.
 hc_status hc_monitors_create(hc_journal *table, const char *folder, const hc_quantity *monitors,

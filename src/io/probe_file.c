@@ -8,19 +8,20 @@
 #define TIMES "time"
 #define POSITIONS "positions"
 
-hc_status hc_probes_check_names(const hc_probe_set *set, hc_error *err)
+hc_status hc_probes_check_count(int count, hc_error *err)
 {
-    if (set->count > HC_MAX_PROBES)
+    if (count > HC_MAX_PROBES)
         return hc_fail(err, HC_INVALID,
                        HC_PROBES_NAME " holds at most %d probes; give each probe many points",
                        HC_MAX_PROBES);
-    for (int p = 0; p < set->count; p++) {
-        const char *name = set->probes[p].quantity.name;
-        if (!strcmp(name, TIMES) || !strcmp(name, POSITIONS))
-            return hc_fail(err, HC_INVALID,
-                           HC_PROBES_NAME " keeps the name '%s' for itself; rename that probe",
-                           name);
-    }
+    return HC_OK;
+}
+
+hc_status hc_probes_check_name(const char *name, hc_error *err)
+{
+    if (!strcmp(name, TIMES) || !strcmp(name, POSITIONS))
+        return hc_fail(err, HC_INVALID,
+                       HC_PROBES_NAME " keeps the name '%s' for itself; rename that probe", name);
     return HC_OK;
 }
 

@@ -21,8 +21,9 @@ typedef struct {
     int count, dim;
 } hc_probe_set;
 
-/// Fails if there are too many, or one has a name that the file needs for itself.
-hc_status hc_probes_check_names(const hc_probe_set *set, hc_error *err);
+/// These fail if there are too many probes, and if the file needs a probe's name for itself.
+hc_status hc_probes_check_count(int count, hc_error *err);
+hc_status hc_probes_check_name(const char *name, hc_error *err);
 
 /// Those of one row of a track, and of all tracks together.
 int64_t hc_track_bytes(const hc_probe_set *set, int track);

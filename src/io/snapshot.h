@@ -24,8 +24,8 @@ typedef struct {
     bool is_expendable; ///< nothing waits for the disk, so it need not outlast a loss of power
 } hc_snapshot;
 
-/// Fails if an array has a name that the format needs for itself.
-hc_status hc_snapshot_check_names(const hc_grid_arrays *grid, hc_error *err);
+/// Fails if the format needs an array's name for itself.
+hc_status hc_snapshot_check_name(const char *name, bool on_mesh, hc_error *err);
 
 /// No less than the size of the file. Of a mesh, only rank 0 can tell.
 int64_t hc_snapshot_bytes(const hc_snapshot *snapshot);

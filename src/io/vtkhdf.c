@@ -4,15 +4,12 @@
 
 #include "io/h5_draft.h"
 
-hc_status hc_snapshot_check_names(const hc_grid_arrays *grid, hc_error *err)
+hc_status hc_snapshot_check_name(const char *name, bool on_mesh, hc_error *err)
 {
-    for (int a = 0; a < grid->array_count; a++)
-        if (!strcmp(grid->arrays[a].name, HC_VTK_GROUP) ||
-            !strcmp(grid->arrays[a].name, HC_CHECKPOINT_GROUP) ||
-            (grid->mesh && !strcmp(grid->arrays[a].name, HC_MESH_GROUP)))
-            return hc_fail(err, HC_INVALID,
-                           "snapshots keep the name '%s' for themselves; rename it in the model",
-                           grid->arrays[a].name);
+    if (!strcmp(name, HC_VTK_GROUP) || !strcmp(name, HC_CHECKPOINT_GROUP) ||
+        (on_mesh && !strcmp(name, HC_MESH_GROUP)))
+        return hc_fail(err, HC_INVALID,
+                       "snapshots keep the name '%s' for themselves; rename it in the model", name);
     return HC_OK;
 }
 

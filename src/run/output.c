@@ -51,16 +51,6 @@ hc_status hc_output_enter(hc_output *output, hc_status status, const char *name,
     return hc_comm_agree(output->comm, hc_text_finish(&path, entry, err), err);
 }
 
-hc_status hc_output_check_names(const hc_sim *sim, hc_error *err)
-{
-    const hc_sim_info *info = hc_sim_get_info(sim);
-    const hc_grid_arrays grid = grid_of(sim);
-    const hc_probe_set probes = hc_output_probes(info);
-    HC_TRY(hc_snapshot_check_names(&grid, err));
-    HC_TRY(hc_probes_check_names(&probes, err));
-    return hc_monitors_check_names(info->monitors, info->monitor_count, err);
-}
-
 // What the simulation found in the folder, if the run is to go on there; otherwise NULL.
 static const hc_resumption *earlier_run(const hc_output *output, const hc_run_options *options)
 {
@@ -204,7 +194,7 @@ hc_status hc_output_open(hc_sim *sim, const hc_run_options *options, const hc_sc
     const hc_resumption *found = earlier_run(output, options);
     if (found && found->snapshot) output->saved_step = found->checkpoint.step;
     int64_t snapshot_bytes;
-    HC_TRY(hc_comm_agree(comm, hc_output_check_names(sim, err), err));
+    HC_TRY(hc_comm_agree(comm, hc_sim_check_savable(sim, err), err));
     HC_TRY(hc_sim_draw_cells(sim, err));
     HC_TRY(hc_output_measure(output, &snapshot_bytes, err));
     if (output->leads) status = claim_folder(output, options, found, snapshot_bytes, err);

@@ -6,9 +6,6 @@
 
 typedef struct hc_output hc_output;
 
-/// Fails if the model has a name that a file needs for itself. Not collective.
-hc_status hc_output_check_names(const hc_sim *sim, hc_error *err);
-
 /// Readies the folder, having checked all that can be known before stepping, such as the room for
 /// the snapshots. Files are entered in `result` as they appear. That and `schedule` must outlive
 /// `*opened`, which the caller closes even on failure.

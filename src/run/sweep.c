@@ -48,7 +48,7 @@ static hc_status open_folder(sweeper *s, bool resumes, hc_error *err)
     // What would stop every run must do so before any old results go.
     HC_TRY(hc_schedule_make(s->sim, run, &(hc_schedule){0}, err));
     if (run->no_output) return HC_OK;
-    HC_TRY(hc_output_check_names(s->sim, err));
+    HC_TRY(hc_sim_check_savable(s->sim, err));
     const hc_terms terms = resumes ? HC_GO_ON : run->overwrite ? HC_OVERWRITE : HC_IF_EMPTY;
     return hc_sweep_folder_open(&s->folder, *s->earlier.text ? s->earlier.text : run->output, terms,
                                 s->sim, err);

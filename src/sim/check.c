@@ -294,6 +294,7 @@ static hc_status emit_kernels(hc_text *text, hc_setup *setup, const hc_job *step
 static hc_status check(hc_setup *setup, bool kernels, hc_text *text, hc_error *err)
 {
     const hc_model *model = setup->model;
+    HC_TRY(hc_check_result_names(model, err));
     hc_job steps = {0};
     HC_TRY(hc_job_plan(&steps, setup, (hc_task){HC_TASK_STEPS, setup->plan->fuse}, err));
     if (kernels) return emit_kernels(text, setup, &steps, err);

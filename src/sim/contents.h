@@ -20,6 +20,9 @@ typedef struct {
 const hc_sim_contents *hc_sim_get_contents(const hc_sim *sim);
 hc_comm *hc_sim_get_comm(hc_sim *sim);
 
+/// Fails if a run's files could not hold the model's results. Not collective.
+hc_status hc_sim_check_savable(const hc_sim *sim, hc_error *err);
+
 /// Makes the pointers in the contents' `mesh` valid. The first call is slow, as it finds the cells'
 /// corners. Does nothing on a grid. Collective.
 hc_status hc_sim_draw_cells(hc_sim *sim, hc_error *err);

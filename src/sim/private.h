@@ -66,6 +66,9 @@ struct hc_sim {
 /// A simulation whose fields have no values yet. `*built` is to be destroyed even after a failure.
 hc_status hc_sim_build(const hc_options *options, hc_sim **built, hc_error *err);
 
+/// Fails if the model has a name that one of a run's files needs for itself. Not collective.
+hc_status hc_check_result_names(const hc_model *model, hc_error *err);
+
 /// A clock that stands still while jobs are being prepared.
 static inline double hc_sim_clock(const hc_sim *sim)
 {

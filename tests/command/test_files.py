@@ -133,18 +133,31 @@ def test_a_model_without_a_step_writes_step_zero(halocline, tmp_path):
     assert indexed(tmp_path / "out") == {snapshot_name(0): 0}
 
 
+def test_a_run_that_could_not_finish_creates_nothing(halocline, tmp_path):
+    model = halocline.write("m.halo", LINE.replace("param steps = 3", ""))
+    assert "nothing would end this run" in halocline.error("run", model)
+    assert names(tmp_path) == {"m.halo"}
+
+
+@pytest.mark.parametrize("command", ["check", "run"])
 @pytest.mark.parametrize(
     ("model", "reason"),
     [
-        (LINE.replace("param steps = 3", ""), "nothing would end this run"),
-        ("grid 4\nfield VTKHDF = 0\n", "'VTKHDF'"),
-        ("grid 4\nfield checkpoint = 0\n", "'checkpoint'"),
-        ("grid 4\nfield u = 0\nmonitor time = t\n", "column 'time'"),
+        ("grid 4; field VTKHDF = 0", "keep the name 'VTKHDF'"),
+        ("grid 4; field u = 0; let checkpoint = u; output checkpoint", "the name 'checkpoint'"),
+        ('mesh "lattice" size 2, 2 over 1, 1; field mesh = 0', "keep the name 'mesh'"),
+        ("grid 4; field u = 0; monitor time = t", "column 'time'"),
+        ("grid 4; field u = 0; param steps = 1; step { probe positions = t }", "name 'positions'"),
     ],
 )
-def test_a_run_that_could_not_finish_creates_nothing(halocline, tmp_path, model, reason):
-    assert reason in halocline.error("run", halocline.write("m.halo", model))
+def test_the_files_keep_their_own_names(halocline, tmp_path, command, model, reason):
+    assert reason in halocline.error(command, halocline.write("m.halo", model))
     assert names(tmp_path) == {"m.halo"}
+
+
+def test_a_grid_may_have_a_field_named_mesh(halocline):
+    halocline("run", halocline.write("m.halo", "grid 2; field mesh = i"), "--output", "out")
+    assert halocline.snapshot("out")["mesh"].tolist() == [0, 1]
 
 
 @pytest.mark.parametrize(("ranks", "split"), [(6, []), (7, []), (3, ["--split", "5x2"])])

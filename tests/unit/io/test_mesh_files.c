@@ -141,16 +141,6 @@ static void an_array_of_another_length_is_refused_in_the_terms_of_a_mesh(void **
     lattice_free(&s.lattice);
 }
 
-static void only_a_mesh_keeps_its_name_from_fields(void **state)
-{
-    (void)state;
-    hc_grid_arrays grid = {.arrays = &(hc_quantity){"mesh", 1}, .array_count = 1};
-    hc_error err;
-    assert_ok(hc_snapshot_check_names(&grid, &err), err);
-    grid.mesh = &(hc_mesh_layout){0};
-    assert_int_equal(hc_snapshot_check_names(&grid, &err), HC_INVALID);
-}
-
 static void files_that_do_not_fit_leave_nothing(void **state)
 {
     (void)state;
@@ -228,7 +218,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_mesh_and_its_arrays_come_back),
         cmocka_unit_test(an_array_of_another_length_is_refused_in_the_terms_of_a_mesh),
-        cmocka_unit_test(only_a_mesh_keeps_its_name_from_fields),
         cmocka_unit_test(files_that_do_not_fit_leave_nothing),
         cmocka_unit_test(xdmf_lists_the_faces_of_polyhedra_and_no_array_at_faces),
         cmocka_unit_test(the_size_of_any_list_of_cells_is_known),
