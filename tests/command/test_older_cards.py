@@ -1,9 +1,11 @@
 """The kernels' branches for older cards, and the way through PTX, on whatever GPU is here.
 
-NVRTC is made to say that it knows only sm_75. The driver then compiles that PTX for the real card.
+NVRTC is made to say that it knows only its oldest card. The driver then compiles that PTX for the
+real one. CUDA_HOME picks the release: the oldest card of 13 is sm_75, of 12 sm_50, and of 11 sm_35.
 """
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -11,10 +13,8 @@ import pytest
 
 TOOLKIT = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
 
-ONLY_SM_75 = """
-int nvrtcGetNumSupportedArchs(int *count) { *count = 1; return 0; }
-int nvrtcGetSupportedArchs(int *architectures) { *architectures = 75; return 0; }
-"""
+RELEASES = ["libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"]
+ONLY_THE_OLDEST = "int nvrtcGetNumSupportedArchs(int *count) { *count = 1; return 0; }"
 
 EXTREMES = """
 grid 70, 9; precision f32; boundary periodic; param steps = 3
@@ -30,10 +30,10 @@ step {
 @pytest.fixture(scope="module")
 def older_nvrtc(tmp_path_factory):
     """The environment in which it is found first."""
-    found = sorted(TOOLKIT.glob("lib*/libnvrtc.so.1[23]"))
+    found = [path for name in RELEASES for path in TOOLKIT.glob(f"lib*/{name}")]
     if not found:
-        pytest.skip(f"NVRTC 12 or 13 is not in {TOOLKIT}")
-    real, folder = found[-1], tmp_path_factory.mktemp("nvrtc")
+        pytest.skip(f"NVRTC is not in {TOOLKIT}")
+    real, folder = found[0], tmp_path_factory.mktemp("nvrtc")
 
     def link(name, source, *options):
         command = ["cc", "-shared", "-fPIC", *options, "-xc", "-", "-o", name]
@@ -41,7 +41,8 @@ def older_nvrtc(tmp_path_factory):
 
     # Its other functions come from the real one, which it can depend on only by a whole path.
     link("path.so", "", f"-Wl,-soname,{real}")
-    link(real.name, ONLY_SM_75, "-Wl,--no-as-needed", "./path.so")
+    for name in RELEASES:
+        link(name, ONLY_THE_OLDEST, "-Wl,--no-as-needed", "./path.so")
     folders = [folder, real.parent, *filter(None, [os.environ.get("LD_LIBRARY_PATH")])]
     return {"LD_LIBRARY_PATH": os.pathsep.join(map(str, folders))}
 
@@ -53,6 +54,8 @@ def older_nvrtc(tmp_path_factory):
         ("diffusion --steps 30 --fuse 4", "driver=3"),
         ("heat3d --size 70x41x33 --steps 9 --fuse 3", "driver=1"),
         ("wave3d --size 40x21x19 --steps 5 --fuse 1", "driver=2"),
+        ("jacobi --size 61x47 --set tol=1e-2", ""),
+        ("poisson_voronoi --size 9x8x7", ""),
         ("extremes.halo", ""),
     ],
 )
@@ -63,7 +66,8 @@ def test_they_have_the_bits_of_a_cpu(halocline, older_nvrtc, problem, shape):
     cpu = halocline.run(*problem.split(), "--backend", "cpu", "--no-output")
     environment = {**older_nvrtc, "HALOCLINE_SHAPE": shape}
     gpu = halocline.run(*problem.split(), "--backend", "cuda", "--no-output", env=environment)
-    kernels = [path.read_bytes() for path in halocline.cache.rglob("*") if path.is_file()]
-    assert any(b".target sm_75" in kernel for kernel in kernels)
+    kernels = b"".join(path.read_bytes() for path in halocline.cache.glob("*.kernel"))
+    (card,) = set(re.findall(rb"\.target sm_(\d+)", kernels))
+    assert int(card) < 80
     assert gpu["checksums"] == cpu["checksums"]
     assert gpu["monitors"] == cpu["monitors"]

@@ -125,3 +125,18 @@ def test_cuda_memory_is_kept_from_an_mpi_that_cannot_take_it(halocline):
     args = ("run", "jacobi", "--backend", "cuda", "--transport", "gpu-mpi", "--no-output")
     message = halocline.error(*args, ranks=2, status=1, env={"HALOCLINE_GPU_MPI": "0"})
     assert "cannot use the transport gpu-mpi" in message
+
+
+@pytest.mark.usefixtures("gpu")
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"NVSHMEM_BOOTSTRAP_UID_SOCK_IFNAME": "=missing"},
+        {"NVSHMEM_DISABLE_CUDA_VMM": "1", "NVSHMEM_SYMMETRIC_SIZE": "4096G"},
+    ],
+)
+def test_an_nvshmem_that_cannot_start_stops_all_ranks(halocline, setting):
+    run_with(halocline, "nvshmem", "jacobi", "--backend", "cuda", ranks=2)
+    args = ("run", "jacobi", "--backend", "cuda", "--transport", "nvshmem", "--no-output")
+    message = halocline.error(*args, ranks=2, status=1, env={**WITHOUT_NETWORK, **setting})
+    assert "NVSHMEM_DEBUG=WARN shows why" in message
