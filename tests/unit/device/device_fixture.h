@@ -1,12 +1,11 @@
-// What the tests of this folder share: a device, a small kernel and a temporary folder.
+// What the tests of this folder share: a device, a small kernel, and paths.
 #pragma once
 
-#include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
+#include "files.h"
 #include "ranks.h"
 
 typedef struct {
@@ -18,26 +17,6 @@ static inline path join(const char *folder, const char *name)
     path joined;
     assert_in_range(snprintf(joined.text, PATH_MAX, "%s/%s", folder, name), 1, PATH_MAX - 1);
     return joined;
-}
-
-static inline void write_file(const char *name, const char *text)
-{
-    FILE *file = fopen(name, "w");
-    assert_non_null(file);
-    fputs(text, file);
-    assert_int_equal(fclose(file), 0);
-}
-
-static inline int remove_entry(const char *name, const struct stat *status, int type,
-                               struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    return remove(name);
-}
-
-static inline void remove_tree(const char *folder)
-{
-    assert_int_equal(nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS), 0);
 }
 
 static inline void barrier(void) { hc_comm_agree(world, HC_OK, &err); }

@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <stdio.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "io/array.h"
 
@@ -27,13 +26,7 @@ int close_scratch(void **state)
 {
     (void)state;
     wait_for_all();
-    DIR *listing = hc_comm_rank(comm) == 0 ? opendir(folder) : NULL;
-    if (listing) {
-        for (const struct dirent *entry; (entry = readdir(listing));)
-            unlinkat(dirfd(listing), entry->d_name, 0);
-        closedir(listing);
-        assert_int_equal(rmdir(folder), 0);
-    }
+    if (hc_comm_rank(comm) == 0) remove_tree(folder);
     hc_comm_destroy(comm);
     hc_comm_shutdown();
     return 0;
@@ -65,17 +58,6 @@ int count_files(const char *part)
     if (listing) closedir(listing);
     wait_for_all();
     return count;
-}
-
-char *read_file(const char *path)
-{
-    enum { MOST = 1 << 20 };
-    char *text = calloc(MOST + 1, 1);
-    FILE *file = fopen(path, "rb");
-    assert_non_null(file);
-    assert_true(fread(text, 1, MOST, file) < MOST);
-    fclose(file);
-    return text;
 }
 
 void limit_file_size(int64_t bytes)

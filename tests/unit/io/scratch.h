@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "comm/comm.h"
+#include "files.h"
 #include "io/disk.h"
 #include "io/piece.h"
 
@@ -25,9 +26,6 @@ hc_path own_path(const char *name);
 
 /// How many names in the folder contain `part`, once all ranks have come this far.
 int count_files(const char *part);
-
-/// The caller frees the text.
-char *read_file(const char *path);
 
 /// Lets files grow to only `bytes`; a negative number lifts the limit.
 void limit_file_size(int64_t bytes);

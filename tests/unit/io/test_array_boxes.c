@@ -11,14 +11,6 @@
 #define SHAPE(...) \
     .rank = sizeof(int64_t[]){__VA_ARGS__} / sizeof(int64_t), .shape = (int64_t[]) { __VA_ARGS__ }
 
-static void write_bytes(const char *path, const void *bytes, size_t count)
-{
-    FILE *file = fopen(path, "wb");
-    assert_non_null(file);
-    fwrite(bytes, 1, count, file);
-    fclose(file);
-}
-
 static hc_array *open_array(hc_array_request request)
 {
     hc_array *array;

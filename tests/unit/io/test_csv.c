@@ -1,7 +1,6 @@
 // Tables in text, as people and programs save them.
 #include "scratch.h"
 
-#include <stdio.h>
 #include <unistd.h>
 
 #include "io/array.h"
@@ -9,10 +8,7 @@
 static hc_path write_table(const char *name, const char *text, size_t length)
 {
     const hc_path path = own_path(name);
-    FILE *file = fopen(path.text, "wb");
-    assert_non_null(file);
-    fwrite(text, 1, length, file);
-    fclose(file);
+    write_bytes(path.text, text, length);
     return path;
 }
 

@@ -2,8 +2,6 @@
 // ranks: 1 3
 #include "scratch.h"
 
-#include <sys/stat.h>
-
 #include "io/array.h"
 #include "io/mesh_tables.h"
 #include "io/snapshot.h"
@@ -39,12 +37,7 @@ static void make_sample(sample *s, hc_cell_shape kind, int64_t side)
     s->lattice.grid.array_count = sizeof arrays / sizeof *arrays;
 }
 
-static int64_t size_of(const char *name)
-{
-    struct stat about;
-    assert_int_equal(stat(shared_path(name).text, &about), 0);
-    return about.st_size;
-}
+static int64_t size_of(const char *name) { return (int64_t)file_length(shared_path(name).text); }
 
 // Reads a dataset of the snapshot, if it has just this shape. Returns NULL if not.
 static const double *stored(const char *dataset, int64_t rows, int columns)

@@ -4,7 +4,6 @@
 
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "comm/file.h"
@@ -103,9 +102,8 @@ static void the_reserved_room_is_enough_for_long_texts_and_many_names(void **sta
         s.checkpoint.params = s.checkpoint.scalars = (hc_values){params, count};
         hc_error err;
         assert_ok(write_sample(&s, "wordy", &err), err);
-        struct stat about;
-        assert_int_equal(stat(shared_path("wordy").text, &about), 0);
-        assert_in_range(about.st_size, LONG, hc_snapshot_bytes(&s.snapshot));
+        assert_in_range(file_length(shared_path("wordy").text), LONG,
+                        hc_snapshot_bytes(&s.snapshot));
         assert_int_equal(count_files("wordy"), 1);
     }
 }
@@ -152,9 +150,8 @@ static void a_flipped_bit_anywhere_is_damage(void **state)
     make_sample(&s, 1, (int64_t[]){9, 1, 1}, 4);
     s.checkpoint.facts = (hc_values){&(hc_named_value){"model", .text = "grid 9"}, 1};
     assert_ok(write_sample(&s, "fragile", &err), err);
-    struct stat about;
-    assert_int_equal(stat(shared_path("fragile").text, &about), 0);
-    for (int offset = 0; offset < about.st_size; offset += 3) {
+    const int length = (int)file_length(shared_path("fragile").text);
+    for (int offset = 0; offset < length; offset += 3) {
         flip("fragile", offset, offset % 8);
         assert_false(is_whole("fragile"));
         flip("fragile", offset, offset % 8);

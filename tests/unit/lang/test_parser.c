@@ -1,19 +1,15 @@
 // The parser, seen through its trees printed as s-expressions and through its messages.
 #include "testing.h"
 
-#include <ftw.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
+#include "files.h"
 #include "lang/syntax.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 static hc_arena arena;
 static hc_error err;
-static char folder[] = "/tmp/halocline-parser-XXXXXX";
 
 static const char *join(const char *a, const char *b)
 {
@@ -99,19 +95,6 @@ static const char *outcome(const char *name, const char *text)
 
 static const char *parse(const char *text) { return outcome("m", text); }
 static const char *parse_file(const char *name) { return outcome(name, NULL); }
-
-static void write_bytes(const char *name, const char *bytes, size_t size)
-{
-    FILE *file = fopen(name, "wb");
-    assert_non_null(file);
-    assert_int_equal(fwrite(bytes, 1, size, file), size);
-    assert_int_equal(fclose(file), 0);
-}
-
-static void write_file(const char *name, const char *text)
-{
-    write_bytes(name, text, strlen(text));
-}
 
 static void operators_bind_as_in_python(void **state)
 {
@@ -378,25 +361,6 @@ static void each_library_counts_once(void **state)
     assert_contains(parse_file("sub/m.halo"), "2:5: a file cannot use itself");
 }
 
-static int enter_folder(void **state)
-{
-    (void)state;
-    return !mkdtemp(folder) || chdir(folder);
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    return remove(path);
-}
-
-static int remove_folder(void **state)
-{
-    (void)state;
-    hc_arena_free(&arena);
-    return nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -411,5 +375,7 @@ int main(void)
         cmocka_unit_test(bundled_models_are_found_by_name),
         cmocka_unit_test(each_library_counts_once),
     };
-    return cmocka_run_group_tests(tests, enter_folder, remove_folder);
+    const int failures = cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
+    hc_arena_free(&arena);
+    return failures;
 }

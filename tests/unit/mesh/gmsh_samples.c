@@ -4,18 +4,15 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "files.h"
+#include "mesh/vector.h"
+
 hc_text msh_load(const char *name)
 {
-    enum { ROOM = 1 << 16 };
     char path[4096];
     snprintf(path, sizeof path, "%s/mesh/%s", HC_TEST_FILES, name);
-    FILE *stream = fopen(path, "rb");
-    assert_non_null(stream);
-    hc_text file = {calloc(ROOM, 1), .capacity = ROOM};
-    file.length = fread(file.bytes, 1, ROOM - 1, stream);
-    assert_true(feof(stream));
-    fclose(stream);
-    return file;
+    const size_t length = file_length(path);
+    return (hc_text){read_file(path), .length = length, .capacity = length + 1};
 }
 
 typedef enum { NAMES, NODES, ELEMENTS } list_kind;
@@ -77,25 +74,20 @@ void msh_free(msh_result *result)
     hc_shapes_free(&result->shapes);
 }
 
-static double dot(const double *a, const double *b)
-{
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
 static void assert_cell_sound(const hc_mesh *mesh, int64_t cell, double tolerance)
 {
     double gap[HC_AXES] = {0}, surface = 0, cones = 0, reach = 0;
     for (int64_t s = mesh->first_side[cell]; s < mesh->first_side[cell + 1]; s++) {
         const hc_side side = hc_mesh_side(mesh, s);
-        assert_true(fabs(dot(side.normal, side.normal) - 1) < 1e-15);
-        assert_true(dot(side.centroid, side.normal) > 0);
+        assert_true(fabs(hc_dot(side.normal, side.normal) - 1) < 1e-15);
+        assert_true(hc_dot(side.centroid, side.normal) > 0);
         assert_in_range(side.label, 0, mesh->label_count - 1);
         for (int axis = 0; axis < HC_AXES; axis++) gap[axis] += side.area * side.normal[axis];
         surface += side.area;
-        cones += side.area * dot(side.centroid, side.normal);
-        reach = fmax(reach, sqrt(dot(side.centroid, side.centroid)) + side.distance);
+        cones += side.area * hc_dot(side.centroid, side.normal);
+        reach = fmax(reach, sqrt(hc_dot(side.centroid, side.centroid)) + side.distance);
     }
-    assert_true(sqrt(dot(gap, gap)) <= tolerance * surface);
+    assert_true(sqrt(hc_dot(gap, gap)) <= tolerance * surface);
     assert_true(fabs(cones - mesh->dim * mesh->volumes[cell]) <= tolerance * surface * reach);
 }
 

@@ -1,9 +1,8 @@
 // Voronoi meshes: against Voro++, and on the sites that are hard for it.
 #include "voronoi_checks.h"
 
-#include <stdio.h>
-
 #include "base/text.h"
+#include "files.h"
 
 enum { WALLED = 0, PERIODIC = 7 };
 
@@ -21,17 +20,6 @@ static void check_boxes(hc_sites sites)
     hc_mesh_free(&mesh);
 }
 
-/// Valid until the next call.
-static const char *read_file(const char *path)
-{
-    static char bytes[1 << 18];
-    FILE *file = fopen(path, "rb");
-    assert_non_null(file);
-    bytes[fread(bytes, 1, sizeof bytes - 1, file)] = 0;
-    fclose(file);
-    return bytes;
-}
-
 static double area_between(const hc_mesh *mesh, int64_t cell, int64_t other)
 {
     for (int64_t s = mesh->first_side[cell]; s < mesh->first_side[cell + 1]; s++)
@@ -44,12 +32,14 @@ static void cells_match_those_of_voro_plus_plus(void **state)
     (void)state;
     hc_sites sites = unit_box(3, PERIODIC);
     hc_error err;
-    const char *text = read_file(HC_TEST_FILES "/mesh/voronoi500_points.txt");
-    assert_ok(hc_sites_parse(&sites, "points", text, strlen(text), &err), err);
+    char *points = read_file(HC_TEST_FILES "/mesh/voronoi500_points.txt");
+    assert_ok(hc_sites_parse(&sites, "points", points, strlen(points), &err), err);
+    free(points);
     hc_mesh mesh = checked_mesh(sites, 1e-14);
     assert_int_equal(mesh.face_count, 3874);
 
-    text = read_file(HC_TEST_FILES "/mesh/voronoi500_cells.txt");
+    char *cells = read_file(HC_TEST_FILES "/mesh/voronoi500_cells.txt");
+    const char *text = cells;
     for (int64_t cell = 0; cell < 500; cell++) {
         assert_int_equal((int64_t)hc_parse_number(text, &text), cell);
         assert_near(mesh.volumes[cell] / hc_parse_number(text, &text), 1, 1e-13);
@@ -60,6 +50,7 @@ static void cells_match_those_of_voro_plus_plus(void **state)
         for (int n = 0; n < count; n++)
             assert_near(area_between(&mesh, cell, others[n]), hc_parse_number(text, &text), 1e-15);
     }
+    free(cells);
     hc_mesh_free(&mesh);
 }
 

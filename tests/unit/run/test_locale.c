@@ -1,13 +1,12 @@
 // A host program may set a locale in which a half is 0,5. Nothing that the library reads or writes
 // changes with it.
-#include <ftw.h>
 #include <locale.h>
 #include <spawn.h>
-#include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "files.h"
 #include "halocline/halocline.h"
 #include "io/checksum.h"
 #include "ranks.h"
@@ -24,10 +23,9 @@ static const char model[] = "grid 3, 2 over 1.5, 0.75 from -0.25, 0.125\n"
 
 static void add_file(hc_text *all, const char *path)
 {
-    FILE *file = fopen(path, "r");
-    assert_non_null(file);
-    for (char line[256]; fgets(line, sizeof line, file);) hc_text_add(all, "%s", line);
-    fclose(file);
+    char *text = read_file(path);
+    hc_text_add(all, "%s", text);
+    free(text);
 }
 
 static void add_checks(hc_text *all, const hc_options *options)
@@ -99,10 +97,7 @@ static bool set_comma_locale(void)
 static void a_decimal_comma_changes_nothing(void **state)
 {
     (void)state;
-    FILE *start = fopen("start.csv", "w");
-    assert_non_null(start);
-    fputs("0.5,1.5,2.5\n3.5,4.5,5.5\n", start);
-    fclose(start);
+    write_file("start.csv", "0.5,1.5,2.5\n3.5,4.5,5.5\n");
     if (!set_comma_locale()) skip();
     char *foreign = transcript();
     assert_string_equal(localeconv()->decimal_point, ",");
@@ -113,18 +108,9 @@ static void a_decimal_comma_changes_nothing(void **state)
     free(plain);
 }
 
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *place)
-{
-    (void)about, (void)kind, (void)place;
-    return remove(path);
-}
-
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_decimal_comma_changes_nothing)};
-    char folder[] = "locale-XXXXXX";
     start_ranks(argc, argv);
-    if (!mkdtemp(folder) || chdir(folder)) return stop_ranks(1);
-    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    return stop_ranks(failures | chdir("..") | nftw(folder, remove_entry, 4, FTW_DEPTH));
+    return stop_ranks(cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder));
 }

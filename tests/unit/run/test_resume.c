@@ -1,6 +1,5 @@
 // What a program changes through the API is part of the state that a resumed run takes over.
-#include <ftw.h>
-
+#include "files.h"
 #include "halocline/halocline.h"
 #include "ranks.h"
 
@@ -68,12 +67,6 @@ static void a_folder_that_has_moved_on_is_left_alone(void **state)
     hc_sim_destroy(late);
 }
 
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *place)
-{
-    (void)about, (void)kind, (void)place;
-    return remove(path);
-}
-
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -83,5 +76,6 @@ int main(int argc, char **argv)
     start_ranks(argc, argv);
     if (!mkdtemp(folder)) return stop_ranks(1);
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    return stop_ranks(failures | nftw(folder, remove_entry, 4, FTW_DEPTH));
+    remove_tree(folder);
+    return stop_ranks(failures);
 }

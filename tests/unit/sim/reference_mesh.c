@@ -1,10 +1,10 @@
 // The reference interpreter on a mesh: its geometry, sums over faces, and values across them.
 #include "testing.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/total.h"
+#include "files.h"
 #include "mesh/gmsh.h"
 #include "mesh/voronoi.h"
 #include "reference_private.h"
@@ -35,16 +35,12 @@ static void generate(reference *ref, const hc_stmt *stmt)
 
 static void read_gmsh(reference *ref, const char *path)
 {
-    enum { MOST_BYTES = 1 << 20 };
-    char *bytes = HC_NEW(&ref->scratch, char, MOST_BYTES + 1);
-    FILE *file = fopen(path, "rb");
-    if (!file) ref_fail("cannot read", path);
-    const size_t length = fread(bytes, 1, MOST_BYTES, file);
-    fclose(file);
+    char *bytes = read_file(path);
     hc_shapes shapes = {0};
     hc_error err;
-    assert_ok(hc_gmsh_parse(path, bytes, length, &ref->mesh, &shapes, &err), err);
+    assert_ok(hc_gmsh_parse(path, bytes, file_length(path), &ref->mesh, &shapes, &err), err);
     hc_shapes_free(&shapes);
+    free(bytes);
 
     hc_total total = {0};
     hc_sum sum = hc_sum_empty();

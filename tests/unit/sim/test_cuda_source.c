@@ -3,11 +3,11 @@
 
 #include "cubin.h"
 #include "device/binary.h"
+#include "files.h"
 #include "npy_file.h"
 #include "random_mesh_model.h"
 #include "random_model.h"
 #include "ranks.h"
-#include "scratch_folder.h"
 #include "side_by_side.h"
 
 /// Whether it names a function, macro or variable that no kernel before it did, digits aside.

@@ -5,9 +5,9 @@
 // HC_TEST_SEED is the first model's seed, and HC_TEST_MODELS is how many to run.
 #include "ranks.h"
 
+#include "files.h"
 #include "pretend_gpus.h"
 #include "random_model.h"
-#include "scratch_folder.h"
 #include "side_by_side.h"
 
 const hc_device_ops hc_cuda_ops = PRETEND_CUDA_OPS;

@@ -6,10 +6,10 @@
 
 #include <math.h>
 
+#include "files.h"
 #include "halocline/probes.h"
 #include "npy_file.h"
 #include "reference.h"
-#include "scratch_folder.h"
 #include "side_by_side.h"
 
 static int set_up(void **state)

@@ -9,8 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "files.h"
 #include "reference.h"
-#include "scratch_folder.h"
 #include "side_by_side.h"
 
 static int ranks;

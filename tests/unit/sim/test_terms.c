@@ -5,7 +5,7 @@
 // Tables of terms give the reference's bits, and follow what they are made from.
 #include "ranks.h"
 
-#include "scratch_folder.h"
+#include "files.h"
 #include "side_by_side.h"
 
 static void assert_tables_follow(const char *text, int fuse, int blocks_in_x, int blocks_in_y)
