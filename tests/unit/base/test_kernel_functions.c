@@ -1,5 +1,6 @@
 // The elementary functions against the C library's long double ones.
 #include "base/kernel_functions.h"
+#include "doubles.h"
 #include "seeded.h"
 #include "testing.h"
 
@@ -91,7 +92,7 @@ static void arguments_of_every_size(void **state)
 {
     (void)state;
     static const int exponents[][2] = {{-1074, 1023}, {-127, 127}, {-30, 40}, {-3, 2}, {3, 9}};
-    hc_u64 seed = 1;
+    uint64_t seed = 1;
     for (const function *const *f = functions; *f; f++)
         for (int i = 0; i < 5 * SAMPLES; i++) {
             const int lo = exponents[i % 5][0], hi = exponents[i % 5][1];
@@ -103,7 +104,7 @@ static void arguments_of_every_size(void **state)
 static void arguments_near_one(void **state)
 {
     (void)state;
-    hc_u64 seed = 2;
+    uint64_t seed = 2;
     for (const function *const *f = functions; *f; f++)
         for (int i = 0; i < SAMPLES; i++) check(*f, 1 + random_scaled(&seed, -53, -2), -1);
 }
@@ -118,7 +119,7 @@ static void check_angle(double angle)
 static void angles_beside_multiples_of_half_pi(void **state)
 {
     (void)state;
-    hc_u64 seed = 3;
+    uint64_t seed = 3;
     for (int i = 0; i < SAMPLES; i++) {
         check_angle((double)(i * M_PI_2l));
         check_angle((double)(round(random_scaled(&seed, 15, 38)) * M_PI_2l));
@@ -129,11 +130,11 @@ static void angles_beside_multiples_of_half_pi(void **state)
 static void powers_across_the_whole_range(void **state)
 {
     (void)state;
-    hc_u64 seed = 4;
+    uint64_t seed = 4;
     for (int i = 0; i < 4 * SAMPLES; i++) {
         const double a =
-            i % 2 ? random_between(&seed, 0.6, 1.5) : fabs(random_scaled(&seed, -1074, 1023));
-        const double b = random_between(&seed, -750, 715) / log(a);
+            i % 2 ? random_real(&seed, 0.6, 1.5) : fabs(random_scaled(&seed, -1074, 1023));
+        const double b = random_real(&seed, -750, 715) / log(a);
         check(&our_pow, a, b);
         check(&our_pow, a, b / 8);
         check(&our_pow, -a, round(b));

@@ -1,5 +1,6 @@
 // The operations whose every bit is specified.
 #include "base/kernel_math.h"
+#include "doubles.h"
 #include "seeded.h"
 #include "testing.h"
 
@@ -74,7 +75,7 @@ static void remainders_are_pythons(void **state)
     for (int i = 0; i < SPECIAL_PAIRS; i++)
         check_mod(special_value(i / SPECIALS), special_value(i % SPECIALS));
 
-    hc_u64 seed = 1;
+    uint64_t seed = 1;
     for (int i = 0; i < 200000; i++) {
         const double a = random_scaled(&seed, -10, 52), b = random_scaled(&seed, -10, 30);
         check_mod(a, b);

@@ -1,5 +1,6 @@
 // Binned sums against an exact accumulator, and sums and maxima across orders and partitions.
 #include "base/total.h"
+#include "doubles.h"
 #include "seeded.h"
 #include "testing.h"
 
@@ -51,7 +52,7 @@ static double plain_sum(const double *values, int count)
     return hc_total_sum(&total);
 }
 
-static void shuffle(double *values, int count, hc_u64 *seed)
+static void shuffle(double *values, int count, uint64_t *seed)
 {
     for (int i = count - 1; i > 0; i--) {
         const int other = random_below(seed, i + 1);
@@ -62,7 +63,7 @@ static void shuffle(double *values, int count, hc_u64 *seed)
 }
 
 /// Deals runs of terms to lanes of several ranks; each lane takes a run singly or as a row.
-static double scattered_sum(const double *values, int count, hc_u64 *seed)
+static double scattered_sum(const double *values, int count, uint64_t *seed)
 {
     enum { RANKS = 7, LANES = 28 };
     hc_sum lanes[LANES];
@@ -84,7 +85,7 @@ static double scattered_sum(const double *values, int count, hc_u64 *seed)
 
 static void check_sum(double *values, int count, double expected)
 {
-    hc_u64 seed = 1;
+    uint64_t seed = 1;
     assert_same_bits(plain_sum(values, count), expected);
     for (int round = 0; round < 12; round++) {
         shuffle(values, count, &seed);
@@ -98,7 +99,7 @@ static void check_sum(double *values, int count, double expected)
 static void forty_decades(void **state)
 {
     (void)state;
-    hc_u64 seed = 2;
+    uint64_t seed = 2;
     for (int i = 0; i < MANY; i++) terms[i] = random_scaled(&seed, -67, 66);
     check_sum(terms, MANY, exact_sum(terms, MANY));
 }
@@ -107,7 +108,7 @@ static void forty_decades(void **state)
 static void close_terms_of_every_size_add_exactly(void **state)
 {
     (void)state;
-    hc_u64 seed = 3;
+    uint64_t seed = 3;
     for (int top = -1074; top <= 1023; top++) {
         for (int i = 0; i < FEW; i++) terms[i] = random_scaled(&seed, top - 27, top);
         check_sum(terms, FEW, exact_sum(terms, FEW));
@@ -118,7 +119,7 @@ static void close_terms_of_every_size_add_exactly(void **state)
 static void cancellation_leaves_the_same_bits(void **state)
 {
     (void)state;
-    hc_u64 seed = 4;
+    uint64_t seed = 4;
     for (int top = -1000; top <= 1023; top++) {
         for (int i = 0; i < FEW; i += 3) {
             terms[i] = random_scaled(&seed, i ? top - 150 : top, top);
@@ -176,7 +177,7 @@ static void the_most_terms_fit(void **state)
 static void f32_rows_match_single_terms(void **state)
 {
     (void)state;
-    hc_u64 seed = 5;
+    uint64_t seed = 5;
     for (int round = 0; round < 2000; round++) {
         float row[FEW];
         const int count = round % FEW, cut = count / 3, top = random_below(&seed, 254) - 126;

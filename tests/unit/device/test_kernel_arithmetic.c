@@ -1,12 +1,13 @@
 // The arithmetic of base/kernel_*.h gives the same bits in a kernel as in the library.
 // backends: cpu cuda
-#include "../base/seeded.h"
 #include "base/embedded.h"
 #include "base/kernel_functions.h"
 #include "base/text.h"
 #include "base/total.h"
 #include "cubin.h"
 #include "device_fixture.h"
+#include "doubles.h"
+#include "seeded.h"
 
 // clang-format off
 #define FUNCTIONS(X) \
@@ -177,7 +178,7 @@ static double rounded(int bits, double x) { return bits == 32 ? hc_narrow(x) : x
 static void fill_arguments(int bits)
 {
     static const int exponents[][2] = {{-1074, 1023}, {-130, 127}, {-30, 40}, {-3, 2}, {-3, 9}};
-    hc_u64 seed = 1;
+    uint64_t seed = 1;
     for (int i = 0; i < CELLS; i++) {
         const int lo = exponents[i % 5][0], hi = exponents[i % 5][1];
         const double a =
@@ -231,7 +232,7 @@ static void check_totals(const bench *b)
 
 static void check_reductions(const bench *b)
 {
-    hc_u64 seed = 2;
+    uint64_t seed = 2;
     const int lowest = b->bits == 32 ? FLT_MIN_EXP : DBL_MIN_EXP - 50;
     const int highest = b->bits == 32 ? FLT_MAX_EXP : DBL_MAX_EXP;
     for (int top = highest - 1; top >= lowest; top -= (highest - lowest) / 12) {

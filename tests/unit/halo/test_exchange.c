@@ -6,18 +6,13 @@
 #include <stdio.h>
 
 #include "labelled.h"
+#include "seeded.h"
 
 static hc_device *device;
 static hc_network *network;
 static const char *transport;
 
 static bool on_gpu(void) { return hc_device_get_info(device)->backend == HC_CUDA; }
-
-static int pick(uint64_t *seed, int least, int most)
-{
-    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
-    return least + (int)((*seed >> 33) % (uint64_t)(most - least + 1));
-}
 
 static labelled_shape uniform(hc_partition partition, int width, int arrays)
 {
@@ -44,10 +39,11 @@ static void run_rounds(labelled_shape shape, int rounds, int sets)
 static hc_reach random_reach(uint64_t *seed, int dim)
 {
     hc_reach reach = {.regions = HC_ALL_REGIONS};
-    if (pick(seed, 0, 1)) reach.regions = (unsigned)pick(seed, 0, HC_ALL_REGIONS);
+    if (random_between(seed, 0, 1))
+        reach.regions = (unsigned)random_between(seed, 0, HC_ALL_REGIONS);
     for (int axis = 0; axis < dim; axis++)
         for (int side = 0; side < 2; side++)
-            reach.cells[axis][side] = pick(seed, 0, pick(seed, 0, 2) ? 2 : 11);
+            reach.cells[axis][side] = random_between(seed, 0, random_between(seed, 0, 2) ? 2 : 11);
     return reach;
 }
 
@@ -59,15 +55,15 @@ static void random_shapes(void **state)
     for (int trial = 0; trial < trials; trial++) {
         labelled_shape shape = {.partition.dim = 1 + trial % 3};
         hc_partition *p = &shape.partition;
-        shape.element_bytes = (int[]){4, 8, 4, 8, 1, 2, 3, 12, 16, 24}[pick(&seed, 0, 9)];
-        shape.arrays = pick(&seed, 1, 3);
-        shape.padding = pick(&seed, 0, 3);
-        shape.spacing = pick(&seed, 0, 4) == 0;
+        shape.element_bytes = (int[]){4, 8, 4, 8, 1, 2, 3, 12, 16, 24}[random_between(&seed, 0, 9)];
+        shape.arrays = random_between(&seed, 1, 3);
+        shape.padding = random_between(&seed, 0, 3);
+        shape.spacing = random_between(&seed, 0, 4) == 0;
         int blocks = 1;
         for (int axis = 0; axis < p->dim; axis++) {
-            p->size[axis] = pick(&seed, 1, pick(&seed, 0, 1) ? 5 : 90 / p->dim);
-            p->periodic[axis] = pick(&seed, 0, 2) > 0;
-            p->split[axis] = pick(&seed, 1, (int)hc_lesser(p->size[axis], 7 - p->dim));
+            p->size[axis] = random_between(&seed, 1, random_between(&seed, 0, 1) ? 5 : 90 / p->dim);
+            p->periodic[axis] = random_between(&seed, 0, 2) > 0;
+            p->split[axis] = random_between(&seed, 1, (int)hc_lesser(p->size[axis], 7 - p->dim));
             blocks *= p->split[axis];
         }
         for (int array = 0; array < shape.arrays; array++)

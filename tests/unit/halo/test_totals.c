@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "doubles.h"
 #include "halo/totals.h"
 
 static int rank, ranks;
@@ -24,11 +25,6 @@ static hc_total sum_terms(int first, int end, int step)
     hc_total total = {0};
     hc_sum_flush(&sum, &total);
     return total;
-}
-
-static void assert_same_bits(double a, double b)
-{
-    assert_int_equal(hc_bits_f64(a), hc_bits_f64(b));
 }
 
 static void sums_do_not_depend_on_the_ranks(void **state)

@@ -3,6 +3,7 @@
 #include <float.h>
 
 #include "mesh/elements.h"
+#include "seeded.h"
 
 // A bit for each axis along which a corner is on the high side.
 static const int high_sides[8] = {0, 1, 3, 2, 4, 5, 7, 6};
@@ -22,6 +23,7 @@ static int64_t index_along(int64_t cell, int64_t side, int axis)
 
 static void add_shapes(hc_shapes *shapes, hc_cell_shape kind, int64_t side)
 {
+    uint64_t seed = 1;
     const int each = 1 << shapes->dim;
     shapes->point_count = each * shapes->cell_count;
     shapes->points = zeroed(shapes->point_count, sizeof *shapes->points);
@@ -32,7 +34,8 @@ static void add_shapes(hc_shapes *shapes, hc_cell_shape kind, int64_t side)
         const int64_t cell = p / each;
         for (int axis = 0; axis < shapes->dim; axis++) {
             const int64_t step = index_along(cell, side, axis) + (high_sides[p % each] >> axis & 1);
-            shapes->points[p][axis] = (double)step / (double)side + (rand() % 5 - 2) * DBL_EPSILON;
+            shapes->points[p][axis] =
+                (double)step / (double)side + random_between(&seed, -2, 2) * DBL_EPSILON;
         }
         shapes->corners[p] = p;
         shapes->first_corner[cell + 1] = p + 1;

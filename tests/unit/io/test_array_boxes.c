@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "io/array.h"
+#include "seeded.h"
 
 #define SHAPE(...) \
     .rank = sizeof(int64_t[]){__VA_ARGS__} / sizeof(int64_t), .shape = (int64_t[]) { __VA_ARGS__ }
@@ -104,6 +105,7 @@ static void any_box_of_any_format_is_read(void **state)
                                       {3, {3, 7, 6000}},
                                       {2, {1100, 1000}}};
     const hc_path path = own_path("numbered");
+    uint64_t seed = 1;
     for (size_t s = 0; s < sizeof shapes / sizeof *shapes; s++)
         for (format kind = shapes[s].rank ? RAW : NPY; kind < FORMATS; kind++) {
             const hc_array *like = &shapes[s];
@@ -117,8 +119,8 @@ static void any_box_of_any_format_is_read(void **state)
             assert_box_is_numbered(array, kind, lo, like->shape);
             for (int trial = 0; trial < 20; trial++) {
                 for (int d = 0; d < like->rank; d++) {
-                    lo[d] = random() % like->shape[d];
-                    hi[d] = lo[d] + 1 + random() % (like->shape[d] - lo[d]);
+                    lo[d] = random_below(&seed, (int)like->shape[d]);
+                    hi[d] = random_between(&seed, (int)lo[d] + 1, (int)like->shape[d]);
                 }
                 assert_box_is_numbered(array, kind, lo, hi);
             }

@@ -4,6 +4,7 @@
 
 #include "gpu.h"
 #include "ranks.h"
+#include "seeded.h"
 
 enum { GUARD = 256, GUARD_BYTE = 0xa5 };
 
@@ -58,10 +59,7 @@ void assert_refused(hc_status status, const char *part)
 
 uint64_t mix(uint64_t a, uint64_t b)
 {
-    uint64_t x = (a + 1) * 0x9e3779b97f4a7c15U + b;
-    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9U;
-    x = (x ^ x >> 27) * 0x94d049bb133111ebU;
-    return x ^ x >> 31;
+    return random_bits(&(uint64_t){a * 0x9e3779b97f4a7c15U + b});
 }
 
 int pick(uint64_t *seed, int least, int most)

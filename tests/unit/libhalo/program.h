@@ -25,7 +25,10 @@ void close_context(void);
 /// Fails unless `status` is HC_INVALID, with one message on all ranks that contains `part`.
 void assert_refused(hc_status status, const char *part);
 
+/// A hash of both, from which any rank can work out what another has drawn.
 uint64_t mix(uint64_t a, uint64_t b);
+
+/// From `least` to `most`, both included. Moves `seed` on.
 int pick(uint64_t *seed, int least, int most);
 
 /// An array in the memory under test, and a copy of it on the host. Both start zeroed.

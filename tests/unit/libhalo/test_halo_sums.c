@@ -5,13 +5,8 @@
 #include <float.h>
 #include <math.h>
 
+#include "doubles.h"
 #include "program.h"
-
-static void assert_same_bits(double found, double expected)
-{
-    if (isnan(expected) ? !isnan(found) : found != expected || signbit(found) != signbit(expected))
-        fail_msg("%a in place of %a", found, expected);
-}
 
 // Shares the terms out in order. `expected` holds the sum, the minimum and the maximum.
 static void check_terms(const double *terms, int count, hc_halo_type type, const double expected[3])

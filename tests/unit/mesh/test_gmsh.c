@@ -1,13 +1,8 @@
 // Files that must be read: Gmsh's own, and small ones whose geometry is known.
 #include <math.h>
 
+#include "doubles.h"
 #include "gmsh_samples.h"
-
-#define assert_near(got, expected, tolerance)                                            \
-    do {                                                                                 \
-        if (!(fabs((got) - (expected)) <= (tolerance)))                                  \
-            fail_msg("%s is %.17g, not %.17g", #got, (double)(got), (double)(expected)); \
-    } while (0)
 
 static void assert_point(const double *point, double x, double y, double z)
 {

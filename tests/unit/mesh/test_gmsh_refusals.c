@@ -1,7 +1,7 @@
 // Files that must be refused, each with its reason.
 // links: starving
-#include "base/seeded.h"
 #include "gmsh_samples.h"
+#include "seeded.h"
 #include "starving/allocations.h"
 
 #define SQUARE "0 0 0; 1 0 0; 1 1 0; 0 1 0;"
@@ -159,7 +159,7 @@ static void survives_changed_bytes(void **state)
 {
     (void)state;
     static const char likely[] = "0123456789-.e \n$\"";
-    hc_u64 seed = 1;
+    uint64_t seed = 1;
     for (int s = 0; s < SAMPLES; s++)
         for (int trial = 0; trial < 400; trial++) {
             const hc_text file = msh_load(samples[s]);

@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+#include "doubles.h"
 #include "mesh/vector.h"
 #include "mesh/voronoi.h"
 
@@ -21,13 +22,6 @@ static inline hc_sites scattered(hc_sites box, hc_scatter scatter, int64_t x, in
     assert_ok(hc_sites_generate(&box, scatter, (int64_t[]){x, y, z}, jitter, 7, &err), err);
     return box;
 }
-
-#define assert_near(got, expected, tolerance)                          \
-    do {                                                               \
-        const double got_ = (got), expected_ = (expected);             \
-        if (!(fabs(got_ - expected_) <= (tolerance)))                  \
-            fail_msg("%s is %.17g, not %.17g", #got, got_, expected_); \
-    } while (0)
 
 static inline void check_cell(const hc_mesh *mesh, int64_t cell, double tolerance)
 {

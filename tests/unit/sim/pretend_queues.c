@@ -2,9 +2,9 @@
 #include <sched.h>
 #include <stdlib.h>
 
-#include "base/seeded.h"
 #include "device/cpu_shared.h"
 #include "pretend_private.h"
+#include "seeded.h"
 #include "testing.h"
 
 /// The moment at which `queue` has done `count` operations.
@@ -26,7 +26,7 @@ struct pretend_operation {
 
 static int below(int bound)
 {
-    hc_u64 seed = pretend.seed++;
+    uint64_t seed = pretend.seed++;
     return random_below(&seed, bound);
 }
 

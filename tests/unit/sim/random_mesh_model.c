@@ -2,7 +2,7 @@
 #include "random_mesh_model.h"
 
 #include "base/text.h"
-#include "random_model.h"
+#include "seeded.h"
 #include "testing.h"
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
@@ -19,7 +19,7 @@ typedef struct {
 
 static void expand(writer *w, const char *pattern, int depth);
 
-static int below(writer *w, int bound) { return random_between(&w->random, 0, bound - 1); }
+static int below(writer *w, int bound) { return random_below(&w->random, bound); }
 
 // The first `leaves` patterns end the recursion.
 static void write_one_of(writer *w, const char *const *patterns, int count, int leaves, int depth)

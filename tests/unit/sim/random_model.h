@@ -16,6 +16,3 @@ typedef struct {
 
 /// Writes the model's arrays into the working folder. Its param `slide`, from 0 up, moves points.
 random_model random_model_create(uint64_t seed);
-
-/// A whole number from `least` to `most`, both included. Moves `state` on.
-int random_between(uint64_t *state, int least, int most);

@@ -5,14 +5,7 @@
 #include <string.h>
 
 #include "random_model_private.h"
-
-int random_between(uint64_t *state, int least, int most)
-{
-    uint64_t bits = *state += 0x9e3779b97f4a7c15; // SplitMix64
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-    return least + (int)((bits ^ bits >> 31) % (uint64_t)(most - least + 1));
-}
+#include "seeded.h"
 
 int pick(generator *g, int least, int most) { return random_between(&g->random, least, most); }
 

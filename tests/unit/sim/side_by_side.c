@@ -6,11 +6,12 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "base/kernel_math.h"
+#include "doubles.h"
 #include "halocline/cells.h"
 #include "halocline/probes.h"
 #include "random_model.h"
 #include "reference.h"
+#include "seeded.h"
 #include "testing.h"
 
 static hc_error err;
@@ -38,11 +39,6 @@ HC_PRINTF(2, 3) static void fail_trial(const trial *run, const char *format, ...
     fail();
 }
 
-static bool same(double a, double b)
-{
-    return hc_bits_f64(a) == hc_bits_f64(b) || (isnan(a) && isnan(b));
-}
-
 static void compare_array(trial *run, hc_quantity array)
 {
     const hc_sim_info *info = hc_sim_get_info(run->sim);
@@ -59,7 +55,7 @@ static void compare_array(trial *run, hc_quantity array)
         const int64_t cell = index / array.components, row = cell / width;
         const double got =
             info->precision == HC_F32 ? ((float *)values)[index] : ((double *)values)[index];
-        if (!same(got, expected.values[index]))
+        if (!same_bits(got, expected.values[index]))
             fail_trial(run, "%s(%d) at %d, %d, %d is %.17g, not %.17g", array.name,
                        (int)(index % array.components), (int)(cell % width), (int)(row % size[1]),
                        (int)(row / size[1]), got, expected.values[index]);
@@ -69,7 +65,7 @@ static void compare_array(trial *run, hc_quantity array)
 
 static void compare_number(trial *run, const char *name, double got, double expected)
 {
-    if (!same(got, expected)) fail_trial(run, "%s is %.17g, not %.17g", name, got, expected);
+    if (!same_bits(got, expected)) fail_trial(run, "%s is %.17g, not %.17g", name, got, expected);
 }
 
 static void compare_monitors(trial *run)
@@ -105,7 +101,7 @@ static void compare_row(trial *run, const hc_probe_rows *rows, int64_t row)
         assert_int_equal(info->probes[p].points * probe.components, expected.components);
         const double *got = rows->values[p] + row * expected.components;
         for (int k = 0; k < expected.components; k++)
-            if (!same(got[k], expected.values[k]))
+            if (!same_bits(got[k], expected.values[k]))
                 fail_trial(run, "%s(%d) in row %" PRId64 " is %.17g, not %.17g", probe.name, k,
                            step, got[k], expected.values[k]);
     }

@@ -8,6 +8,7 @@
 
 #include "halocline/cells.h"
 #include "ranks.h"
+#include "seeded.h"
 
 enum { NX = 7, NY = 6, NZ = 5, CELLS = NX * NY * NZ, UNTOUCHED = -77 };
 
@@ -31,12 +32,6 @@ static hc_sim *create(hc_options options)
 static hc_sim *create_cube(void)
 {
     return create((hc_options){.model_text = cube, .split = {2, 2, 2}});
-}
-
-static int pick(uint64_t *seed, int64_t least, int64_t most)
-{
-    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
-    return (int)(least + (int64_t)((*seed >> 33) % (uint64_t)(most - least + 1)));
 }
 
 static int cell_at(int64_t i, int64_t j, int64_t k)
@@ -93,16 +88,16 @@ static void assert_holds(hc_sim *sim, const char *name, const double *expected, 
 static void swap_cells(hc_sim *sim, uint64_t *seed, double u[3 * CELLS])
 {
     static const char *const names[] = {"u.x", "u(1)", "u.z", "u"};
-    const int which = pick(seed, 0, 3), first = which % 3, width = which == 3 ? 3 : 1;
-    const bool is_box = pick(seed, 0, 1);
-    const int64_t size[] = {NX, NY, NZ}, offset = pick(seed, 0, CELLS);
+    const int which = random_between(seed, 0, 3), first = which % 3, width = which == 3 ? 3 : 1;
+    const bool is_box = random_between(seed, 0, 1);
+    const int64_t size[] = {NX, NY, NZ}, offset = random_between(seed, 0, CELLS);
     int64_t lo[3], hi[3];
     for (int axis = 0; axis < 3; axis++) {
-        lo[axis] = pick(seed, 0, size[axis] / 2);
-        hi[axis] = pick(seed, lo[axis], size[axis]);
+        lo[axis] = random_between(seed, 0, size[axis] / 2);
+        hi[axis] = random_between(seed, lo[axis], size[axis]);
     }
     int cells[CELLS];
-    const int count = is_box ? list_box(lo, hi, cells, 0) : pick(seed, 0, CELLS - offset);
+    const int count = is_box ? list_box(lo, hi, cells, 0) : random_between(seed, 0, CELLS - offset);
     for (int k = 0; k < count && !is_box; k++) cells[k] = (int)offset + k;
 
     double values[3 * CELLS + 1];
@@ -116,7 +111,7 @@ static void swap_cells(hc_sim *sim, uint64_t *seed, double u[3 * CELLS])
     for (int k = 0; k < end; k++) {
         double *mirror = &u[3 * cells[k / width] + first + k % width];
         assert_same(&values[k], mirror, 1);
-        values[k] = *mirror = pick(seed, -9999, 9999) / 7.0;
+        values[k] = *mirror = random_between(seed, -9999, 9999) / 7.0;
     }
     values[end] = NAN;
     assert_ok(is_box ? hc_sim_scatter_box(sim, name, lo, hi, values, &err)
@@ -166,13 +161,14 @@ static void the_next_step_sees_a_store_in_its_ghosts(void **state)
     uint64_t seed = 2;
     assert_ok(hc_sim_gather(sim, "s", s, &err), err);
     for (int round = 0; round < 6; round++) {
-        const int steps = 1 + round % 3, offset = pick(&seed, 0, 50), count = pick(&seed, 99, 160);
+        const int steps = 1 + round % 3, offset = random_between(&seed, 0, 50),
+                  count = random_between(&seed, 99, 160);
         advance(sim, steps);
         for (int step = 0; step < steps; step++) step_on_the_host(s, c);
         assert_holds(sim, "s", s, CELLS);
 
         double *run = (round % 2 ? s : c) + offset;
-        for (int k = 0; k < count; k++) run[k] = pick(&seed, 1, 999);
+        for (int k = 0; k < count; k++) run[k] = random_between(&seed, 1, 999);
         assert_ok(hc_sim_scatter_run(sim, round % 2 ? "s" : "c", offset, count, run, &err), err);
     }
     hc_sim_destroy(sim);

@@ -7,7 +7,7 @@
 
 #include "files.h"
 #include "pretend_gpus.h"
-#include "random_model.h"
+#include "seeded.h"
 #include "side_by_side.h"
 
 const hc_device_ops hc_cuda_ops = PRETEND_CUDA_OPS;

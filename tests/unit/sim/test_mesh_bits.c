@@ -9,8 +9,8 @@
 #include <math.h>
 
 #include "random_mesh_model.h"
-#include "random_model.h"
 #include "reference.h"
+#include "seeded.h"
 #include "side_by_side.h"
 
 static void the_reference_knows_its_faces_and_walls(void **state)

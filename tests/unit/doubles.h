@@ -1,40 +1,15 @@
-// Seeded inputs for the tests of arithmetic.
+// Comparing doubles, and those that are hardest for arithmetic.
 #pragma once
 
 #include <float.h>
 #include <math.h>
+#include <stdbool.h>
 
 #include "base/kernel_math.h"
-
-/// SplitMix64.
-static inline hc_u64 random_bits(hc_u64 *state)
-{
-    hc_u64 z = *state += 0x9e3779b97f4a7c15ULL;
-    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9ULL;
-    z = (z ^ z >> 27) * 0x94d049bb133111ebULL;
-    return z ^ z >> 31;
-}
-
-static inline int random_below(hc_u64 *state, int bound)
-{
-    return (int)(random_bits(state) % (hc_u64)bound);
-}
-
-static inline double random_between(hc_u64 *state, double lo, double hi)
-{
-    return lo + (hi - lo) * 0x1p-64 * (double)random_bits(state);
-}
-
-/// Of either sign, with an exponent from `lo` to `hi`.
-static inline double random_scaled(hc_u64 *state, int lo, int hi)
-{
-    const double mantissa =
-        hc_from_bits_f64((random_bits(state) & 0x800fffffffffffffULL) | hc_bits_f64(1));
-    return ldexp(mantissa, lo + random_below(state, hi - lo + 1));
-}
+#include "testing.h"
 
 /// Any two NaNs count as the same.
-static inline int same_bits(double a, double b)
+static inline bool same_bits(double a, double b)
 {
     return hc_bits_f64(a) == hc_bits_f64(b) || (isnan(a) && isnan(b));
 }
@@ -43,6 +18,13 @@ static inline int same_bits(double a, double b)
     do {                                                                                   \
         const double got_ = (got), expected_ = (expected);                                 \
         if (!same_bits(got_, expected_)) fail_msg("got %a, expected %a", got_, expected_); \
+    } while (0)
+
+#define assert_near(got, expected, tolerance)                          \
+    do {                                                               \
+        const double got_ = (got), expected_ = (expected);             \
+        if (!(fabs(got_ - expected_) <= (tolerance)))                  \
+            fail_msg("%s is %.17g, not %.17g", #got, got_, expected_); \
     } while (0)
 
 enum { SPECIAL_SIZES = 32, SPECIALS = 2 * SPECIAL_SIZES, SPECIAL_PAIRS = SPECIALS * SPECIALS };
