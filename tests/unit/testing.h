@@ -13,6 +13,8 @@
 
 enum { EXIT_SKIPPED = 77 };
 
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
 /// Fails with the message in `err` unless `call` succeeds.
 #define assert_ok(call, err)                                \
     do {                                                    \

@@ -5,7 +5,6 @@
 #include "lang/model.h"
 #include "testing.h"
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 #define U "grid 8, 8\nfield u = x\n"
 
 enum { USUAL_STACK = 8 << 20, SMALL_STACK = 128 << 10 };

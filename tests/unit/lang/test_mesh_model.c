@@ -4,8 +4,6 @@
 #include "lang/model.h"
 #include "testing.h"
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
-
 static hc_arena arena;
 static hc_error err;
 

@@ -6,8 +6,6 @@
 #include "files.h"
 #include "lang/syntax.h"
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
-
 static hc_arena arena;
 static hc_error err;
 

@@ -5,8 +5,6 @@
 #include "seeded.h"
 #include "testing.h"
 
-#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
-
 typedef struct {
     uint64_t random;
     hc_text text;

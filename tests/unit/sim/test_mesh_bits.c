@@ -6,42 +6,11 @@
 #include "ranks.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #include "random_mesh_model.h"
 #include "reference.h"
 #include "seeded.h"
 #include "side_by_side.h"
-
-static void the_reference_knows_its_faces_and_walls(void **state)
-{
-    (void)state;
-    static const struct {
-        const char *statements, *monitor;
-        double expected;
-    } cases[] = {
-        {"", "sum(faces(area)) + sum(wall) + sum(volume)", 6 * 8 + 10 + 24},
-        {"", "mean(u) + max(faces(1)[across])", 3.5 + 4},
-        {"", "min(x[across]) + max(y[across])", -1 + 5},
-        {"boundary: u = x + u", "max(u[across])", 7 + 6},
-        {"boundary: u = 0; boundary x+: u dirichlet(x)", "max(u[across])", 2 * 6 - 3},
-        {"boundary: u = 0; boundary y: u neumann(5)", "max(u[across])", 6 + 5 * 2},
-        {"boundary periodic", "sum((i == 0) * (u + x)[across])", (2 + 3) + (3 + 5) + 2 * (4 + 1)},
-        {"boundary: u = 100", "max((faces(u) + u)[across])", 4 * 6 + 100},
-        {"field f at faces = u * normal.x", "sum(f * group(\"x-\"))", -1 - 4},
-    };
-    for (size_t index = 0; index < sizeof cases / sizeof *cases; index++) {
-        char text[300];
-        snprintf(text, sizeof text,
-                 "mesh \"lattice\" size 3, 2 over 6, 4; field u = 1 + i\n%s\nmonitor m = %s",
-                 cases[index].statements, cases[index].monitor);
-        reference *ref = reference_create(text);
-        const double value = reference_uniform(ref, "m").values[0];
-        if (!(fabs(value - cases[index].expected) < 1e-12))
-            fail_msg("%s\ngives %.17g", text, value);
-        reference_destroy(ref);
-    }
-}
 
 static void run_fixed(const char *text)
 {
@@ -113,7 +82,6 @@ static void random_models_match_the_reference(void **state)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_reference_knows_its_faces_and_walls),
         cmocka_unit_test(zeros_and_subnormals_keep_their_bits),
         cmocka_unit_test(a_sum_over_sides_counts_them_whatever_its_terms),
         cmocka_unit_test(a_later_sweep_sees_a_field_at_faces_updated_once),

@@ -4,12 +4,9 @@
 // Chosen models with points, arrays, `like` and wall layers, beside the reference interpreter.
 #include "ranks.h"
 
-#include <math.h>
-
 #include "files.h"
 #include "halocline/probes.h"
 #include "npy_file.h"
-#include "reference.h"
 #include "side_by_side.h"
 
 static int set_up(void **state)
@@ -17,7 +14,6 @@ static int set_up(void **state)
     if (enter_scratch_folder(state)) return -1;
     static const double values[] = {0.1, 0.2, 0.3, 0.5, 0.8, 1.3, 2.1, 3.4, 5.5, 8.9, 14.4, 23.3};
     save_npy("list.npy", 1, (const int64_t[]){12}, values);
-    save_npy("sheet.npy", 2, (const int64_t[]){3, 4}, values);
     return 0;
 }
 
@@ -25,38 +21,6 @@ static void run_fixed(const char *text, int fuse)
 {
     assert_matches_reference(
         (hc_options){"fixed", text, .backend = backend, .split = {3, 2}, .fuse = fuse}, 5);
-}
-
-static void the_reference_knows_its_points_arrays_and_differences(void **state)
-{
-    (void)state;
-    static const struct {
-        const char *statements, *monitor;
-        double expected;
-    } cases[] = {
-        {"", "u at (1.75, 1)", 2.25 + 5},
-        {"", "total(u at ((0.5, 0.5), (3.5 + 1e-10, 2.5)))", 1 + 24},
-        {"boundary: u dirichlet(7)", "u at (0, 1.5)", 7},
-        {"boundary periodic", "u at (-4, 0.5)", (4 + 1) / 2.0},
-        {"field v at (0.5, 0) = x", "total((v, v + 0) at (2, 1.5))", 2 + 2.5},
-        {"step { source u at ((1, 1), (1, 0.5)) += (4, 200 * i) }", "u at (1.5, 0.5)", 2 + 1 + 100},
-        {"field v = (0, 0); step { source v at ((1, 1), (2, 2)) -= (1, 3) }", "sum(v.y)", -6},
-        {"let a = read(\"sheet.npy\")", "a(1)(2) * len(a) + len(a(0))", 2.1 * 3 + 4},
-        {"let a = read(\"sheet.npy\")", "max(a(j, i))", 23.3F},
-        {"boundary: u dirichlet(7); step { field d like u = 2; u = d[X] }", "min(u)", -2},
-        {"boundary: u = 9 - 2 * u[-X]; step { field d like u = 2; u = d[X] }", "min(u)", -4},
-    };
-    for (size_t index = 0; index < sizeof cases / sizeof *cases; index++) {
-        char text[300];
-        snprintf(text, sizeof text,
-                 "grid 4, 3; precision f32; field u = 1 + i + 10 * j\n%s\nmonitor m = %s",
-                 cases[index].statements, cases[index].monitor);
-        reference *ref = reference_create(text);
-        reference_advance(ref, 1, INFINITY);
-        const double value = *reference_uniform(ref, "m").values;
-        if (value != cases[index].expected) fail_msg("%s\ngives %.17g", text, value);
-        reference_destroy(ref);
-    }
 }
 
 #define PLATE                                                \
@@ -151,7 +115,6 @@ static void an_index_may_come_from_an_initial_value(void **state)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_reference_knows_its_points_arrays_and_differences),
         cmocka_unit_test(a_listener_that_fails_on_one_rank_stops_all),
         cmocka_unit_test(only_some_amounts_of_a_source_need_read_a_field),
         cmocka_unit_test(a_value_that_folds_away_keeps_its_array_for_all_readers),

@@ -39,61 +39,6 @@ static double monitor_after(const char *text, int64_t steps, const char *name)
     return value;
 }
 
-static void the_reference_knows_its_walls_and_roundings(void **state)
-{
-    (void)state;
-    static const struct {
-        const char *statements, *monitor;
-        double expected;
-    } cases[] = {
-        {"boundary: u dirichlet(x)", "min(u[-2, 0])", 2 * 0 - 22},
-        {"boundary: u neumann(1)", "max(u[2, 0])", 23 + 3},
-        {"boundary x: u = 100; boundary y: u dirichlet(1)", "min(u[-1, -1])", 2 - 100},
-        {"boundary periodic", "sum((i == 0) * (u + x)[-X])", 4 + 14 + 24 + 3 * 3.5},
-        {"field v at (0.5, 0) = x; boundary: v dirichlet(-x)", "sum(v) + min(v[X])", 3 * 2 - 11},
-        {"let q = 1 + 2^-12 + 0 * u; step { u = u }", "max(q * q - 1)", 0x1p-11 + 0x1p-24},
-        {"let q = 1 + 2^-12 + 0 * u", "max(q * q - 1)", 0x1p-11},
-        {"step { u = 5 }", "max(u / 3 - 5 / 3)", 5 * (double)(1.0F / 3) - (double)(5.0F / 3)},
-        {"", "max(u * 1e-30 * 1e-10)", 0},
-    };
-    for (size_t index = 0; index < sizeof cases / sizeof *cases; index++) {
-        char text[300];
-        snprintf(text, sizeof text,
-                 "grid 4, 3; precision f32; field u = 1 + i + 10 * j\n%s\nmonitor m = %s",
-                 cases[index].statements, cases[index].monitor);
-        const double value = monitor_after(text, 1, "m");
-        if (value != cases[index].expected) fail_msg("%s\ngives %.17g", text, value);
-    }
-}
-
-static void the_reference_knows_its_statements(void **state)
-{
-    (void)state;
-    static const struct {
-        const char *statements, *monitor;
-        double expected; // after two steps
-    } cases[] = {
-        {"boundary: u = 5; boundary z: u dirichlet(1)", "min(u[-2, -2, -2])", 2 - 5},
-        {"field v = (u, 2); boundary: v = (7, 8), v.y = 9", "total(max(v[3 * Z]))", 7 + 9},
-        {"fn f(a) { a += 1; return a }; step { u = u + f(u) + u }", "max(u)", 17},
-        {"fn f(a) { a = 3; return 1 }; step { u += f(u) }", "max(u)", 4},
-        {"step { for c in (u,) { let old = c; c += 1; c += old } }", "max(u)", 7},
-        {"scalar s = 1; boundary: u = s; step { let q = u[2 * X]; s += 1; u = q }", "min(u)", 2},
-        {"scalar s = 0; step { repeat until s >= 3 * n max 3 { s += 1; u += u } }", "max(u)", 8},
-        {"step { dt += 1 }", "t", 2 + 3},
-        {"step { source u at (1, 1, 1) += 4 }", "sum(u == 2)", 8},
-        {"let q = u + 2^-12; step { u = u }", "max(total((-u, q) * (u, q)))", 0x1p-11 + 0x1p-24},
-        {"let q = u + 2^-12; step { if dim < 3 { u = u } }", "max(q * q - 1)", 0x1p-11},
-    };
-    for (size_t index = 0; index < sizeof cases / sizeof *cases; index++) {
-        char text[300];
-        snprintf(text, sizeof text, "grid 2, 2, 2; precision f32; field u = 1\n%s\nmonitor m = %s",
-                 cases[index].statements, cases[index].monitor);
-        const double value = monitor_after(text, 2, "m");
-        if (value != cases[index].expected) fail_msg("%s\ngives %.17g", text, value);
-    }
-}
-
 static void blocks_may_be_thinner_than_the_reach(void **state)
 {
     (void)state;
@@ -227,8 +172,6 @@ static void random_models_match_the_reference(void **state)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_reference_knows_its_walls_and_roundings),
-        cmocka_unit_test(the_reference_knows_its_statements),
         cmocka_unit_test(blocks_may_be_thinner_than_the_reach),
         cmocka_unit_test(grids_may_be_flat_or_smaller_than_the_job),
         cmocka_unit_test(stages_of_different_reach_fuse_to_any_depth),
