@@ -42,6 +42,13 @@ extern pretend_machine pretend;
 
 #define PRETEND_FAULT "the pretend GPU has faulted"
 
+/// Sets the order, eagerness, odd card and seed. As `index` counts up, every order comes at its
+/// laziest before any comes eagerly. Ranks differ, so that they drift apart.
+void pretend_choose_schedule(hc_comm *comm, int cards, int index);
+
+/// Checks a call's outcome: every rank tells of the fault, or it is still to come. Collective.
+bool pretend_has_struck(hc_comm *comm, int failing_rank, hc_status status, const hc_error *err);
+
 hc_status pretend_list_gpus(hc_visible_gpus *visible, hc_error *err);
 hc_status pretend_open(hc_device *device, hc_device_request request, hc_error *err);
 void pretend_close(hc_device *device);

@@ -1,5 +1,6 @@
 // The pretend GPUs' queues. Calls only record work, which runs inside later calls.
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "device/cpu_shared.h"
@@ -52,6 +53,16 @@ static bool may_go(const hc_device *device, hc_queue queue)
     for (int i = 0; op->kind == AWAIT && i < op->counters.count; i++)
         if (__atomic_load_n(op->counters.items[i], __ATOMIC_ACQUIRE) < op->value) return false;
     return op->kind != FOLLOW || has_passed(device, op->followed);
+}
+
+void pretend_choose_schedule(hc_comm *comm, int cards, int index)
+{
+    static const int eagerness[] = {0, 50, 100};
+    const int rank = hc_comm_rank(comm);
+    pretend.order = (index + rank) % PRETEND_ORDERS;
+    pretend.eagerness = eagerness[(index / PRETEND_ORDERS + rank) % 3];
+    pretend.odd_card = index % cards;
+    pretend.seed = (uint64_t)(index * hc_comm_size(comm) + rank) << 32;
 }
 
 static bool is_preferred(hc_queue queue)
@@ -115,6 +126,19 @@ static hc_status health_of(const hc_device *device, hc_queue queue, hc_error *er
 {
     if (!*has_faulted(device, queue)) return HC_OK;
     return hc_fail(err, HC_FAILED, PRETEND_FAULT " on rank %d", hc_comm_rank(device->comm));
+}
+
+bool pretend_has_struck(hc_comm *comm, int failing_rank, hc_status status, const hc_error *err)
+{
+    if (hc_comm_rank(comm) == failing_rank)
+        assert_int_equal(status, pretend.fault_in ? HC_OK : HC_FAILED);
+    assert_true(hc_comm_all_equal(comm, status));
+    if (!status) return false;
+    char expected[80];
+    snprintf(expected, sizeof expected, PRETEND_FAULT " on rank %d", failing_rank);
+    assert_contains(err->message, expected);
+    assert_true(hc_comm_all_equal(comm, hc_hash_text((hc_hash){0}, err->message).low));
+    return true;
 }
 
 static hc_status enqueue(hc_device *device, hc_queue queue, const pretend_operation *given,

@@ -22,15 +22,7 @@ static int variants(void) { return 2 * layouts(); }
 
 static int cards_per_rank(void) { return ranks == 1 ? (int)strlen(pretend.gpus) : 1; }
 
-// Ranks differ, so that they drift apart.
-static void choose_schedule(int index)
-{
-    static const int eagerness[] = {0, 50, 100};
-    pretend.order = (index + rank) % PRETEND_ORDERS;
-    pretend.eagerness = eagerness[(index / PRETEND_ORDERS + rank) % 3];
-    pretend.odd_card = index % cards_per_rank();
-    pretend.seed = (uint64_t)(index * ranks + rank) << 32;
-}
+static void choose_schedule(int index) { pretend_choose_schedule(world, cards_per_rank(), index); }
 
 static hc_options on_gpus(hc_options options, int variant)
 {
@@ -82,7 +74,7 @@ static outcome outcome_of(hc_sim *sim, hc_status status)
     return seen;
 }
 
-// The first outcome is that of the top level. Schedules count up from `schedule`, if it is one.
+// The first outcome is that of the top level. Schedules count up from `schedule`; -1 is the CPU.
 static void run(const trial *plan, const hc_options *options, int schedule, outcome *outcomes)
 {
     hc_sim *sim = NULL;
@@ -310,15 +302,10 @@ static bool fault_strikes(int variant, int moment)
     pretend.fault_in = rank == failing_rank ? moment : 0;
     pretend.failing_card = pretend.odd_card;
     pretend.only_waits_tell = moment % 2;
-    const hc_status status = take_rounds(sim, 6);
-    if (rank == failing_rank) assert_int_equal(status, pretend.fault_in ? HC_OK : HC_FAILED);
-    assert_true(hc_comm_all_equal(world, status));
-    char expected[80];
-    snprintf(expected, sizeof expected, PRETEND_FAULT " on rank %d", failing_rank);
-    if (status) assert_contains(err.message, expected);
+    const bool struck = pretend_has_struck(world, failing_rank, take_rounds(sim, 6), &err);
     pretend.fault_in = 0;
     hc_sim_destroy(sim);
-    return status != HC_OK;
+    return struck;
 }
 
 static void a_fault_in_any_round_stops_all_ranks_with_its_message(void **state)

@@ -31,16 +31,9 @@ static hc_sim *create_on_gpus(hc_options options, int layout)
     return sim;
 }
 
-// Every order comes at its laziest before any comes eagerly. Ranks differ, so that they drift
-// apart.
 static void choose_schedule(const hc_sim *sim, int index)
 {
-    static const int eagerness[] = {0, 50, 100};
-    const int cards = hc_sim_get_info(sim)->placement_count / ranks;
-    pretend.order = (index + rank) % PRETEND_ORDERS;
-    pretend.eagerness = eagerness[(index / PRETEND_ORDERS + rank) % 3];
-    pretend.odd_card = index % cards;
-    pretend.seed = (uint64_t)(index * ranks + rank) << 32;
+    pretend_choose_schedule(world, hc_sim_get_info(sim)->placement_count / ranks, index);
 }
 
 typedef struct {
@@ -140,7 +133,7 @@ static void assert_both_queues_computed(const hc_sim *sim)
         assert_true(pretend.kernels[kind] >= passes * info->placement_count / ranks);
 }
 
-static void assert_same_bits(trial run)
+static void assert_same_as_cpu(trial run)
 {
     outcome expected[LEGS];
     run_on_one_cpu_block(&run, expected);
@@ -170,27 +163,27 @@ static const hc_options jacobi = {"jacobi", .size = {192, 64}, .split = {2, 4}, 
 static void jacobi_runs_for_a_count_of_steps(void **state)
 {
     (void)state;
-    assert_same_bits((trial){jacobi, .steps = 21});
+    assert_same_as_cpu((trial){jacobi, .steps = 21});
 }
 
 static void jacobi_stops_at_its_tolerance(void **state)
 {
     (void)state;
-    assert_same_bits((trial){jacobi, 1000, "tol", 0.5, 0.85, .stops = true});
+    assert_same_as_cpu((trial){jacobi, 1000, "tol", 0.5, 0.85, .stops = true});
 }
 
 static void maxwell_keeps_its_source_and_materials(void **state)
 {
     (void)state;
     const hc_options maxwell = {"maxwell", .size = {192, 64}, .split = {2, 4}, .fuse = 1};
-    assert_same_bits((trial){maxwell, 9, "cfl", 0.6, 0.9});
+    assert_same_as_cpu((trial){maxwell, 9, "cfl", 0.6, 0.9});
 }
 
 static void mhd_takes_several_passes_to_a_step(void **state)
 {
     (void)state;
     const hc_options mhd = {"mhd", .size = {24, 16, 16}, .split = {1, 2, 2}, .fuse = 1};
-    assert_same_bits((trial){mhd, 2, "nu", 5e-3, 2});
+    assert_same_as_cpu((trial){mhd, 2, "nu", 5e-3, 2});
 }
 
 static void walls_tables_reductions_and_loops_go_together(void **state)
@@ -212,7 +205,7 @@ static void walls_tables_reductions_and_loops_go_together(void **state)
         "  repeat until rounds > 3 * n max 4 { rounds += 1; u = (u[Y] + u[-Z] + u[-X]) / 3 }\n"
         "}\n"
         "monitor peak = max(u)\n";
-    assert_same_bits((trial){{.model_text = text, .split = {1, 3, 2}}, 3, "rate", 0.1, 1.5});
+    assert_same_as_cpu((trial){{.model_text = text, .split = {1, 3, 2}}, 3, "rate", 0.1, 1.5});
 }
 
 // The param moves the points across the blocks, and widens the layer.
@@ -235,7 +228,8 @@ static void probes_sources_and_layers_follow_a_param(void **state)
         "  probe energy = sum(u^2)\n"
         "}\n"
         "monitor middle = u at (96, 47.5 + reach)\n";
-    assert_same_bits((trial){{.model_text = text, .split = {2, 3}, .fuse = 2}, 8, "reach", 1, 1.5});
+    assert_same_as_cpu(
+        (trial){{.model_text = text, .split = {2, 3}, .fuse = 2}, 8, "reach", 1, 1.5});
 }
 
 // A card that only sends to another is not held back by what it receives.
@@ -246,7 +240,7 @@ static void a_one_way_flow_cannot_overrun_its_inboxes(void **state)
                                "field u = random(i, j)\n"
                                "boundary: u = t\n"
                                "step { u = (u + u[-Y]) / 2 }\n";
-    assert_same_bits((trial){{.model_text = text, .split = {1, 8}, .fuse = 1}, .steps = 12});
+    assert_same_as_cpu((trial){{.model_text = text, .split = {1, 8}, .fuse = 1}, .steps = 12});
 }
 
 static void an_inset_box_is_updated_once(void **state)
@@ -312,22 +306,6 @@ static void plant_fault(int failing_rank, int moment)
     pretend.only_waits_tell = moment % 7 < 3;
 }
 
-// Checks that every rank tells of the fault, or that it is still to come.
-static bool has_struck(hc_status status, int failing_rank)
-{
-    if (rank == failing_rank) assert_int_equal(status, pretend.fault_in ? HC_OK : HC_FAILED);
-    assert_true(hc_comm_all_equal(world, status));
-    if (!status) return false;
-    char expected[80];
-    snprintf(expected, sizeof expected, PRETEND_FAULT " on rank %d", failing_rank);
-    assert_contains(err.message, expected);
-    const hc_hash message = hc_hash_text((hc_hash){0}, err.message);
-    uint64_t word;
-    memcpy(&word, &message, sizeof word);
-    assert_true(hc_comm_all_equal(world, word));
-    return true;
-}
-
 static bool fault_strikes_steps(int variant, int steps, int moment)
 {
     hc_options options = jacobi;
@@ -337,7 +315,8 @@ static bool fault_strikes_steps(int variant, int steps, int moment)
     if (moment % 3)
         assert_ok(hc_sim_advance(sim, 4, &err), err); // or the kernels are still to load
     plant_fault(moment % ranks, moment);
-    const bool struck = has_struck(hc_sim_advance(sim, steps, &err), moment % ranks);
+    const bool struck =
+        pretend_has_struck(world, moment % ranks, hc_sim_advance(sim, steps, &err), &err);
     if (struck) {
         assert_int_equal(hc_sim_advance(sim, 1, &err), HC_FAILED);
         assert_contains(err.message, PRETEND_FAULT);
@@ -373,7 +352,8 @@ static void a_fault_at_any_moment_of_creation_leaves_nothing_behind(void **state
             pretend = (pretend_machine){.gpus = "AB", .lacks_peer_access = layout};
             moment++;
             plant_fault(moment % ranks, moment);
-        } while (has_struck(hc_sim_create(&options, &sim, &err), moment % ranks));
+        } while (
+            pretend_has_struck(world, moment % ranks, hc_sim_create(&options, &sim, &err), &err));
         assert_true(moment > 5);
         pretend.fault_in = 0;
         hc_sim_destroy(sim);
