@@ -126,6 +126,8 @@ static void even_one_cell_with_no_finite_value_is_drawn(void **state)
         hc_mesh_view_free(&view);
         lattice_free(&l);
     }
+#else
+    skip();
 #endif
 }
 

@@ -185,6 +185,7 @@ static void survives_any_failed_allocation(void **state)
     for (int s = 0; s < SAMPLES; s++) {
         const hc_text file = msh_load(samples[s]);
         bool has_failed = true;
+        int refusals = 0;
         for (int allowed = 0; has_failed; allowed++) {
             msh_result r;
             fail_allocation_after(allowed);
@@ -193,11 +194,13 @@ static void survives_any_failed_allocation(void **state)
             if (status) {
                 assert_int_equal(status, HC_FAILED);
                 assert_string_equal(r.err.message, "out of memory");
+                refusals++;
             } else {
                 msh_assert_sound(&r, 1e-14);
             }
             msh_free(&r);
         }
+        assert_true(refusals > 0);
         free(file.bytes);
     }
 }

@@ -82,6 +82,7 @@ static void any_allocation_may_fail(void **state)
     (void)state;
     const hc_sites sites = scattered(unit_box(3, 1), HC_RANDOM, 100, 1, 1, 0);
     bool has_failed = true;
+    int refusals = 0;
     for (int64_t allowed = 0; has_failed; allowed++) {
         hc_mesh mesh;
         hc_shapes shapes = {0};
@@ -91,9 +92,12 @@ static void any_allocation_may_fail(void **state)
         if (!status) status = hc_voronoi_shapes(&sites, 1, &shapes, &err);
         has_failed = has_allocation_failed();
         if (status) assert_string_equal(err.message, "out of memory");
+        refusals += status != HC_OK;
+        if (!has_failed) assert_ok(status, err);
         hc_mesh_free(&mesh);
         hc_shapes_free(&shapes);
     }
+    assert_true(refusals > 0);
     free(sites.points);
 }
 

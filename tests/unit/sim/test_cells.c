@@ -221,8 +221,8 @@ static void a_refusal_changes_nothing(void **state)
     assert_refused(hc_sim_scatter(sim, "flipped", before, &err), "'flipped' is an output");
     assert_refused(hc_sim_scatter(sim, "u", NULL, &err), "NULL");
     assert_refused(hc_sim_gather(sim, "missing", values, &err), "missing");
-    assert_refused(hc_sim_gather(sim, "u(3)", values, &err), "u");
-    assert_refused(hc_sim_scatter(sim, "s.y", values, &err), "s");
+    assert_refused(hc_sim_gather(sim, "u(3)", values, &err), "no component of 'u', which has 3");
+    assert_refused(hc_sim_scatter(sim, "s.y", values, &err), "no component of 's', which has 0");
 
     const int64_t zero[] = {0, 0, 0}, tall[] = {1, NY + 1, 1}, low[] = {0, 0, -1},
                   one[] = {1, 1, 1};

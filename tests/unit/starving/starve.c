@@ -155,5 +155,5 @@ void assert_survives_starving(starved_work *work)
     }
     alarm(0);
     assert_int_equal(faults, 0);
-    assert_true(failed_runs > 0);
+    assert_true(failed_runs > 0); // of all works so far, as a later one may reach no new place
 }
