@@ -75,8 +75,10 @@ static void save_problem(hc_sim *sim, const char *folder)
 
 int main(int argc, char **argv)
 {
-    if (argc != 5)
-        return fputs("usage: bench_mesh cpu|cuda SIDE jittered|random FOLDER\n", stderr) > 0;
+    if (argc != 5) {
+        fputs("usage: bench_mesh cpu|cuda SIDE jittered|random FOLDER\n", stderr);
+        return 1;
+    }
     const int64_t side = strtol(argv[2], NULL, 10);
     const hc_options options = {.model_text = model,
                                 .size = {side, side, side},
@@ -87,10 +89,10 @@ int main(int argc, char **argv)
     check(hc_sim_create(&options, &sim, &err));
     const hc_sim_info *info = hc_sim_get_info(sim);
     const hc_sim_state *state = hc_sim_get_state(sim);
-    printf("{\"device\": \"%s\", \"threads\": %d, \"iterations\": %.0f, \"rms\": %.17g, "
+    printf("{\"device\": \"%s\", \"iterations\": %.0f, \"rms\": %.17g, "
            "\"solving\": %g, \"building\": %g, ",
-           info->device, info->threads, state->monitors[0], state->monitors[1],
-           state->start_seconds, state->mesh_seconds);
+           info->device, state->monitors[0], state->monitors[1], state->start_seconds,
+           state->mesh_seconds);
 
     check(hc_sim_advance(sim, 2, &err));
     const double before = state->seconds;

@@ -23,6 +23,7 @@ from commands import BUILD, output_of
 
 Array = Any  # NumPy's or CuPy's
 Matrix = Any
+Action = Callable[[], object]
 
 
 def read_problem(folder: Path) -> tuple[Matrix, Array]:
@@ -40,7 +41,7 @@ def read_problem(folder: Path) -> tuple[Matrix, Array]:
     return matrix, np.fromfile(folder / "f")[order] / scale
 
 
-def best_time(work: Callable[[], object], wait: Callable[[], object], repeats: int) -> float:
+def best_time(work: Action, repeats: int, wait: Action = lambda: None) -> float:
     times = []
     for _ in range(repeats):
         wait()
@@ -66,10 +67,10 @@ def with_scipy(matrix: Matrix, b: Array, iterations: int) -> dict[str, float]:
 
     copy = np.empty_like(matrix.data)
     return {
-        "solving": best_time(solve, int, 1),
+        "solving": best_time(solve, 1),
         "rms": float(np.linalg.norm(u)),
-        "laplacian": best_time(lambda: matrix @ b, int, 5),
-        "bandwidth": 2 * copy.nbytes / best_time(lambda: np.copyto(copy, matrix.data), int, 5),
+        "laplacian": best_time(lambda: matrix @ b, 5),
+        "bandwidth": 2 * copy.nbytes / best_time(lambda: np.copyto(copy, matrix.data), 5),
     }
 
 
@@ -95,13 +96,13 @@ def with_cupy(host_matrix: Matrix, host_b: Array, iterations: int) -> dict[str, 
             cublas.scal(rr / before, d)
             cublas.axpy(1.0, r, d)
 
-    def mean_time(work: Callable[[], object]) -> float:
-        return best_time(lambda: [work() for _ in range(20)], wait, 3) / 20
+    def mean_time(work: Action) -> float:
+        return best_time(lambda: [work() for _ in range(20)], 3, wait) / 20
 
     wait = cupy.cuda.Device().synchronize
     copy = cupy.empty_like(matrix.data)
     return {
-        "solving": best_time(solve, wait, 2),
+        "solving": best_time(solve, 2, wait),
         "rms": float(cupy.linalg.norm(u)),
         "laplacian": mean_time(lambda: cusparse.spmv(matrix, b, y=q)),
         "bandwidth": 2 * copy.nbytes / mean_time(lambda: cupy.copyto(copy, matrix.data)),

@@ -48,7 +48,8 @@ class Plain:
         """In GB/s, read and written."""
         copies = 20
         seconds, _ = self.run("copy", "f32", f"{side}x{side}", copies)
-        return 2 * 16 * (side // 4) * side * copies / seconds / 1e9
+        row_bytes = 4 * side // 16 * 16  # it copies whole pairs of doubles
+        return 2 * row_bytes * side * copies / seconds / 1e9
 
     def solve(self, work: Work, steps: int, repeats: int) -> Outcome:
         """On a GPU it runs once, since times there hardly vary and starting is slow."""

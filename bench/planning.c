@@ -42,6 +42,9 @@ int main(void)
     puts("| Blocks | Neighbours | Microseconds | KiB |\n|---|---|---|---|");
     hc_error err;
     for (int side = 2; side <= 128; side *= 2)
-        if (measure(side, &err)) return fprintf(stderr, "%s\n", err.message) > 0;
+        if (measure(side, &err)) {
+            fprintf(stderr, "%s\n", err.message);
+            return 1;
+        }
     return 0;
 }
