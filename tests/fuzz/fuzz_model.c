@@ -62,11 +62,17 @@ static void print_kernel(const hc_plan *plan, const hc_pass *pass)
 
 static void plan_steps(hc_model *model, bool gpu)
 {
-    const hc_target target = {
-        gpu,     gpu ? 132 : 4, 32,
-        1 << 20, 3e12,          2e9,
-        2,       200 << 10,     {model->size[0], model->size[1], model->size[2]},
-        1,       1e-5};
+    const hc_target target = {.gpu = gpu,
+                              .units = gpu ? 132 : 4,
+                              .vector_bytes = 32,
+                              .cache_bytes = 1 << 20,
+                              .bandwidth = 3e12,
+                              .clock = 2e9,
+                              .f64_ratio = 2,
+                              .shared_bytes = 200 << 10,
+                              .block = {model->size[0], model->size[1], model->size[2]},
+                              .blocks = 1,
+                              .pass_seconds = 1e-5};
     const hc_plan *plan = hc_plan_create(model, &target, 1);
     const hc_script script = hc_script_of(plan, (hc_task){HC_TASK_STEPS, 1, true});
     for (int a = 0; a < script.actions.count; a++)

@@ -27,6 +27,8 @@ static inline void start_ranks(int argc, char **argv)
     hc_device_close(device);
 }
 
+static inline void barrier(void) { hc_comm_any(world, false); }
+
 /// The transports to test in turn, then NULL: the one that HC_TEST_TRANSPORT names, or else those
 /// that need no library.
 static inline const char *transport_to_test(int index)

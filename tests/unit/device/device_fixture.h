@@ -19,8 +19,6 @@ static inline path join(const char *folder, const char *name)
     return joined;
 }
 
-static inline void barrier(void) { hc_comm_agree(world, HC_OK, &err); }
-
 /// On the CPU it has three threads, however many cores there are.
 static inline hc_device *open_device(void)
 {

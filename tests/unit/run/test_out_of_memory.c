@@ -74,9 +74,9 @@ static int note_file(const char *path, const struct stat *about, int kind, struc
 /// The files in `folder` are results too. This removes them.
 static void take_files(const char *folder)
 {
-    hc_comm_any(world, false);
+    barrier();
     if (is_first_rank()) nftw(folder, note_file, 4, FTW_DEPTH | FTW_PHYS);
-    hc_comm_any(world, false);
+    barrier();
     assert_int_equal(H5Fget_obj_count(H5F_OBJ_ALL, H5F_OBJ_FILE), 0);
 }
 
@@ -317,7 +317,7 @@ int main(int argc, char **argv)
                    "{'descr': '|u1', 'fortran_order': True, 'shape': (5, 6)}", 12345);
         write_file("points.txt", "0.1 0.2 0.3\n0.7 0.4 0.2\n0.4 0.8 0.9\n0.9 0.9 0.5\n");
     }
-    hc_comm_any(world, false);
+    barrier();
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     if (chdir("..")) abort();
     take_files(folder);

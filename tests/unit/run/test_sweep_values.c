@@ -1,3 +1,4 @@
+// The values that a sweep's NAME=FIRST:STEP:LAST stands for.
 #include "halocline/sweep.h"
 #include "testing.h"
 

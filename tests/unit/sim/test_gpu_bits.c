@@ -1,8 +1,7 @@
-// ranks: 1 2
-// compiler: quick-cc
-//
 // In whatever order the pretend GPUs take their work, random models give the reference's bits.
 // HC_TEST_SEED is the first model's seed, and HC_TEST_MODELS is how many to run.
+// ranks: 1 2
+// compiler: quick-cc
 #include "ranks.h"
 
 #include "files.h"

@@ -1,8 +1,7 @@
-// ranks: 1 3
-// backends: cpu cuda
-//
 // However a mesh is split, the engine must give the reference interpreter's bits.
 // HC_TEST_SEED is the first random model's seed, and HC_TEST_MODELS is how many to run.
+// ranks: 1 3
+// backends: cpu cuda
 #include "ranks.h"
 
 #include <inttypes.h>

@@ -1,7 +1,6 @@
+// Chosen models with points, arrays, `like` and wall layers, beside the reference interpreter.
 // ranks: 1 3
 // backends: cpu cuda
-//
-// Chosen models with points, arrays, `like` and wall layers, beside the reference interpreter.
 #include "ranks.h"
 
 #include "files.h"

@@ -1,11 +1,9 @@
+// Tables of terms give the reference's bits, and follow what they are made from.
 // ranks: 1 2
 // backends: cpu cuda
 // compiler: quick-cc
-//
-// Tables of terms give the reference's bits, and follow what they are made from.
 #include "ranks.h"
 
-#include "files.h"
 #include "side_by_side.h"
 
 static void assert_tables_follow(const char *text, int fuse, int blocks_in_x, int blocks_in_y)
@@ -54,5 +52,5 @@ int main(int argc, char **argv)
     };
     setenv("HALOCLINE_SHAPE", "terms=1", true);
     start_ranks(argc, argv);
-    return stop_ranks(cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder));
+    return stop_ranks(cmocka_run_group_tests(tests, NULL, NULL));
 }
