@@ -3,8 +3,6 @@
 // backends: cpu cuda
 #include "ranks.h"
 
-#include <stdio.h>
-
 #include "labelled.h"
 #include "seeded.h"
 
