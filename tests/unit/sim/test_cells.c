@@ -96,7 +96,7 @@ static void swap_cells(hc_sim *sim, uint64_t *seed, double u[3 * CELLS])
         lo[axis] = random_between(seed, 0, size[axis] / 2);
         hi[axis] = random_between(seed, lo[axis], size[axis]);
     }
-    int cells[CELLS];
+    int cells[CELLS] = {0};
     const int count = is_box ? list_box(lo, hi, cells, 0) : random_between(seed, 0, CELLS - offset);
     for (int k = 0; k < count && !is_box; k++) cells[k] = (int)offset + k;
 
