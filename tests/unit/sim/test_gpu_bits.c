@@ -1,13 +1,12 @@
-// ranks: 1 2
-// compiler: quick-cc
-//
 // In whatever order the pretend GPUs take their work, random models give the reference's bits.
 // HC_TEST_SEED is the first model's seed, and HC_TEST_MODELS is how many to run.
+// ranks: 1 2
+// compiler: quick-cc
 #include "ranks.h"
 
+#include "files.h"
 #include "pretend_gpus.h"
-#include "random_model.h"
-#include "scratch_folder.h"
+#include "seeded.h"
 #include "side_by_side.h"
 
 const hc_device_ops hc_cuda_ops = PRETEND_CUDA_OPS;
