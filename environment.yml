@@ -12,6 +12,8 @@ dependencies:
   - openmpi
   - hdf5 * nompi*
   - xxhash
+  - python
+  - pip
   # For pictures. pkg-config finds cairo only with the last four.
   - cairo
   - fonts-conda-forge

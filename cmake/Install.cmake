@@ -40,6 +40,11 @@ install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/halocline ${r
 install(DIRECTORY docs editors models DESTINATION ${share}/halocline ${runtime})
 install(DIRECTORY examples DESTINATION ${share}/halocline ${development}
         PATTERN __pycache__ EXCLUDE)
+file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_DATADIR}/halocline/include
+     ${CMAKE_INSTALL_FULL_INCLUDEDIR}/halocline)
+file(MAKE_DIRECTORY ${generated}/links/include)
+file(CREATE_LINK ${to_headers} ${generated}/links/include/halocline SYMBOLIC)
+install(DIRECTORY ${generated}/links/include DESTINATION ${share}/halocline ${development})
 
 install(PROGRAMS packaging/completion/candidates DESTINATION ${share}/halocline ${runtime})
 install(FILES packaging/completion/halocline.bash DESTINATION ${share}/bash-completion/completions

@@ -1,11 +1,11 @@
 """Schemes that are not bundled, written as a user would, against exact solutions."""
 
-from pathlib import Path
-
 import numpy as np
 from numpy.testing import assert_allclose
 
-SCHEMES = Path(__file__).parent / "schemes"
+from conftest import ROOT
+
+SCHEMES = ROOT / "examples" / "schemes"
 
 
 def assert_same_bits(halocline, result, model, ranks, split):

@@ -109,6 +109,14 @@ def test_no_library_is_sought_in_the_build_or_the_working_folder(archive):
                 assert os.fspath(BUILD) not in folder
 
 
+def test_the_manuals_links_lead_somewhere(prefix):
+    pages = list(prefix.glob("share/halocline/*/*.md"))
+    assert pages
+    for page in pages:
+        for target in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
 def test_no_text_names_the_checkout(archive):
     call("grep", "-rIlF", "-e", f"{ROOT}/", "-e", f"{BUILD}/", archive, status=1)
 
