@@ -2,6 +2,7 @@
 #include "request.h"
 
 #include <getopt.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -147,7 +148,11 @@ static hc_status apply_option(request *req, option_id option, const char *text, 
     case OPT_SWEEP: return req->sweep.count ? HC_OK : hc_sweep_parse(text, &req->sweep, err);
     case OPT_OUTPUT: req->run.output = text; break;
     case OPT_NO_OUTPUT: req->run.no_output = true; break;
-    case OPT_EVERY: return read_count(value, 1, MOST_STEPS, &req->run.every, err);
+    case OPT_EVERY:
+        status = read_count(value, 1, MOST_STEPS, &req->run.every, err);
+        if (status && fmod(strtod(text, NULL), 1) > 0)
+            return wrong_usage(err, "--every counts steps; for a time, give --every-time %s", text);
+        break;
     case OPT_EVERY_TIME:
         status = read_amount(value, "time", &req->run.every_time, err);
         if (!status && req->run.every_time <= 0)

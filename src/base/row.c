@@ -163,3 +163,17 @@ hc_status hc_decimal_marks_check(const hc_decimal_marks *marks, const char *name
         "no thousands separators",
         HC_QUOTED(marks->comma));
 }
+
+int hc_axis_named(hc_span name)
+{
+    if (name.end - name.start == 8 && !memcmp(name.start, "Points", 6))
+        return name.end[-1] >= '0' && name.end[-1] <= '2' ? name.end[-1] - '0' : -1;
+    for (const char *at = name.start; at < name.end; at++) {
+        const int axis = (*at | 0x20) - 'x';
+        if (axis < 0 || axis >= HC_AXES || (at > name.start && hc_is_letter(at[-1]))) continue;
+        if (at + 1 == name.end || !hc_is_letter(at[1])) return axis;
+        if (name.end - at > 3 && (!strncasecmp(at + 1, "coo", 3) || !strncasecmp(at + 1, "pos", 3)))
+            return axis;
+    }
+    return -1;
+}

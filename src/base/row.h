@@ -57,6 +57,9 @@ void hc_row_split(hc_span line, char separator, hc_row *row);
 /// False unless the whole field is a number. It may have a decimal comma or Fortran's D.
 bool hc_field_number(hc_span field, double *value);
 
+/// The axis in a name such as "X", "x (m)", "pos_x", "xcoord" or ParaView's "Points:0", or -1.
+int hc_axis_named(hc_span name);
+
 /// The decimal marks that a table's numbers have had so far. Starts zeroed.
 typedef struct {
     hc_span comma, point;           ///< the first number with each

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct hc_array {
     int rank;
     int64_t shape[HC_ARRAY_MAX_RANK]; ///< in NumPy order, x after y
+    bool has_swapped_axes; ///< a header names its columns as coordinates, but not in their order
 } hc_array;
 
 /// `*array` is NULL after a failure. The request need not outlive it.

@@ -147,6 +147,21 @@ static hc_status check_not_one_column(const reader *reading, hc_error *err)
                   HC_QUOTED(doubtful));
 }
 
+// As in "y,x". NumPy writes its header as a comment.
+static bool heads_axes_out_of_order(const reader *reading)
+{
+    hc_span line = reading->layout.above;
+    if (!line.start) return false;
+    while (line.start < line.end && strchr("# ", *line.start)) line.start++;
+    hc_row row;
+    hc_row_split(line, hc_row_separator(line), &row);
+    for (int column = 1; row.count == reading->columns && column < row.count; column++) {
+        const int axis = hc_axis_named(row.fields[column]);
+        if (axis >= 0 && axis < hc_axis_named(row.fields[column - 1])) return true;
+    }
+    return false;
+}
+
 static hc_status read_table(reader *reading, const char *bytes, size_t length, hc_error *err)
 {
     hc_csv_layout *layout = &reading->layout;
@@ -174,10 +189,11 @@ hc_status hc_csv_open(hc_stored *stored, const hc_array_request *request, hc_err
     reader reading = {.name = stored->path};
     hc_status status = hc_stored_bytes(stored, bytes, stored->file_bytes, 0, err);
     if (!status) status = read_table(&reading, bytes, (size_t)stored->file_bytes, err);
+    const bool is_list = reading.columns == 1 && request->rank != 2;
+    stored->array = (hc_array){
+        is_list ? 1 : 2, {reading.rows, reading.columns}, heads_axes_out_of_order(&reading)};
     free(bytes);
 
-    const bool is_list = reading.columns == 1 && request->rank != 2;
-    stored->array = (hc_array){is_list ? 1 : 2, {reading.rows, reading.columns}};
     stored->table = reading.values;
     stored->read = hc_dense_read;
     hc_dtype_find('f', sizeof(double), HC_HOST_IS_BIG_ENDIAN, &stored->type);

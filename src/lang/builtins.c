@@ -28,6 +28,7 @@ struct hc_builtin {
     hc_op op;
     int arity;           ///< of `op`, or 0 if there is none
     reduction reduction; ///< what it does to one argument instead
+    bool needs_mesh;
 };
 
 #define UNARY(NAME, name) {#name, HC_OP_##NAME, 1, NO_REDUCTION},
@@ -45,14 +46,20 @@ static const hc_builtin functions[] = {
     {"components", .reduction = COMPONENTS},
     {"random", .op = HC_OP_HASH},
     {"read", .op = HC_OP_LOOKUP},
-    {"faces", .reduction = FACES},
-    {"group", .reduction = GROUP},
+    {"faces", .reduction = FACES, .needs_mesh = true},
+    {"group", .reduction = GROUP, .needs_mesh = true},
 };
 
-// The last two are a mesh's.
-static int function_count(const hc_lowering *l)
+static bool is_on_offer(const hc_lowering *l, const hc_builtin *function)
 {
-    return COUNT(functions) - (l->model->mesh ? 0 : 2);
+    return l->model->mesh || !function->needs_mesh;
+}
+
+static const hc_builtin *find_function(const hc_lowering *l, const char *name)
+{
+    for (int k = 0; k < COUNT(functions); k++)
+        if (is_on_offer(l, &functions[k]) && !strcmp(name, functions[k].name)) return &functions[k];
+    return NULL;
 }
 
 hc_edge hc_mean(hc_model *model, hc_edge term)
@@ -268,11 +275,11 @@ static hc_value other_value(hc_lowering *l, int which)
 bool hc_builtin_value(hc_lowering *l, const char *name, hc_value *value)
 {
     if (l->model->mesh && hc_measure_value(l, name, value)) return true;
-    for (int k = 0; k < function_count(l); k++)
-        if (!strcmp(name, functions[k].name)) {
-            *value = (hc_value){HC_FUNCTION, .builtin = &functions[k]};
-            return true;
-        }
+    const hc_builtin *function = find_function(l, name);
+    if (function) {
+        *value = (hc_value){HC_FUNCTION, .builtin = function};
+        return true;
+    }
     for (int k = 0; k < COUNT(others); k++)
         if (!strcmp(name, others[k])) {
             *value = other_value(l, k);
@@ -285,8 +292,7 @@ const char *hc_builtin_name(const hc_builtin *builtin) { return builtin->name; }
 
 bool hc_is_builtin(const hc_lowering *l, const char *name)
 {
-    bool found = l->model->mesh && hc_is_measure(name);
-    for (int k = 0; k < function_count(l); k++) found |= !strcmp(name, functions[k].name);
+    bool found = find_function(l, name) || (l->model->mesh && hc_is_measure(name));
     for (int k = 0; k < COUNT(others); k++) found |= !strcmp(name, others[k]);
     for (int k = 0; k < COUNT(by_axis); k++)
         for (int axis = 0; axis < l->model->dim; axis++)
@@ -297,7 +303,8 @@ bool hc_is_builtin(const hc_lowering *l, const char *name)
 void hc_suggest_builtins(const hc_lowering *l, hc_suggestion *suggestion)
 {
     if (l->model->mesh) hc_suggest_measures(l, suggestion);
-    for (int k = 0; k < function_count(l); k++) hc_suggestion_offer(suggestion, functions[k].name);
+    for (int k = 0; k < COUNT(functions); k++)
+        if (is_on_offer(l, &functions[k])) hc_suggestion_offer(suggestion, functions[k].name);
     for (int k = 0; k < COUNT(others); k++) hc_suggestion_offer(suggestion, others[k]);
     for (int k = 0; k < COUNT(by_axis) && !l->model->mesh; k++)
         for (int axis = 0; axis < HC_AXES; axis++)

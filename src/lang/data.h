@@ -11,7 +11,8 @@ typedef struct {
     const char *type; ///< NULL if the file is to say
     int rank;         ///< as asked for, 0 if the file is to say; once it is open, its own
     int64_t shape[HC_MAX_DATA_RANK];
-    const double *values; ///< NULL until something needs all of them
+    const double *values;  ///< NULL until something needs all of them
+    bool has_swapped_axes; ///< its columns are headed as coordinates, but not in their order
 } hc_data;
 
 typedef struct hc_data_source {

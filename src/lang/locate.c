@@ -7,8 +7,19 @@
 
 #include "base/text.h"
 
+static void check_columns(hc_lowering *l, const hc_value *value, hc_place place)
+{
+    const hc_data *data = value->kind == HC_ARRAY ? l->graph->data.items[value->data] : NULL;
+    if (data && data->has_swapped_axes)
+        HC_ERROR(l, place,
+                 "points are read with x first, but the header of %s names the axes in another "
+                 "order; move its columns, or remove the header if they are as they should be",
+                 data->path);
+}
+
 static void add_coordinates(hc_lowering *l, const hc_value *value, const char *what, hc_edges *all)
 {
+    check_columns(l, value, l->graph->place);
     const hc_value where = hc_expand(l, *value);
     const int dim = l->model->dim;
     if (where.kind == HC_TUPLE && (dim == 1 || !where.count || where.items[0].kind != HC_NUMBER)) {
@@ -54,6 +65,7 @@ hc_where hc_where_of(hc_lowering *l, hc_value written, hc_place place, const cha
                  "%s needs a grid; on a mesh, weigh the cells by their distance from the point",
                  what);
     hc_where where = {.is_fixed = true, .place = place};
+    check_columns(l, &written, place);
     if (take_list(l, &written, &where)) return where;
 
     const hc_place outer = l->graph->place;

@@ -48,3 +48,13 @@ const char *hc_decimal_comma_advice(const char *text)
     const bool is_decimal = comma > text && *comma == ',' && strspn(comma + 1, digits);
     return is_decimal ? "; a decimal is written with a point, as in 0.5" : "";
 }
+
+const char *hc_our_spelling(const char *name)
+{
+    static const char *const spellings[][2] = {
+        {"ln", "log"},        {"arcsin", "asin"}, {"arccos", "acos"}, {"arctan", "atan"},
+        {"arctan2", "atan2"}, {"power", "pow"},   {"minimum", "min"}, {"maximum", "max"}};
+    for (size_t k = 0; k < sizeof spellings / sizeof *spellings; k++)
+        if (!strcmp(name, spellings[k][0])) return spellings[k][1];
+    return name;
+}

@@ -1,4 +1,4 @@
-// What word processors and foreign keyboards make of plain text.
+// What word processors, foreign keyboards and other languages make of a model's text.
 #pragma once
 
 /// What the character at `text` is and what to write for it, as in "an en dash (U+2013); write
@@ -10,3 +10,6 @@ const char *hc_find_look_alike(const char *text);
 
 /// "; a decimal ..." if `text` begins with a number like 0,5; and otherwise "".
 const char *hc_decimal_comma_advice(const char *text);
+
+/// The name of a function that textbooks or NumPy call `name`; otherwise `name` itself.
+const char *hc_our_spelling(const char *name);

@@ -156,6 +156,10 @@ static const hc_expr *primary(hc_parser *parser)
 static const hc_expr *component(hc_parser *parser)
 {
     const char *axis = hc_token_among(parser->token, (const char *[]){"x", "y", "z", NULL});
+    if (!axis && parser->token.kind == HC_TOKEN_NAME && strlen(parser->token.text) > 1)
+        hc_raise_at(parser->arena, parser->token.place,
+                    "expected 'x', 'y' or 'z' after '.'; a name such as '%s' takes no prefix",
+                    parser->token.text);
     if (!axis) hc_parser_fail(parser, "'x', 'y' or 'z' after '.'");
     hc_expr *index = new_expr(parser, HC_EXPR_NUMBER, hc_parser_take(parser));
     index->number = *axis - 'x';

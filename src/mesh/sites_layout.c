@@ -9,21 +9,6 @@ typedef struct {
     bool may_be_prose; ///< so it is ignored if it does not fit the data
 } header;
 
-/// The axis in a name such as "X", "x (m)", "pos_x", "xcoord" or ParaView's "Points:0", or -1.
-static int axis_named(hc_span name)
-{
-    if (name.end - name.start == 8 && !memcmp(name.start, "Points", 6))
-        return name.end[-1] >= '0' && name.end[-1] <= '2' ? name.end[-1] - '0' : -1;
-    for (const char *at = name.start; at < name.end; at++) {
-        const int axis = (*at | 0x20) - 'x';
-        if (axis < 0 || axis >= HC_AXES || (at > name.start && hc_is_letter(at[-1]))) continue;
-        if (at + 1 == name.end || !hc_is_letter(at[1])) return axis;
-        if (name.end - at > 3 && (!strncasecmp(at + 1, "coo", 3) || !strncasecmp(at + 1, "pos", 3)))
-            return axis;
-    }
-    return -1;
-}
-
 /// Changes `found` only if the line names x and y. NumPy writes its header as a comment.
 static void look_for_header(hc_span line, int64_t number, header *found)
 {
@@ -40,7 +25,7 @@ static void look_for_header(hc_span line, int64_t number, header *found)
     int others = row.count;
     for (int column = 0; column < row.count; column++) {
         const hc_span name = row.fields[column];
-        const int axis = axis_named(name);
+        const int axis = hc_axis_named(name);
         if (axis < 0) continue;
         others -= seen.columns[axis] < 0;
         // Of "x" and "velocity_x", the shorter is the coordinate.

@@ -40,6 +40,7 @@ static hc_status open_data(hc_data_source *source, const hc_data *request, hc_da
     input->data = input->request = *request;
     input->array = array;
     input->data.rank = array->rank;
+    input->data.has_swapped_axes = array->has_swapped_axes;
     memcpy(input->data.shape, array->shape, sizeof input->data.shape);
     inputs->paths[inputs->count++] = input->file = file;
     return HC_OK;

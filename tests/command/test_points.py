@@ -189,3 +189,18 @@ monitor level = max(u)
 def test_refusals(halocline, line, message):
     model = halocline.write("bad.halo", f"grid 8, 8\nfield u = 0\n{line}\n")
     assert message in halocline.error("check", model)
+
+
+@pytest.mark.parametrize(
+    ("header", "is_refused"),
+    [("y,x", True), ("Z [m];X [m]", True), ("# y, x", True), ("x,z", False), ("x1,x2", False)],
+)
+@pytest.mark.parametrize("points", ["table", "table(1)", "(table(0), (1, 1))"])
+def test_a_header_that_swaps_the_axes(halocline, header, is_refused, points):
+    rows = "1.5;2.5\n3.5;4.5\n" if ";" in header else "1.5,2.5\n3.5,4.5\n"
+    halocline.write("p.csv", f"Receivers\n\n{header}\n{rows}")
+    text = 'grid 8, 8; field u = x; let table = read("p.csv"); monitor any = table(1, 0)\n'
+    halocline("check", halocline.write("table.halo", text))
+    model = halocline.write("points.halo", f"{text}monitor m = u at {points}")
+    said = halocline("check", model, status=2 * is_refused).stderr
+    assert ("the header of p.csv names the axes in another order" in said) == is_refused

@@ -45,6 +45,7 @@ WRONG = {
     "run jacobi --until 0,5": "not '0,5'",
     "run jacobi --report 0": "at least 1",
     "run jacobi --every 0": "at least 1",
+    "run jacobi --every 0.5": "give --every-time 0.5",
     "run jacobi --threads 0": "at least 1",
     "run jacobi --fuse -1": "at least 1",
     "run jacobi --split 2x0": "at least 1 for each axis",
@@ -129,6 +130,13 @@ def test_wrong_usage_on_three_ranks(halocline, words):
 def test_ways_to_write_a_size(halocline, size):
     result = halocline.run(f"--size={size}", "jacobi", "--steps", "1e1", "--no-output")
     assert (result["size"], result["steps"]) == ([30, 17], 10)
+
+
+@pytest.mark.parametrize(("word", "options"), [("param", ""), ("param", "--set nx=5"), ("let", "")])
+def test_a_size_reaches_the_models_own_nx(halocline, word, options):
+    text = f"{word} nx = 8; grid nx, 2; field u = i == nx - 1; monitor last = sum(i * u) / 2"
+    words = f"{halocline.write('m.halo', text)} --size 16x2 {options} --no-output"
+    assert halocline.run(*words.split())["monitors"] == {"last": 15}
 
 
 def test_model_named_like_an_option(halocline):

@@ -50,6 +50,8 @@ static void wrong_models_are_refused_at_their_place(void **state)
         {"grid 8\nfield u = 0\nboundary y: u = 0", "it has only x"},
         {U "param speed = 1\nstep { u = sped }",
          "m.halo:4:12: unknown name 'sped'; did you mean 'speed'?"},
+        {U "u = ln(u)", "unknown name 'ln'; did you mean 'log'?"},
+        {U "u = np.sin(u)", "a name such as 'sin' takes no prefix"},
         {U "let unused = nothing", "unknown name 'nothing'"},
         {"grid 8\nfield u = y", "the grid has no y axis"},
         {U "let a = b\nlet b = a", "defined in terms of itself"},
