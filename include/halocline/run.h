@@ -88,7 +88,8 @@ typedef struct hc_run_result {
 } hc_run_result;
 
 /// Advance `sim` to the end of its run, writing the files that `options` ask for. Collective.
-/// `options` may be NULL. After a failure, `result` still names the files that were written.
+/// It goes on in a folder that it wrote last, and heeds `overwrite` there only after a set or a
+/// store. `options` may be NULL. After a failure, `result` still names the files that were written.
 /// Either way the caller passes it to hc_run_result_free().
 hc_status hc_run(hc_sim *sim, const hc_run_options *options, hc_run_result *result, hc_error *err);
 

@@ -175,8 +175,8 @@ typedef enum hc_reduction {
     HC_MAX,
     HC_MIN,
     HC_SUM,
-    HC_RMS,    ///< sqrt(sum(f^2) / cells)
-    HC_RMS_EXP ///< sqrt(sum(exp(2 f)) / cells)
+    HC_RMS,    ///< sqrt(mean(f^2)), where the mean on a mesh is by volume
+    HC_RMS_EXP ///< sqrt(mean(exp(2 f)))
 } hc_reduction;
 
 /// Reduce a field, an output, or a component such as "u.x" or "f(7)", over all cells. Collective.

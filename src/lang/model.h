@@ -158,6 +158,7 @@ typedef struct hc_model {
     /// The top-level statements. Updates every field and scalar, but for monitors and what is
     /// given.
     hc_routine start;
+    hc_edges start_values; ///< what it gives each field and scalar, then the values of its events
     /// Updates the fields and scalars that it assigns, and the registers of its monitors.
     hc_routine step;
     bool has_step;

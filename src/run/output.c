@@ -52,9 +52,8 @@ hc_status hc_output_enter(hc_output *output, hc_status status, const char *name,
 }
 
 // What the simulation found in the folder, if the run is to go on there; otherwise NULL.
-static const hc_resumption *earlier_run(const hc_output *output, const hc_run_options *options)
+static const hc_resumption *earlier_run(const hc_resumption *found, const hc_run_options *options)
 {
-    const hc_resumption *found = hc_sim_get_resumption(output->sim);
     if (!found || !found->folder) return NULL;
     return !options->output || !strcmp(options->output, found->folder) ? found : NULL;
 }
@@ -77,7 +76,7 @@ static hc_status check_room(const hc_output *output, int64_t snapshot_bytes, int
 static hc_status check_can_go_on(const hc_output *output, const hc_run_options *options,
                                  const hc_resumption *found, hc_error *err)
 {
-    if (options->overwrite)
+    if (options->overwrite && !found->is_own)
         return hc_fail(err, HC_INVALID,
                        "a resumed run cannot overwrite the folder that it is from");
     if (found->snapshot && found->has_new_settings && hc_schedule_has_ended(output->schedule))
@@ -108,7 +107,7 @@ static hc_status claim_folder(hc_output *output, const hc_run_options *options,
     HC_TRY(hc_folder_claim(&output->folder, found ? found->folder : options->output, info->name,
                            terms, err));
     if (found) HC_TRY(hc_output_check_unchanged(output, found, err));
-    if (options->overwrite)
+    if (terms == HC_OVERWRITE)
         HC_TRY(hc_folder_check_spares(&output->folder, info, options->loads, options->load_count,
                                       err));
     return check_room(output, snapshot_bytes, cells_bytes, err);
@@ -123,6 +122,9 @@ static void note_origin(hc_output *output, const hc_resumption *found)
                     found->folder ? found->folder : HC_RUNS_FOLDER,
                     found->has_checkpoint ? "whole snapshot" : "run to resume");
     hc_text_add(&output->notes, "%s", found->changes);
+    if (hc_sim_is_altered(output->sim) && output->saved_step == output->state->step &&
+        hc_schedule_has_ended(output->schedule))
+        hc_text_add(&output->notes, "the run has ended, so what was set or stored is not saved\n");
 }
 
 // The record serves until the next snapshot, unless the one that the run goes on from says it all.
@@ -138,7 +140,6 @@ static bool needs_record(const hc_output *output, const hc_resumption *found)
 static hc_status open_files(hc_output *output, const hc_resumption *found, hc_error *err)
 {
     const hc_sim_info *info = output->info;
-    if (hc_sim_get_resumption(output->sim)) note_origin(output, hc_sim_get_resumption(output->sim));
     HC_TRY(found ? hc_output_rewind(output, found, err)
                  : hc_monitors_create(&output->monitors, output->folder.path.text, info->monitors,
                                       info->monitor_count, err));
@@ -178,7 +179,8 @@ static hc_status begin(hc_output *output, const hc_resumption *found, hc_error *
     return hc_output_enter(output, HC_OK, "", &result->folder, err);
 }
 
-hc_status hc_output_open(hc_sim *sim, const hc_run_options *options, const hc_schedule *schedule,
+hc_status hc_output_open(hc_sim *sim, const hc_run_options *options,
+                         const hc_resumption *resumption, const hc_schedule *schedule,
                          hc_run_result *result, hc_output **opened, hc_error *err)
 {
     hc_comm *comm = hc_sim_get_comm(sim);
@@ -191,7 +193,7 @@ hc_status hc_output_open(hc_sim *sim, const hc_run_options *options, const hc_sc
     }
 
     output->is_repeatable = options->is_repeatable;
-    const hc_resumption *found = earlier_run(output, options);
+    const hc_resumption *found = earlier_run(resumption, options);
     if (found && found->snapshot) output->saved_step = found->checkpoint.step;
     int64_t snapshot_bytes;
     HC_TRY(hc_comm_agree(comm, hc_sim_check_savable(sim, err), err));
@@ -203,6 +205,7 @@ hc_status hc_output_open(hc_sim *sim, const hc_run_options *options, const hc_sc
     hc_path first;
     HC_TRY(hc_path_join(output->folder.path.text, hc_snapshot_name(0).text, &first, err));
     HC_TRY(hc_snapshot_check_writable(comm, first.text, err));
+    if (output->leads && resumption) note_origin(output, resumption);
     // Only now, when nothing more can refuse the run, do earlier results go.
     return begin(output, found, err);
 }
@@ -248,6 +251,7 @@ hc_status hc_output_close(hc_output *output, hc_status status, hc_error *err)
         *err = late;
         status = late.status;
     }
+    if (!status && output->has_saved) hc_sim_note_saved(output->sim, output->result->snapshot);
     free(output->notes.bytes);
     free(output->staging);
     free(output);

@@ -8,8 +8,9 @@ typedef struct hc_output hc_output;
 
 /// Readies the folder, having checked all that can be known before stepping, such as the room for
 /// the snapshots. Files are entered in `result` as they appear. That and `schedule` must outlive
-/// `*opened`, which the caller closes even on failure.
-hc_status hc_output_open(hc_sim *sim, const hc_run_options *options, const hc_schedule *schedule,
+/// `*opened`, which the caller closes even on failure. `resumption` may be NULL.
+hc_status hc_output_open(hc_sim *sim, const hc_run_options *options,
+                         const hc_resumption *resumption, const hc_schedule *schedule,
                          hc_run_result *result, hc_output **opened, hc_error *err);
 
 /// Records the monitors as they stand, unless the folder has them.

@@ -24,9 +24,10 @@ hc_status hc_output_check_unchanged(const hc_output *output, const hc_resumption
     hc_numbers steps;
     hc_status status = hc_list_snapshots(output->folder.path.text, &arena, &steps, err);
     if (!status && (steps.count ? steps.items[steps.count - 1] : -1) != found->latest_step)
-        status = hc_fail(err, HC_INVALID,
-                         "another run wrote into %s while this one was starting; try again",
-                         output->folder.path.text);
+        status =
+            hc_fail(err, HC_INVALID,
+                    "the snapshots in %s have changed since this run found them; resume it again",
+                    output->folder.path.text);
     hc_arena_free(&arena);
     return status;
 }

@@ -152,6 +152,30 @@ static hc_status take_checksums(const hc_runner *run, hc_error *err)
     return HC_OK;
 }
 
+// A simulation goes on in a folder that it has written. It overwrites the steps that led to its
+// present state only if that has been altered since.
+static hc_status find_resumption(const hc_runner *run, hc_arena *arena, const hc_resumption **found,
+                                 hc_error *err)
+{
+    const hc_run_options *options = run->options;
+    *found = hc_sim_get_resumption(run->sim);
+    const char *folder = options->output || !*found ? options->output : (*found)->folder;
+    if (!folder || options->no_output || (options->overwrite && hc_sim_is_altered(run->sim)))
+        return HC_OK;
+    return hc_sim_find_own_run(run->sim, folder, arena, found, err);
+}
+
+static hc_status prepare(hc_runner *run, hc_arena *arena, hc_error *err)
+{
+    const hc_resumption *found;
+    HC_TRY(find_resumption(run, arena, &found, err));
+    HC_TRY(hc_schedule_make(run->sim, run->options, found, &run->schedule, err));
+    HC_TRY(hc_sim_observe_changes(run->sim, err));
+    if (run->options->no_output) return HC_OK;
+    return hc_output_open(run->sim, run->options, found, &run->schedule, run->result, &run->output,
+                          err);
+}
+
 hc_status hc_run(hc_sim *sim, const hc_run_options *options, hc_run_result *result, hc_error *err)
 {
     static const hc_run_options defaults;
@@ -161,11 +185,9 @@ hc_status hc_run(hc_sim *sim, const hc_run_options *options, hc_run_result *resu
                      .state = hc_sim_get_state(sim),
                      .options = options ? options : &defaults,
                      .result = result};
-    HC_TRY(hc_schedule_make(sim, run.options, &run.schedule, err));
-
-    hc_status status = HC_OK;
-    if (!run.options->no_output)
-        status = hc_output_open(sim, run.options, &run.schedule, result, &run.output, err);
+    hc_arena arena = {0};
+    hc_status status = prepare(&run, &arena, err);
+    hc_arena_free(&arena);
     if (run.output || run.options->is_interrupted) hc_sim_take_pulse(sim, on_pulse, &run);
     if (!status) status = advance_to_end(&run, err);
     hc_sim_take_pulse(sim, NULL, NULL);

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "sim/contents.h"
-
 static hc_status check_options(const hc_run_options *options, hc_error *err)
 {
     if (options->every < 0) return hc_fail(err, HC_INVALID, "--every must be positive");
@@ -27,12 +25,11 @@ static void keep_intervals(hc_schedule *schedule, const hc_values *earlier)
     if (every_time > 0 && isfinite(every_time)) schedule->every_time = every_time;
 }
 
-hc_status hc_schedule_make(const hc_sim *sim, const hc_run_options *options, hc_schedule *schedule,
-                           hc_error *err)
+hc_status hc_schedule_make(const hc_sim *sim, const hc_run_options *options,
+                           const hc_resumption *resumption, hc_schedule *schedule, hc_error *err)
 {
     const hc_sim_info *info = hc_sim_get_info(sim);
     const hc_sim_contents *contents = hc_sim_get_contents(sim);
-    const hc_resumption *resumption = hc_sim_get_resumption(sim);
     HC_TRY(check_options(options, err));
     *schedule = (hc_schedule){sim, 0, options->every, options->every_time};
     if (resumption && !options->no_output && !options->every && options->every_time == 0)

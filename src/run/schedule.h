@@ -3,6 +3,7 @@
 #pragma once
 
 #include "halocline/run.h"
+#include "sim/contents.h"
 
 typedef struct {
     const hc_sim *sim;
@@ -11,9 +12,9 @@ typedef struct {
     double every_time;
 } hc_schedule;
 
-/// Fails if the options are wrong, or if nothing would end the run.
-hc_status hc_schedule_make(const hc_sim *sim, const hc_run_options *options, hc_schedule *schedule,
-                           hc_error *err);
+/// Fails if the options are wrong, or if nothing would end the run. `resumption` may be NULL.
+hc_status hc_schedule_make(const hc_sim *sim, const hc_run_options *options,
+                           const hc_resumption *resumption, hc_schedule *schedule, hc_error *err);
 
 bool hc_schedule_has_ended(const hc_schedule *schedule);
 

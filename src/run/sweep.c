@@ -46,7 +46,7 @@ static hc_status open_folder(sweeper *s, bool resumes, hc_error *err)
 {
     const hc_run_options *run = &s->how->run;
     // What would stop every run must do so before any old results go.
-    HC_TRY(hc_schedule_make(s->sim, run, &(hc_schedule){0}, err));
+    HC_TRY(hc_schedule_make(s->sim, run, NULL, &(hc_schedule){0}, err));
     if (run->no_output) return HC_OK;
     HC_TRY(hc_sim_check_savable(s->sim, err));
     const hc_terms terms = resumes ? HC_GO_ON : run->overwrite ? HC_OVERWRITE : HC_IF_EMPTY;

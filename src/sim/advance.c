@@ -10,6 +10,7 @@ hc_status hc_sim_record(hc_sim *sim, hc_error *err)
     const hc_plan *plan = sim->setup->plan;
     const hc_model *model = plan->model;
     const double *registers = sim->registers->values;
+    sim->is_unobserved = false;
     for (int k = 0; k < model->monitors.count; k++) {
         const double value = registers[plan->registers.monitors + k];
         sim->monitor_known[k] =

@@ -47,10 +47,25 @@ typedef struct {
     const char *changes;   ///< a line for each setting that differs from the checkpoint's
     bool has_new_settings; ///< apart from those of the length and the reports
     bool carries_options;  ///< the checkpoint gave some that this run left out
+    bool is_own;           ///< the simulation was not resumed from the snapshot, but wrote it
 } hc_resumption;
 
 /// NULL if it was not asked to.
 const hc_resumption *hc_sim_get_resumption(const hc_sim *sim);
+
+/// Notes that it has written the snapshot at `path`, of its present state.
+void hc_sim_note_saved(hc_sim *sim, const char *path);
+
+/// Whether a set or a store has changed more than its length since then, or since it was created.
+bool hc_sim_is_altered(const hc_sim *sim);
+
+/// If `folder` holds that very snapshot, points `*found` to a resumption from it, in `arena`.
+/// Collective.
+hc_status hc_sim_find_own_run(hc_sim *sim, const char *folder, hc_arena *arena,
+                              const hc_resumption **found, hc_error *err);
+
+/// Takes the top-level monitors again, if a set or a store has come since. Collective.
+hc_status hc_sim_observe_changes(hc_sim *sim, hc_error *err);
 
 /// Called on all ranks together, between passes. It must not call the simulation, and must leave
 /// the same on all. Setting `*ends` makes the next pass the last of the advance.

@@ -50,6 +50,7 @@ hc_status hc_sim_write_window(hc_sim *sim, int component, const hc_box *window, 
     HC_TRY(hc_storage_unshare(&sim->storage, component, err));
     sim->constants_changed |= !sim->setup->model->fields.items[component].changes;
     sim->setup->model->fields.items[component].written = true;
+    sim->is_unobserved = sim->past.is_altered = true;
     sim->state.stopped = false;
     return hc_storage_upload(&sim->storage, component, window, values, err);
 }

@@ -21,6 +21,8 @@ static bool is_number(const char *text, double *number)
 
 static bool is_length(const char *name) { return !strcmp(name, "steps") || !strcmp(name, "until"); }
 
+bool hc_is_schedule_setting(const char *name) { return is_length(name) || !strcmp(name, "report"); }
+
 // Checks a value that only the checkpoint gives, in case it names a file.
 static hc_status vouch_for(const joiner *j, const char *option, const char *value, hc_error *err)
 {
@@ -42,8 +44,7 @@ static void note_change(joiner *j, const hc_named_value *setting)
     if (was &&
         (is_number(was, &a) && is_number(setting->text, &b) ? a == b : !strcmp(was, setting->text)))
         return;
-    j->past->resumption.has_new_settings |=
-        !is_length(setting->name) && strcmp(setting->name, "report") != 0;
+    j->past->resumption.has_new_settings |= !hc_is_schedule_setting(setting->name);
     const char **changes = &j->past->resumption.changes;
     *changes =
         hc_arena_format(arena, "%sfrom step %" PRId64 ": %s = %s%s%s\n", *changes, then->step,

@@ -1,9 +1,17 @@
 // Where a simulation has come from, as its checkpoints tell it.
 #pragma once
 
+#include <sys/stat.h>
+
 #include "base/text.h"
 #include "sim/contents.h"
 #include "sim/setup.h"
+
+/// The last snapshot that the simulation wrote itself.
+typedef struct {
+    int64_t step;
+    struct stat file; ///< on rank 0
+} hc_own_snapshot;
 
 /// Starts zeroed.
 typedef struct {
@@ -12,6 +20,10 @@ typedef struct {
     hc_resumption resumption;
     hc_values loads;     ///< that the first run was given
     const char *changes; ///< of settings, by all resumed runs so far; or NULL
+
+    const uint64_t *start_prints; ///< from before anything was set (fingerprint.h); or NULL
+    hc_own_snapshot own;
+    bool is_altered; ///< by a set or a store, since its start or that snapshot
 
     bool is_surveyed; ///< and so the rest is known
     hc_values inputs;
@@ -23,6 +35,9 @@ hc_short_text hc_input_name(uint64_t checksum);
 
 /// Adds the text of each file that the functions come from. Raises.
 void hc_list_libraries(hc_arena *arena, const hc_stmts *functions, hc_values *libraries);
+
+/// Whether it is one of those that say when a run reports and ends.
+bool hc_is_schedule_setting(const char *name);
 
 /// Keeps the loads of a run that starts.
 hc_status hc_past_note_loads(hc_past *past, const hc_options *options, hc_error *err);

@@ -59,8 +59,9 @@ struct hc_sim {
 
     /// Since the last refresh. The constants are fields that no step changes, tables and lines.
     bool uniforms_changed, constants_changed;
-    bool is_untidy;  ///< steps have left confined fields without values away from their zones
-    hc_error broken; ///< why the fields have no values, if they have none
+    bool is_unobserved; ///< a set or a store has come after the monitors were taken
+    bool is_untidy;     ///< steps have left confined fields without values away from their zones
+    hc_error broken;    ///< why the fields have no values, if they have none
 };
 
 /// A simulation whose fields have no values yet. `*built` is to be destroyed even after a failure.

@@ -28,6 +28,10 @@ hc_status hc_find_resumed_folder(const hc_options *options, hc_path *folder, hc_
 {
     if (snprintf(folder->text, PATH_MAX, "%s", options->resume) >= PATH_MAX)
         return hc_fail(err, HC_INVALID, "the folder's name is too long");
+    struct stat about;
+    if (!stat(folder->text, &about) && !S_ISDIR(about.st_mode))
+        return hc_fail(err, HC_INVALID, "%s is a file; a run is resumed from its folder",
+                       folder->text);
     hc_arena arena = {0};
     const hc_status status =
         *folder->text ? HC_OK : find_latest(&arena, options->model, folder, err);

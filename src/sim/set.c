@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "lang/fingerprint.h"
 #include "sim/private.h"
 #include "sim/walk.h"
 
@@ -80,6 +81,13 @@ static hc_status carry_over(hc_sim *from, hc_sim *to, const char *name, hc_error
     return hc_sim_refresh(to, err);
 }
 
+// If `name` is the kind of length that the run does not go by, the kind that it replaces; or "".
+static const char *length_replaced_by(const hc_model *model, const char *name)
+{
+    if (model->has_step && model->steps < 0 && !strcmp(name, "steps")) return "until";
+    return model->has_step && model->until < 0 && !strcmp(name, "until") ? "steps" : "";
+}
+
 // The first options, with every parameter that has been set since, and then this one.
 static hc_status options_with(hc_setup *setup, const char *name, double value, hc_options *options,
                               hc_error *err)
@@ -87,6 +95,7 @@ static hc_status options_with(hc_setup *setup, const char *name, double value, h
     hc_arena *arena = &setup->arena;
     HC_CATCH(arena, err);
     const hc_model *model = setup->model;
+    const char *replaced = length_replaced_by(model, name);
     HC_LIST(hc_setting) settings = {0};
     for (int k = 0; k < setup->options.setting_count; k++) {
         const hc_setting *setting = &setup->options.settings[k];
@@ -94,12 +103,14 @@ static hc_status options_with(hc_setup *setup, const char *name, double value, h
         for (int p = 0; p < model->params.count; p++)
             is_number_param |=
                 !model->params.items[p].text && !strcmp(model->params.items[p].name, setting->name);
-        if (!is_number_param) HC_PUSH(arena, settings, *setting);
+        if (!is_number_param && strcmp(setting->name, replaced) != 0)
+            HC_PUSH(arena, settings, *setting);
     }
     for (int p = 0; p < model->params.count; p++) {
         const hc_param *param = &model->params.items[p];
         const bool is_new = !strcmp(param->name, name);
-        if (param->text || (param->fallback.node && !is_new)) continue;
+        if (param->text || (param->fallback.node && !is_new) || !strcmp(param->name, replaced))
+            continue;
         const double number = is_new ? value : hc_node_of(&model->graph, param->leaf)->value;
         const hc_setting setting = {param->name,
                                     hc_arena_format(arena, "%s", hc_format_number(number).text)};
@@ -136,6 +147,7 @@ static hc_status set_param(hc_sim *sim, hc_param *param, double value, hc_error 
     hc_model *model = sim->setup->model;
     if (param->text)
         return hc_fail(err, HC_INVALID, "'%s' is text, and cannot be set to a number", param->name);
+    if (*length_replaced_by(model, param->name)) return compile_again(sim, param->name, value, err);
     const hc_param before = *param;
     const double old_value = hc_node_of(&model->graph, param->leaf)->value;
     hc_model_set_param(model, param, value, (hc_edge){0});
@@ -145,11 +157,22 @@ static hc_status set_param(hc_sim *sim, hc_param *param, double value, hc_error 
     return compile_again(sim, param->name, value, err);
 }
 
+// A checkpoint must tell which values the top-level statements would no longer give.
+static hc_status remember_start(hc_sim *sim, hc_error *err)
+{
+    HC_CATCH(&sim->past.arena, err);
+    const hc_model *model = sim->setup->model;
+    if (!sim->past.start_prints)
+        sim->past.start_prints = hc_fingerprint_start(model, model->dt, &sim->past.arena);
+    return HC_OK;
+}
+
 static hc_status set(hc_sim *sim, const char *name, double value, hc_error *err)
 {
     const hc_model *model = sim->setup->model;
     if (!isfinite(value))
         return hc_fail(err, HC_INVALID, "'%s' must be set to a finite number", name);
+    HC_TRY(hc_comm_agree(sim->setup->comm, remember_start(sim, err), err));
     HC_TRY(hc_sim_tidy(sim, err)); // before zones can move
     hc_suggestion suggestion = {.wanted = name};
     for (int k = 0; k < model->params.count; k++) {
@@ -176,8 +199,11 @@ hc_status hc_sim_set(hc_sim *sim, const char *name, double value, hc_error *err)
 {
     const fenv_t callers = hc_enter_default_arithmetic();
     const hc_status status = set(sim, name, value, err);
-    sim->uniforms_changed |= !status;
-    if (!status) sim->state.stopped = false;
+    if (!status) {
+        sim->uniforms_changed = sim->is_unobserved = true;
+        sim->past.is_altered |= !hc_is_schedule_setting(name);
+        sim->state.stopped = false;
+    }
     hc_sim_publish(sim);
     return hc_leave_arithmetic(&callers, status);
 }

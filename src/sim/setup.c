@@ -22,6 +22,13 @@ static const hc_device_info imagined_gpu = {.backend = HC_CUDA,
                                             .f64_ratio = 2,
                                             .shared_bytes = 227 << 10};
 
+bool hc_has_setting(const hc_setup *setup, const char *name)
+{
+    for (int k = 0; k < setup->options.setting_count; k++)
+        if (!strcmp(setup->options.settings[k].name, name)) return true;
+    return false;
+}
+
 hc_piece hc_piece_of(const hc_setup *setup, const hc_group *group)
 {
     const hc_model *model = setup->model;
@@ -148,9 +155,14 @@ static hc_target common_target(const hc_setup *setup, hc_wish wish)
 {
     const hc_device_info *info = setup->device ? hc_device_get_info(setup->device) : &imagined_gpu;
     const bool gpu = info->backend == HC_CUDA, alone = setup->partition.ranks == 1;
-    hc_target target = {
-        gpu,         info->units,     info->vector_bytes, info->cache_bytes, info->bandwidth,
-        info->clock, info->f64_ratio, info->shared_bytes};
+    hc_target target = {.gpu = gpu,
+                        .units = info->units,
+                        .vector_bytes = info->vector_bytes,
+                        .cache_bytes = info->cache_bytes,
+                        .bandwidth = info->bandwidth,
+                        .clock = info->clock,
+                        .f64_ratio = info->f64_ratio,
+                        .shared_bytes = info->shared_bytes};
     for (int axis = 0; axis < HC_AXES; axis++)
         target.block[axis] = hc_ceil_div(setup->partition.size[axis], setup->partition.split[axis]);
     target.blocks = hc_partition_first_block(&setup->partition, 1);

@@ -77,6 +77,21 @@ static hc_status run_now(hc_sim *sim, hc_job *job, hc_task_kind kind, hc_error *
     return hc_storage_settle(&sim->storage, err);
 }
 
+static hc_status observe(hc_sim *sim, hc_error *err)
+{
+    HC_TRY(hc_sim_refresh(sim, err));
+    HC_TRY(run_now(sim, &sim->first_look, HC_TASK_FIRST_LOOK, err));
+    if (sim->now.step) HC_TRY(run_now(sim, &sim->look, HC_TASK_LOOK, err));
+    return hc_sim_record(sim, err);
+}
+
+hc_status hc_sim_observe_changes(hc_sim *sim, hc_error *err)
+{
+    if (!sim->is_unobserved) return HC_OK;
+    const fenv_t callers = hc_enter_default_arithmetic();
+    return hc_leave_arithmetic(&callers, observe(sim, err));
+}
+
 hc_status hc_sim_start(hc_sim *sim, hc_error *err)
 {
     HC_TRY(load_fields(sim, err));
@@ -92,11 +107,7 @@ hc_status hc_sim_start(hc_sim *sim, hc_error *err)
     if (sim->info.steps > HC_MAX_STEPS)
         return hc_fail(err, HC_INVALID, "reaching t = %s would take more than 9e15 steps",
                        hc_format_number(sim->info.until).text);
-    HC_TRY(hc_sim_refresh(sim, err));
-    HC_TRY(run_now(sim, &sim->first_look, HC_TASK_FIRST_LOOK, err));
-    if (sim->now.step) {
-        HC_TRY(run_now(sim, &sim->look, HC_TASK_LOOK, err));
-        sim->state.stopped = hc_sim_stop_holds(sim);
-    }
-    return hc_sim_record(sim, err);
+    HC_TRY(observe(sim, err));
+    sim->state.stopped = sim->now.step && hc_sim_stop_holds(sim);
+    return HC_OK;
 }

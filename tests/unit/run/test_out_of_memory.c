@@ -154,6 +154,27 @@ static hc_status run_and_resume(hc_error *error)
     return status;
 }
 
+static hc_status run_further(hc_sim *sim, double steps, hc_error *error)
+{
+    HC_TRY(hc_sim_set(sim, "steps", steps, error));
+    hc_run_result result;
+    const hc_status status =
+        hc_run(sim, &(hc_run_options){.output = "out", .no_picture = true}, &result, error);
+    hc_run_result_free(&result);
+    return status;
+}
+
+static hc_status run_twice(hc_error *error)
+{
+    hc_sim *sim;
+    HC_TRY(hc_sim_create(&problem, &sim, error));
+    hc_status status = run_further(sim, 2, error);
+    if (!status) status = run_further(sim, 3, error);
+    hc_sim_destroy(sim);
+    take_files("out");
+    return status;
+}
+
 static hc_status sweep(hc_error *error)
 {
     hc_sweep values = {0};
@@ -211,6 +232,7 @@ static void checking(void **state)
     (void)state;
     starve(check, (hc_options){.model_text = grid_model, .fuse = 2});
     starve(check, (hc_options){.model_text = mesh_model});
+    starve(run_twice, (hc_options){.model_text = grid_model, .fuse = 1});
     starve(check, (hc_options){.model_text = grid_model, .backend = HC_CUDA});
 }
 

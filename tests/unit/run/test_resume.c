@@ -8,6 +8,8 @@ static const char model[] = "grid 3\n"
                             "param twice = 0\n"
                             "scalar bonus = 0\n"
                             "field gain = 1\n"
+                            "field base = 0; source base at 0.5 += rate\n"
+                            "repeat until min(base) > 1 max 9 { base += 1 }\n"
                             "field u = 0\n"
                             "step {\n"
                             "  u += rate * gain + bonus\n"
@@ -52,6 +54,11 @@ static void parameters_scalars_and_cells_that_were_set_are_kept(void **state)
     finish(resume("2"), u);
     finish(resume("3"), u);
     assert_memory_equal(u, ((double[]){660, 720, 780}), sizeof u);
+
+    sim = resume("3");
+    assert_ok(hc_sim_gather(sim, "base", u, &err), err);
+    hc_sim_destroy(sim);
+    assert_memory_equal(u, ((double[]){3, 2, 2}), sizeof u); // by the first rate
 }
 
 static void a_folder_that_has_moved_on_is_left_alone(void **state)
@@ -62,7 +69,7 @@ static void a_folder_that_has_moved_on_is_left_alone(void **state)
     finish(resume("5"), u);
     hc_run_result result;
     assert_int_equal(hc_run(late, NULL, &result, &err), HC_INVALID);
-    assert_contains(err.message, "another run wrote");
+    assert_contains(err.message, "have changed since this run found them");
     hc_run_result_free(&result);
     hc_sim_destroy(late);
 }
