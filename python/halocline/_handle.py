@@ -8,8 +8,7 @@ from __future__ import annotations
 
 import atexit
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from ctypes import c_void_p
 from typing import Any
 
@@ -20,6 +19,27 @@ from ._records import Recorder
 from ._worker import worker
 
 _alive: list[Handle] = []  # in the order of creation, on which ranks agree
+
+
+class Agreement:
+    """An exception on one rank is raised on all, so that none waits in the next call.
+
+    As a generator it would, in Python 3.12, leave a cycle that keeps the simulation's memory.
+    """
+
+    def __init__(self, sim: c_void_p) -> None:
+        self._sim = sim
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, failure: BaseException | None, _trace: object) -> None:
+        if failure is None:
+            check(lib.hc_sim_agree, self._sim, _c.HC_OK)
+        elif isinstance(failure, Exception):
+            status = _c.HC_FAILED if isinstance(failure, MemoryError) else _c.HC_INVALID
+            with suppress(Error):
+                check(lib.hc_sim_agree, self._sim, status, message=str(failure))
 
 
 class Handle:
@@ -59,19 +79,8 @@ class Handle:
     def state(self) -> Any:
         return lib.hc_sim_get_state(self.pointer).contents
 
-    @contextmanager
-    def together(self) -> Iterator[None]:
-        """An exception on one rank is raised on all, so that none waits in the next call."""
-        pointer = self.pointer
-        try:
-            yield
-        except Exception as failure:
-            status = _c.HC_FAILED if isinstance(failure, MemoryError) else _c.HC_INVALID
-            try:
-                check(lib.hc_sim_agree, pointer, status, message=str(failure))
-            except Error:
-                raise failure from None
-        check(lib.hc_sim_agree, pointer, _c.HC_OK)
+    def together(self) -> Agreement:
+        return Agreement(self.pointer)
 
     def close(self) -> None:
         worker.call_soon(self._destroy)

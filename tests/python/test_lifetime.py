@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -72,7 +73,7 @@ def test_ctrl_c_ends_a_run_with_a_snapshot():
 
 def test_ctrl_c_does_not_wait_for_the_compiler(stuck_compiler, monkeypatch):
     monkeypatch.setenv("HALOCLINE_CC", stuck_compiler)
-    sim = Simulation(text="grid 2\nfield a = 0\nstep { a += 1 }", fuse=1)
+    sim = Simulation(text="grid 2\nfield a = 0\nstep { a += 1 }", backend="cpu", fuse=1)
     arm()
     with pytest.raises(KeyboardInterrupt):
         sim.step(FOREVER)
@@ -83,7 +84,7 @@ def test_ctrl_c_does_not_wait_for_the_compiler(stuck_compiler, monkeypatch):
 
 def test_an_uncaught_ctrl_c_does_not_wait_for_the_compiler(stuck_compiler, python):
     arm()
-    script = "import halocline; halocline.Simulation('plate.halo')"
+    script = "import halocline; halocline.Simulation('plate.halo', backend='cpu')"
     env = {"HALOCLINE_CC": stuck_compiler, "TMPDIR": str(Path.cwd())}
     python(script, status=-signal.SIGINT, env=env)
 
@@ -106,6 +107,8 @@ def test_a_closed_simulation_refuses_and_its_arrays_last(plate):
 def test_the_last_reference_frees_a_simulation():
     sim = Simulation("plate.halo")
     sim.run()
+    with suppress(InputError):
+        sim.put("T", [1, 2])
     handle = sim._handle
     assert handle in _handle._alive
     del sim
