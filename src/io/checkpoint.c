@@ -12,13 +12,15 @@ enum { GROUP_BYTES = 4096 };
 // The facts lie in the checkpoint's group itself, and each other list in a group within it.
 // clang-format off
 #define SECTION(name) {#name, offsetof(hc_checkpoint, name)}
+#define RARE_SECTION(name) {#name, offsetof(hc_checkpoint, name), true}
 // clang-format on
 static const struct {
     const char *name;
     size_t offset;
-} sections[] = {SECTION(libraries), SECTION(params), SECTION(scalars),
-                SECTION(monitors),  SECTION(kept),   SECTION(options),
-                SECTION(settings),  SECTION(loads),  SECTION(inputs)};
+    bool is_rare; // and left out when it is empty
+} sections[] = {SECTION(libraries), SECTION(params),    SECTION(scalars),  SECTION(monitors),
+                SECTION(kept),      SECTION(options),   SECTION(settings), SECTION(loads),
+                SECTION(inputs),    RARE_SECTION(first)};
 enum { SECTIONS = sizeof sections / sizeof *sections };
 
 static hc_values *section_of(const hc_checkpoint *checkpoint, int section)
@@ -69,6 +71,7 @@ void hc_checkpoint_add(hc_h5 *h5, hid_t file, const hc_checkpoint *checkpoint)
     add_values(h5, group, &checkpoint->facts);
     const int mark = h5->open_count;
     for (int s = 0; s < SECTIONS; s++) {
+        if (sections[s].is_rare && !section_of(checkpoint, s)->count) continue;
         add_values(h5, hc_h5_add_group(h5, group, sections[s].name), section_of(checkpoint, s));
         hc_h5_close_to(h5, mark);
     }
@@ -155,7 +158,8 @@ hc_status hc_checkpoint_read(const char *path, hc_arena *arena, hc_checkpoint *c
     hc_h5_read_attribute(h5, file, "dt", H5T_NATIVE_DOUBLE, &checkpoint->dt);
     read_values(&r, group, &checkpoint->facts);
     for (int s = 0; s < SECTIONS; s++)
-        read_values(&r, open_group(h5, group, sections[s].name), section_of(checkpoint, s));
+        if (!sections[s].is_rare || hc_h5_holds(group, sections[s].name))
+            read_values(&r, open_group(h5, group, sections[s].name), section_of(checkpoint, s));
     hc_h5_end(h5);
     HC_TRY(r.status);
     return h5->failed ? hc_fail(err, HC_INVALID, "cannot read %s: %s", path, h5->reason) : HC_OK;

@@ -23,7 +23,10 @@ typedef struct {
     hc_values monitors; ///< those that the step takes
     hc_values kept;     ///< 1 for each field and scalar that the parameters no longer decide
     hc_values options, settings, loads; ///< as the run was given them
-    hc_values inputs;                   ///< the path of each file that it read, by its checksum
+    /// Of each setting that a program has changed since the top-level statements ran, the number
+    /// that they had, or NaN if the model gave it.
+    hc_values first;
+    hc_values inputs; ///< the path of each file that it read, by its checksum
 } hc_checkpoint;
 
 /// No less than it adds to a file.

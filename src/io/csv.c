@@ -15,6 +15,7 @@ typedef struct {
     hc_decimal_marks marks;
     int64_t line, rows, columns;
     int64_t blank_line; // the latest, or 0
+    bool has_swapped_axes;
     double *values;
     int64_t count, capacity;
 } reader;
@@ -147,19 +148,32 @@ static hc_status check_not_one_column(const reader *reading, hc_error *err)
                   HC_QUOTED(doubtful));
 }
 
-// As in "y,x". NumPy writes its header as a comment.
-static bool heads_axes_out_of_order(const reader *reading)
+// The axis of a heading such as "y" or "Z [m]", but not of prose such as "y is depth"; or -1.
+static int axis_of_heading(hc_span heading)
 {
-    hc_span line = reading->layout.above;
-    if (!line.start) return false;
-    while (line.start < line.end && strchr("# ", *line.start)) line.start++;
-    hc_row row;
-    hc_row_split(line, hc_row_separator(line), &row);
-    for (int column = 1; row.count == reading->columns && column < row.count; column++) {
-        const int axis = hc_axis_named(row.fields[column]);
-        if (axis >= 0 && axis < hc_axis_named(row.fields[column - 1])) return true;
+    const char *blank = memchr(heading.start, ' ', (size_t)(heading.end - heading.start));
+    return blank && blank + 1 < heading.end && hc_is_letter(blank[1]) ? -1 : hc_axis_named(heading);
+}
+
+// Goes by the last line that heads each column with an axis. NumPy writes that as a comment.
+static bool has_swapped_axes(const reader *reading, hc_span text)
+{
+    bool is_swapped = false;
+    for (int64_t number = 1; number < reading->layout.first_line; number++) {
+        hc_span line = hc_take_line(&text);
+        while (line.start < line.end && strchr("# ", *line.start)) line.start++;
+        hc_row row;
+        hc_row_split(line, hc_row_separator(line), &row);
+        bool is_header = row.count == reading->columns, descends = false;
+        for (int column = 0, before = 0; is_header && column < row.count; column++) {
+            const int axis = axis_of_heading(row.fields[column]);
+            is_header = axis >= 0;
+            descends |= axis < before;
+            before = axis;
+        }
+        if (is_header) is_swapped = descends;
     }
-    return false;
+    return is_swapped;
 }
 
 static hc_status read_table(reader *reading, const char *bytes, size_t length, hc_error *err)
@@ -169,6 +183,7 @@ static hc_status read_table(reader *reading, const char *bytes, size_t length, h
     HC_TRY(hc_table_text(reading->name, bytes, length, &text, err));
     HC_TRY(hc_csv_find_layout(reading->name, text, layout, err));
     reading->columns = layout->row.width - layout->row.gaps;
+    reading->has_swapped_axes = has_swapped_axes(reading, text);
     text = layout->body;
     for (reading->line = layout->header_line + 1; text.start < text.end; reading->line++)
         HC_TRY(read_row(reading, hc_take_line(&text), err));
@@ -189,11 +204,11 @@ hc_status hc_csv_open(hc_stored *stored, const hc_array_request *request, hc_err
     reader reading = {.name = stored->path};
     hc_status status = hc_stored_bytes(stored, bytes, stored->file_bytes, 0, err);
     if (!status) status = read_table(&reading, bytes, (size_t)stored->file_bytes, err);
-    const bool is_list = reading.columns == 1 && request->rank != 2;
-    stored->array = (hc_array){
-        is_list ? 1 : 2, {reading.rows, reading.columns}, heads_axes_out_of_order(&reading)};
     free(bytes);
 
+    const bool is_list = reading.columns == 1 && request->rank != 2;
+    stored->array =
+        (hc_array){is_list ? 1 : 2, {reading.rows, reading.columns}, reading.has_swapped_axes};
     stored->table = reading.values;
     stored->read = hc_dense_read;
     hc_dtype_find('f', sizeof(double), HC_HOST_IS_BIG_ENDIAN, &stored->type);

@@ -112,8 +112,6 @@ hc_status hc_csv_find_layout(const char *name, hc_span text, hc_csv_layout *layo
         layout->row = hc_csv_extent_of(line, separator);
         if (line.start == model.start) return HC_OK;
         if (layout->row.width == width && holds_number(line, separator, width)) return HC_OK;
-        if (layout->row.width || memchr(line.start, '#', (size_t)(line.end - line.start)))
-            layout->above = line;
         if (!layout->row.width) continue;
         layout->body = text;
         layout->header = layout->row;

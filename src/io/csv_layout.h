@@ -16,7 +16,6 @@ typedef struct {
     hc_csv_extent row;    ///< of that line, and so of all
     hc_csv_extent header; ///< of the last line of words above it
     int64_t header_line;  ///< or 0
-    hc_span above;        ///< the last line above the numbers that is not empty, even a comment
 } hc_csv_layout;
 
 /// A row of numbers with a mistake in it counts as data, for the caller to refuse.

@@ -1,6 +1,7 @@
 // Lowering the statements that describe space: the grid, staggering and boundaries.
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "lang/lower.h"
@@ -78,6 +79,25 @@ bool hc_take_given_size(hc_lowering *l, int dim, const char *what, int64_t size[
         size[axis] = given[axis];
     }
     return true;
+}
+
+void hc_check_own_size(hc_lowering *l, const hc_expr *name, hc_value value)
+{
+    static const char *const sizes[] = {"nx", "ny", "nz"};
+    if (l->grid->kind != HC_STMT_GRID || l->options->resume) return;
+    for (int axis = 0; axis < l->model->dim; axis++) {
+        const hc_expr *size = l->grid->value->args.items[axis];
+        const int64_t given = l->options->size[axis];
+        if (!given || strcmp(name->text, sizes[axis]) != 0 || size->kind != HC_EXPR_NAME ||
+            strcmp(size->text, name->text) != 0)
+            continue;
+        const double own = hc_expect_known(l, value, name->place, "the grid's size");
+        if (own != (double)given)
+            HC_ERROR(l, name->place,
+                     "this is the model's own '%s', which is %s, but the size given is %" PRId64
+                     "; set that instead, or write a number in 'grid' and use the built-in '%s'",
+                     name->text, hc_format_number(own).text, given, name->text);
+    }
 }
 
 void hc_lower_staggering(hc_lowering *l, const hc_expr *position, bool staggered[HC_AXES])

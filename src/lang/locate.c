@@ -10,7 +10,7 @@
 static void check_columns(hc_lowering *l, const hc_value *value, hc_place place)
 {
     const hc_data *data = value->kind == HC_ARRAY ? l->graph->data.items[value->data] : NULL;
-    if (data && data->has_swapped_axes)
+    if (data && data->has_swapped_axes && !l->options->resume) // which goes on as it began
         HC_ERROR(l, place,
                  "points are read with x first, but the header of %s names the axes in another "
                  "order; move its columns, or remove the header if they are as they should be",

@@ -300,6 +300,10 @@ bool hc_take_given_size(hc_lowering *l, int dim, const char *what, int64_t size[
 
 /// Settles the grid, and which axes are periodic.
 void hc_lower_grid(hc_lowering *l);
+/// After `param nx = 8; grid nx`, refuses a use of that `nx` if the size has been given otherwise.
+/// A resumed run goes on as it began.
+void hc_check_own_size(hc_lowering *l, const hc_expr *name, hc_value value);
+
 void hc_lower_staggering(hc_lowering *l, const hc_expr *position, bool staggered[HC_AXES]);
 void hc_lower_rules(hc_lowering *l);
 
@@ -340,8 +344,6 @@ void hc_lower_observers(hc_lowering *l);
 
 // settings.c
 
-/// The text that the options give `name`, or NULL.
-const char *hc_find_setting(const hc_lowering *l, const char *name);
 double hc_setting_number(hc_lowering *l, const char *name, const char *text);
 bool hc_is_loaded(const hc_lowering *l, const char *field);
 

@@ -70,7 +70,7 @@ static void ask_for_size(hc_lowering *l, hc_mesh_request *request)
 static void refuse_idle_setting(hc_lowering *l, const char *name, const char *meshes)
 {
     const hc_global *global = hc_find_global(l, name);
-    if (hc_find_setting(l, name) && !(global && global->definition->kind == HC_STMT_PARAM))
+    if (hc_setting_in(l->options, name) && !(global && global->definition->kind == HC_STMT_PARAM))
         hc_raise(l->arena, HC_INVALID, "'%s' would change nothing; it is for --mesh %s", name,
                  meshes);
 }

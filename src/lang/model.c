@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "lang/fingerprint.h"
 #include "lang/inherit.h"
 #include "lang/lower.h"
 
@@ -205,7 +204,6 @@ hc_model *hc_model_lower(hc_arena *arena, const hc_options *options, const hc_pa
     hc_settle_length(l);
     resolve(l);
     check_first_dt(l);
-    hc_remember_start(l->model);
     hc_check_ranges(l->model);
     return l->model;
 }

@@ -158,7 +158,6 @@ typedef struct hc_model {
     /// The top-level statements. Updates every field and scalar, but for monitors and what is
     /// given.
     hc_routine start;
-    hc_edges start_values; ///< what it gives each field and scalar, then the values of its events
     /// Updates the fields and scalars that it assigns, and the registers of its monitors.
     hc_routine step;
     bool has_step;
@@ -185,6 +184,9 @@ typedef struct {
     const hc_mesh_request *mesh; ///< NULL for a grid
     hc_data_source *data_source;
 } hc_parsed_model;
+
+/// The value of the last setting so named, or NULL.
+const char *hc_setting_in(const hc_options *options, const char *name);
 
 /// The text of the model that `options` name. Raises.
 const hc_source *hc_model_source(hc_arena *arena, const hc_options *options);

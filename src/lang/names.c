@@ -85,10 +85,10 @@ void hc_bind(hc_lowering *l, const hc_expr *const *names, int count, hc_value va
     }
 }
 
-static hc_value define_param(hc_lowering *l, const hc_global *global, hc_value fallback,
-                             const char *setting)
+static hc_value define_param(hc_lowering *l, const hc_global *global, hc_value fallback)
 {
     hc_param *param = &l->model->params.items[global->slot];
+    const char *setting = hc_setting_in(l->options, param->name);
     if (fallback.kind == HC_TEXT) {
         param->text = fallback.text =
             setting ? hc_arena_format(l->arena, "%s", setting) : fallback.text;
@@ -106,31 +106,11 @@ static hc_value define_param(hc_lowering *l, const hc_global *global, hc_value f
     return hc_number(param->leaf);
 }
 
-// After `param nx = 8; grid nx`, the model means by `nx` what the built-in would. Gives that axis
-// if the size is given from outside, and otherwise -1.
-static int overridden_axis(const hc_lowering *l, const char *name)
-{
-    static const char *const sizes[] = {"nx", "ny", "nz"};
-    for (int axis = 0; l->grid->kind == HC_STMT_GRID && axis < l->model->dim; axis++) {
-        const hc_expr *size = l->grid->value->args.items[axis];
-        if (l->options->size[axis] && size->kind == HC_EXPR_NAME && !strcmp(size->text, name) &&
-            !strcmp(name, sizes[axis]))
-            return axis;
-    }
-    return -1;
-}
-
 static hc_value define(hc_lowering *l, const hc_global *global)
 {
     const hc_stmt *definition = global->definition;
-    const int axis = overridden_axis(l, global->name);
-    if (axis >= 0) {
-        const hc_value size = hc_number(hc_grid_size(l, axis));
-        return definition->kind == HC_STMT_PARAM ? define_param(l, global, size, NULL) : size;
-    }
     if (definition->kind == HC_STMT_PARAM)
-        return define_param(l, global, hc_lower_definition(l, definition->value, "a param"),
-                            hc_find_setting(l, global->name));
+        return define_param(l, global, hc_lower_definition(l, definition->value, "a param"));
     const hc_value value = hc_lower_definition(
         l, definition->value,
         definition->kind == HC_STMT_LET ? "a top-level 'let'" : "a top-level monitor");
@@ -264,6 +244,7 @@ hc_value hc_look_up(hc_lowering *l, const hc_expr *name)
         return value;
     }
     value = hc_global_value(l, global, name->place);
+    hc_check_own_size(l, name, value);
     for (int axis = 0; l->owner && axis < HC_AXES; axis++)
         if (l->owner->staggered[axis] && holds_coordinates(l, &value))
             HC_ERROR(l, name->place,

@@ -11,10 +11,10 @@ enum { DEFAULT_REPORT = 100 };
 // The last two are for generated meshes.
 static const char *const always_settable[] = {"steps", "until", "report", "dt", "seed", "jitter"};
 
-const char *hc_find_setting(const hc_lowering *l, const char *name)
+const char *hc_setting_in(const hc_options *options, const char *name)
 {
-    for (int k = l->options->setting_count - 1; k >= 0; k--)
-        if (!strcmp(l->options->settings[k].name, name)) return l->options->settings[k].value;
+    for (int k = options->setting_count - 1; k >= 0; k--)
+        if (!strcmp(options->settings[k].name, name)) return options->settings[k].value;
     return NULL;
 }
 
@@ -97,7 +97,7 @@ void hc_check_options(hc_lowering *l)
 {
     check_settings(l);
     check_loads(l);
-    const char *dt = hc_find_setting(l, "dt");
+    const char *dt = hc_setting_in(l->options, "dt");
     l->model->dt = dt ? hc_setting_number(l, "dt", dt) : 1;
     if (l->model->dt <= 0)
         hc_raise(l->arena, HC_INVALID, "'dt' must be positive, but it is set to %s", dt);
@@ -105,7 +105,7 @@ void hc_check_options(hc_lowering *l)
 
 double hc_run_option(hc_lowering *l, const char *name, const char *noun, double least, bool whole)
 {
-    const char *setting = hc_find_setting(l, name);
+    const char *setting = hc_setting_in(l->options, name);
     hc_global *global = hc_find_global(l, name);
     const bool is_param = global && global->definition->kind == HC_STMT_PARAM;
     if (!setting && !is_param) return -1;
@@ -127,7 +127,8 @@ double hc_run_option(hc_lowering *l, const char *name, const char *noun, double 
 void hc_settle_length(hc_lowering *l)
 {
     hc_model *model = l->model;
-    const bool steps_given = hc_find_setting(l, "steps"), until_given = hc_find_setting(l, "until");
+    const bool steps_given = hc_setting_in(l->options, "steps"),
+               until_given = hc_setting_in(l->options, "until");
     const double steps =
         until_given && !steps_given ? -1 : hc_run_option(l, "steps", "whole number", 0, true);
     const double until =

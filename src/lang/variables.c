@@ -285,7 +285,7 @@ static void assign_component(hc_lowering *l, hc_update pair)
 
     if (l->phase == HC_IN_START && pair.variable.node == l->dt.edge.node) {
         hc_expect_uniform(l, pair.value, l->graph->place, "'dt'");
-        if (hc_find_setting(l, "dt")) return;
+        if (hc_setting_in(l->options, "dt")) return;
         l->dt_place = l->graph->place;
     }
     if (l->phase == HC_IN_STEP && variable->slot != HC_TEMPORARY) {

@@ -122,8 +122,7 @@ static void note_origin(hc_output *output, const hc_resumption *found)
                     found->folder ? found->folder : HC_RUNS_FOLDER,
                     found->has_checkpoint ? "whole snapshot" : "run to resume");
     hc_text_add(&output->notes, "%s", found->changes);
-    if (hc_sim_is_altered(output->sim) && output->saved_step == output->state->step &&
-        hc_schedule_has_ended(output->schedule))
+    if (hc_output_skips_changes(output))
         hc_text_add(&output->notes, "the run has ended, so what was set or stored is not saved\n");
 }
 
@@ -132,7 +131,8 @@ static bool needs_record(const hc_output *output, const hc_resumption *found)
 {
     if (!found || !found->snapshot) return output->state->step == 0 && !output->is_repeatable;
     const hc_values *earlier = &found->checkpoint.options;
-    return *found->changes || found->latest_step != output->saved_step ||
+    return *found->changes || hc_sim_was_set(output->sim) ||
+           found->latest_step != output->saved_step ||
            hc_values_number(earlier, "every") != (double)output->schedule->every ||
            hc_values_number(earlier, "every_time") != output->schedule->every_time;
 }

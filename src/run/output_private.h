@@ -70,3 +70,10 @@ static inline bool hc_output_defers_sync(const hc_output *output)
 {
     return output->is_repeatable && !hc_comm_any(output->comm, output->state->seconds > 1);
 }
+
+/// Whether the simulation has been altered at a step that has its snapshot, and is the last.
+static inline bool hc_output_skips_changes(const hc_output *output)
+{
+    return hc_sim_is_altered(output->sim) && output->saved_step == output->state->step &&
+           hc_schedule_has_ended(output->schedule);
+}

@@ -92,18 +92,20 @@ static hc_status read_monitors(hc_output *output, const char *path, int64_t last
     return table.status == HC_FAILED ? HC_FAILED : HC_OK;
 }
 
-// A row at the snapshot's own step stays only if a run that went on would have had it.
+// A row at the snapshot's own step stays only if a run that went on would have had it, or if the
+// simulation can no longer give it.
 static hc_status reopen_monitors(hc_output *output, const hc_resumption *found, hc_error *err)
 {
     const hc_sim_info *info = output->info;
     const int64_t step = output->state->step;
     const double report = hc_values_number(&found->checkpoint.facts, "report");
-    const bool was_due = step > 0 && fmod((double)step, report) == 0;
+    const bool stays =
+        (step > 0 && fmod((double)step, report) == 0) || hc_output_skips_changes(output);
     hc_path path;
     HC_TRY(hc_path_join(output->folder.path.text, HC_MONITORS_NAME, &path, err));
     bool is_damaged;
     int64_t length;
-    HC_TRY(read_monitors(output, path.text, step - !was_due, &length, &is_damaged, err));
+    HC_TRY(read_monitors(output, path.text, step - !stays, &length, &is_damaged, err));
     const bool lacks_rows =
         step > 0 && (double)hc_greater(output->reported_step, 0) + report <= (double)step;
     if (lacks_rows)

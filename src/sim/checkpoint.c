@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "io/checksum.h"
-#include "lang/fingerprint.h"
 #include "sim/private.h"
 
 hc_short_text hc_input_name(uint64_t checksum)
@@ -129,28 +128,7 @@ static void put_facts(const hc_sim *sim, hc_arena *arena, hc_values *facts)
     hc_values_put_number(arena, facts, "report", (double)model->report);
 }
 
-// Then a checkpoint gives the present `dt` as that setting.
-static bool has_replaced_dt_setting(const hc_sim *sim)
-{
-    const hc_scalar *dt = &sim->setup->model->scalars.items[HC_DT];
-    return dt->written && !dt->changes && hc_has_setting(sim->setup, "dt");
-}
-
-// For each field and then each scalar, whether it was worked out from what has been set since.
-static const bool *find_outdated(const hc_sim *sim, hc_arena *arena)
-{
-    const hc_model *model = sim->setup->model;
-    const int count = model->fields.count + model->scalars.count;
-    bool *is_outdated = HC_NEW(arena, bool, count);
-    if (!sim->past.start_prints) return is_outdated;
-    const double dt = has_replaced_dt_setting(sim) ? sim->now.dt : model->dt;
-    const uint64_t *prints = hc_fingerprint_start(model, dt, arena);
-    for (int k = 0; k < count; k++) is_outdated[k] = prints[k] != sim->past.start_prints[k];
-    return is_outdated;
-}
-
-static void put_state(const hc_sim *sim, const bool *is_outdated, hc_arena *arena,
-                      hc_checkpoint *checkpoint)
+static void put_state(const hc_sim *sim, hc_arena *arena, hc_checkpoint *checkpoint)
 {
     const hc_model *model = sim->setup->model;
     for (int k = 0; k < model->scalars.count; k++) {
@@ -159,8 +137,7 @@ static void put_state(const hc_sim *sim, const bool *is_outdated, hc_arena *aren
         hc_values_put_number(arena,
                              scalar->is_monitor ? &checkpoint->monitors : &checkpoint->scalars,
                              scalar->name, isnan(value) ? NAN : value);
-        if (!scalar->is_monitor &&
-            (scalar->changes || scalar->written || is_outdated[model->fields.count + k]))
+        if (!scalar->is_monitor && (scalar->changes || scalar->written))
             hc_values_put_number(arena, &checkpoint->kept, scalar->name, 1);
     }
     for (int g = 0; g < model->field_groups; g++) {
@@ -168,8 +145,7 @@ static void put_state(const hc_sim *sim, const bool *is_outdated, hc_arena *aren
         const bool was_kept = hc_values_find(&sim->past.loads, group->name) ||
                               hc_values_find(&sim->past.resumption.checkpoint.kept, group->name);
         for (int f = group->first; f < group->first + group->count; f++)
-            if (model->fields.items[f].changes || model->fields.items[f].written ||
-                is_outdated[f] || was_kept)
+            if (model->fields.items[f].changes || model->fields.items[f].written || was_kept)
                 hc_values_put_number(arena, &checkpoint->kept, group->name, 1);
     }
 }
@@ -186,7 +162,8 @@ static void put_options(const hc_sim *sim, hc_arena *arena, hc_checkpoint *check
     for (int k = 0; k < options->setting_count; k++)
         hc_values_put_text(arena, &checkpoint->settings, options->settings[k].name,
                            options->settings[k].value);
-    if (has_replaced_dt_setting(sim))
+    checkpoint->first = sim->past.first;
+    if (hc_values_find(&sim->past.first, "dt"))
         hc_values_put_text(arena, &checkpoint->settings, "dt",
                            hc_arena_format(arena, "%s", hc_format_number(sim->now.dt).text));
     for (int k = 0; k < sim->info.param_count; k++) {
@@ -199,22 +176,16 @@ static void put_options(const hc_sim *sim, hc_arena *arena, hc_checkpoint *check
     }
 }
 
-static hc_status describe(const hc_sim *sim, bool has_arrays, hc_arena *arena,
-                          hc_checkpoint *checkpoint, hc_error *err)
+static hc_status describe(const hc_sim *sim, hc_arena *arena, hc_checkpoint *checkpoint,
+                          hc_error *err)
 {
     HC_CATCH(arena, err);
-    const hc_model *model = sim->setup->model;
     *checkpoint =
         (hc_checkpoint){sim->state.step, sim->state.time, sim->state.dt, .loads = sim->past.loads};
     put_facts(sim, arena, &checkpoint->facts);
-    hc_list_libraries(arena, &model->library, &checkpoint->libraries);
-    const bool *is_outdated = find_outdated(sim, arena);
-    put_state(sim, is_outdated, arena, checkpoint);
+    hc_list_libraries(arena, &sim->setup->model->library, &checkpoint->libraries);
+    put_state(sim, arena, checkpoint);
     put_options(sim, arena, checkpoint);
-    // Starting again with these would give other values. The program that set them can do so again.
-    if (!has_arrays &&
-        memchr(is_outdated, true, (size_t)model->fields.count + model->scalars.count))
-        checkpoint->settings = (hc_values){0};
     for (int k = 0; k < sim->past.inputs.count; k++)
         hc_values_put(arena, &checkpoint->inputs, sim->past.inputs.items[k]);
     return HC_OK;
@@ -225,7 +196,7 @@ hc_status hc_sim_checkpoint(hc_sim *sim, bool has_arrays, hc_arena *arena,
 {
     const hc_setup *setup = sim->setup;
     HC_TRY(survey_inputs(sim, err));
-    HC_TRY(hc_comm_agree(setup->comm, describe(sim, has_arrays, arena, checkpoint, err), err));
+    HC_TRY(hc_comm_agree(setup->comm, describe(sim, arena, checkpoint, err), err));
     for (int k = 0; !has_arrays && k < setup->options.load_count; k++)
         HC_TRY(
             add_input(setup->comm, arena, &checkpoint->inputs, setup->options.loads[k].path, err));
@@ -237,7 +208,8 @@ static bool is_inherited(const hc_sim *sim, int k)
 {
     const hc_scalar *scalar = &sim->setup->model->scalars.items[k];
     if (scalar->changes || scalar->given) return true;
-    if (k == HC_DT && hc_has_setting(sim->setup, "dt")) return false;
+    if (k == HC_DT && hc_setting_in(&sim->setup->options, "dt"))
+        return hc_values_find(&sim->past.first, "dt");
     return hc_values_find(&sim->past.resumption.checkpoint.kept, scalar->name);
 }
 

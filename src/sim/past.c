@@ -2,6 +2,7 @@
 #include "sim/past.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
     bool vouches;
     hc_options *options;
     const hc_source *model;
+    hc_values changed; // the given settings that differ from the checkpoint's
 } joiner;
 
 static bool is_number(const char *text, double *number)
@@ -19,9 +21,12 @@ static bool is_number(const char *text, double *number)
     return end != text && !*end;
 }
 
-static bool is_length(const char *name) { return !strcmp(name, "steps") || !strcmp(name, "until"); }
+bool hc_is_length(const char *name) { return !strcmp(name, "steps") || !strcmp(name, "until"); }
 
-bool hc_is_schedule_setting(const char *name) { return is_length(name) || !strcmp(name, "report"); }
+bool hc_is_schedule_setting(const char *name)
+{
+    return hc_is_length(name) || !strcmp(name, "report");
+}
 
 // Checks a value that only the checkpoint gives, in case it names a file.
 static hc_status vouch_for(const joiner *j, const char *option, const char *value, hc_error *err)
@@ -44,6 +49,7 @@ static void note_change(joiner *j, const hc_named_value *setting)
     if (was &&
         (is_number(was, &a) && is_number(setting->text, &b) ? a == b : !strcmp(was, setting->text)))
         return;
+    hc_values_put(arena, &j->changed, *setting);
     j->past->resumption.has_new_settings |= !hc_is_schedule_setting(setting->name);
     const char **changes = &j->past->resumption.changes;
     *changes =
@@ -62,7 +68,8 @@ static hc_status join_settings(joiner *j, hc_error *err)
     for (int k = 0; k < all.count; k++) note_change(j, &all.items[k]);
     const bool has_length = hc_values_find(&all, "steps") || hc_values_find(&all, "until");
     for (const hc_named_value *old = earlier->items; old < HC_END(*earlier); old++) {
-        if (!old->text || hc_values_find(&all, old->name) || (has_length && is_length(old->name)))
+        if (!old->text || hc_values_find(&all, old->name) ||
+            (has_length && hc_is_length(old->name)))
             continue;
         double number;
         if (!is_number(old->text, &number))
@@ -74,6 +81,32 @@ static hc_status join_settings(joiner *j, hc_error *err)
         settings[k] = (hc_setting){all.items[k].name, all.items[k].text};
     j->options->settings = settings;
     j->options->setting_count = all.count;
+    return HC_OK;
+}
+
+// The top-level statements follow a setting that is new, whatever they had before.
+static void join_first(joiner *j)
+{
+    const hc_values *earlier = &j->past->resumption.checkpoint.first;
+    for (const hc_named_value *old = earlier->items; old < HC_END(*earlier); old++)
+        if (!hc_values_find(&j->changed, old->name))
+            hc_values_put_number(&j->past->arena, &j->past->first, old->name, old->number);
+}
+
+hc_status hc_past_first_options(hc_past *past, hc_options *options, hc_error *err)
+{
+    hc_arena *arena = &past->arena;
+    HC_CATCH(arena, err);
+    HC_LIST(hc_setting) settings = {0};
+    for (int k = 0; k < options->setting_count; k++)
+        if (!hc_values_find(&past->first, options->settings[k].name))
+            HC_PUSH(arena, settings, options->settings[k]);
+    for (const hc_named_value *first = past->first.items; first < HC_END(past->first); first++) {
+        const char *text = hc_arena_format(arena, "%s", hc_format_number(first->number).text);
+        if (!isnan(first->number)) HC_PUSH(arena, settings, (hc_setting){first->name, text});
+    }
+    options->settings = settings.items;
+    options->setting_count = settings.count;
     return HC_OK;
 }
 
@@ -185,6 +218,7 @@ hc_status hc_past_join_options(hc_past *past, const hc_options *given, bool vouc
         hc_check_same_model(&past->arena, &past->resumption.checkpoint, j->given, &j->model, err));
     HC_TRY(check_loads(j, err));
     HC_TRY(join_settings(j, err));
+    join_first(j);
     HC_TRY(join_cells(j, err));
     HC_TRY(join_loads(j, err));
     past->resumption.carries_options = has_left_out_any(j);

@@ -21,7 +21,7 @@ typedef struct {
     hc_values loads;     ///< that the first run was given
     const char *changes; ///< of settings, by all resumed runs so far; or NULL
 
-    const uint64_t *start_prints; ///< from before anything was set (fingerprint.h); or NULL
+    hc_values first; ///< as in a checkpoint
     hc_own_snapshot own;
     bool is_altered; ///< by a set or a store, since its start or that snapshot
 
@@ -36,7 +36,8 @@ hc_short_text hc_input_name(uint64_t checksum);
 /// Adds the text of each file that the functions come from. Raises.
 void hc_list_libraries(hc_arena *arena, const hc_stmts *functions, hc_values *libraries);
 
-/// Whether it is one of those that say when a run reports and ends.
+/// Whether it is a setting that says when a run ends; and whether it is that or `report`.
+bool hc_is_length(const char *name);
 bool hc_is_schedule_setting(const char *name);
 
 /// Keeps the loads of a run that starts.
@@ -47,9 +48,16 @@ hc_status hc_past_note_loads(hc_past *past, const hc_options *options, hc_error 
 hc_status hc_past_join_options(hc_past *past, const hc_options *given, bool vouches,
                                hc_options *joined, hc_error *err);
 
-/// Builds the simulation that goes on from `options->resume`, with the earlier run's options where
-/// it gives none. `*built` is to be destroyed even after a failure. Collective.
-hc_status hc_sim_build_resumed(const hc_options *options, hc_sim **built, hc_error *err);
+/// Gives `options` the settings that the top-level statements had, before a program changed any.
+hc_status hc_past_first_options(hc_past *past, hc_options *options, hc_error *err);
+
+/// Makes the simulation that goes on from `options->resume`, with the earlier run's options where
+/// it gives none. `*made` is to be destroyed even after a failure. Collective.
+hc_status hc_sim_resume(const hc_options *options, hc_sim **made, hc_error *err);
+
+/// Changes the settings that `past.first` lists, all at once, to what they are in `options`.
+/// Collective.
+hc_status hc_sim_set_again(hc_sim *sim, const hc_options *options, hc_error *err);
 
 /// Gives the clock, and the scalars that are inherited, their values in the snapshot.
 hc_status hc_sim_restore(hc_sim *sim, hc_error *err);

@@ -85,8 +85,13 @@ hc_status hc_sim_tidy(hc_sim *sim, hc_error *err);
 /// Notes that the failure in `err` has left the fields without values, and adds any likely cause.
 hc_status hc_sim_break(hc_sim *sim, hc_error *err);
 
-/// Gives the fields their initial values, and observes them. Collective.
-hc_status hc_sim_start(hc_sim *sim, hc_error *err);
+/// These give the fields their initial values, and then observe them. Collective.
+hc_status hc_sim_run_top_level(hc_sim *sim, hc_error *err);
+hc_status hc_sim_take_first_look(hc_sim *sim, hc_error *err);
+
+/// Has it go on with the model as `options` make it, or leaves it as it is. `name` is that of a
+/// setting that has changed, for messages. Collective.
+hc_status hc_sim_compile_again(hc_sim *sim, hc_options options, const char *name, hc_error *err);
 
 /// Brings points and zones up to date with the parameters. Collective.
 hc_status hc_sim_place_points(hc_sim *sim, hc_error *err);

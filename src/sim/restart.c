@@ -40,7 +40,8 @@ static hc_status start_again(hc_sim *sim, const char *name, double value, hc_err
     sim->is_untidy = false;
     HC_TRY(hc_sim_place_points(sim, err));
     HC_TRY(hc_sim_gather_data(sim, true, err));
-    return hc_sim_start(sim, err);
+    HC_TRY(hc_sim_run_top_level(sim, err));
+    return hc_sim_take_first_look(sim, err);
 }
 
 hc_status hc_sim_restart(hc_sim *sim, const char *name, double value, bool *is_done, hc_error *err)

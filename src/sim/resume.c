@@ -1,4 +1,4 @@
-// Building a simulation that goes on from the latest whole snapshot in a run's folder.
+// Making a simulation that goes on from the latest whole snapshot in a run's folder.
 #include <stdio.h>
 #include <unistd.h>
 
@@ -103,9 +103,24 @@ static hc_status compare(const resumer *r, hc_sim *sim, hc_error *err)
     return status ? refuse(r, err) : HC_OK;
 }
 
-hc_status hc_sim_build_resumed(const hc_options *options, hc_sim **built, hc_error *err)
+// As the earlier run did, it takes the top-level statements first and a program's sets after them.
+static hc_status start(const resumer *r, hc_sim *sim, const hc_options *joined, hc_error *err)
 {
-    *built = NULL;
+    const bool was_set = sim->past.first.count;
+    hc_sim_publish(sim);
+    sim->state.first_step = sim->past.resumption.checkpoint.step;
+    if (*r->path.text && !was_set) HC_TRY(compare(r, sim, err));
+    HC_TRY(hc_sim_run_top_level(sim, err));
+    if (was_set) {
+        HC_TRY(hc_sim_set_again(sim, joined, err));
+        HC_TRY(compare(r, sim, err));
+    }
+    return hc_sim_take_first_look(sim, err);
+}
+
+hc_status hc_sim_resume(const hc_options *options, hc_sim **made, hc_error *err)
+{
+    *made = NULL;
     resumer r = {.given = options,
                  .past = {.is_resumed = true, .resumption = {.latest_step = -1, .changes = ""}}};
     hc_options joined = *options;
@@ -115,18 +130,18 @@ hc_status hc_sim_build_resumed(const hc_options *options, hc_sim **built, hc_err
         status = hc_past_join_options(&r.past, options, leads(&r), &joined, err);
         if (hc_comm_agree(r.comm, status, err)) status = refuse(&r, err);
     }
+    joined.resume = r.past.resumption.snapshot;
+    hc_options first = joined;
+    if (!status) status = hc_comm_agree(r.comm, hc_past_first_options(&r.past, &first, err), err);
     hc_comm_destroy(r.comm);
 
-    joined.resume = r.past.resumption.snapshot;
-    if (!status) status = hc_sim_build(&joined, built, err);
+    if (!status) status = hc_sim_build(&first, made, err);
     if (status) {
         hc_arena_free(&r.past.arena);
         return status;
     }
-    (*built)->past = r.past;
-    hc_sim_publish(*built);
-    (*built)->state.first_step = r.past.resumption.checkpoint.step;
-    return *r.path.text ? compare(&r, *built, err) : HC_OK;
+    (*made)->past = r.past;
+    return start(&r, *made, &joined, err);
 }
 
 const hc_resumption *hc_sim_get_resumption(const hc_sim *sim)

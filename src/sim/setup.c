@@ -22,13 +22,6 @@ static const hc_device_info imagined_gpu = {.backend = HC_CUDA,
                                             .f64_ratio = 2,
                                             .shared_bytes = 227 << 10};
 
-bool hc_has_setting(const hc_setup *setup, const char *name)
-{
-    for (int k = 0; k < setup->options.setting_count; k++)
-        if (!strcmp(setup->options.settings[k].name, name)) return true;
-    return false;
-}
-
 hc_piece hc_piece_of(const hc_setup *setup, const hc_group *group)
 {
     const hc_model *model = setup->model;

@@ -33,8 +33,6 @@ hc_status hc_setup_create(const hc_options *options, bool imagine_gpu, hc_setup 
 /// Accepts NULL. Collective.
 void hc_setup_destroy(hc_setup *setup);
 
-bool hc_has_setting(const hc_setup *setup, const char *name);
-
 /// This rank's part of an array with the components of `group`, or with none if that is NULL.
 hc_piece hc_piece_of(const hc_setup *setup, const hc_group *group);
 

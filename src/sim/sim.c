@@ -255,11 +255,17 @@ hc_status hc_sim_build(const hc_options *options, hc_sim **built, hc_error *err)
     return hc_sim_gather_data(sim, true, err);
 }
 
+static hc_status begin(const hc_options *options, hc_sim **sim, hc_error *err)
+{
+    HC_TRY(hc_sim_build(options, sim, err));
+    HC_TRY(hc_sim_run_top_level(*sim, err));
+    return hc_sim_take_first_look(*sim, err);
+}
+
 hc_status hc_sim_create(const hc_options *options, hc_sim **sim, hc_error *err)
 {
     const fenv_t callers = hc_enter_default_arithmetic();
-    hc_status status = (options->resume ? hc_sim_build_resumed : hc_sim_build)(options, sim, err);
-    if (!status) status = hc_sim_start(*sim, err);
+    const hc_status status = (options->resume ? hc_sim_resume : begin)(options, sim, err);
     if (status) {
         hc_sim_destroy(*sim);
         *sim = NULL;

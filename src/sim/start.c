@@ -92,7 +92,7 @@ hc_status hc_sim_observe_changes(hc_sim *sim, hc_error *err)
     return hc_leave_arithmetic(&callers, observe(sim, err));
 }
 
-hc_status hc_sim_start(hc_sim *sim, hc_error *err)
+hc_status hc_sim_run_top_level(hc_sim *sim, hc_error *err)
 {
     HC_TRY(load_fields(sim, err));
     sim->registers->values[HC_DT] = sim->setup->model->dt;
@@ -102,7 +102,11 @@ hc_status hc_sim_start(hc_sim *sim, hc_error *err)
     HC_TRY(run_now(sim, &sim->start, HC_TASK_START, err));
     sim->state.start_seconds = hc_sim_clock(sim) - began;
     if (sim->setup->model->is_resumed) HC_TRY(hc_sim_restore(sim, err));
-    HC_TRY(hc_sim_adopt_dt(sim, err));
+    return hc_sim_adopt_dt(sim, err);
+}
+
+hc_status hc_sim_take_first_look(hc_sim *sim, hc_error *err)
+{
     hc_sim_publish(sim);
     if (sim->info.steps > HC_MAX_STEPS)
         return hc_fail(err, HC_INVALID, "reaching t = %s would take more than 9e15 steps",

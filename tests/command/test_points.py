@@ -193,7 +193,16 @@ def test_refusals(halocline, line, message):
 
 @pytest.mark.parametrize(
     ("header", "is_refused"),
-    [("y,x", True), ("Z [m];X [m]", True), ("# y, x", True), ("x,z", False), ("x1,x2", False)],
+    [
+        ("y,x", True),
+        ("Z [m];X [m]", True),
+        ("# y, x", True),
+        ("y,x\nm,m\n# surveyed", True),
+        ("x,z", False),
+        ("x1,x2", False),
+        ("x,y\n# y is depth, x is offset", False),
+        ("# receivers at y=1.5, x varying", False),
+    ],
 )
 @pytest.mark.parametrize("points", ["table", "table(1)", "(table(0), (1, 1))"])
 def test_a_header_that_swaps_the_axes(halocline, header, is_refused, points):

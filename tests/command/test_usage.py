@@ -132,11 +132,14 @@ def test_ways_to_write_a_size(halocline, size):
     assert (result["size"], result["steps"]) == ([30, 17], 10)
 
 
-@pytest.mark.parametrize(("word", "options"), [("param", ""), ("param", "--set nx=5"), ("let", "")])
-def test_a_size_reaches_the_models_own_nx(halocline, word, options):
-    text = f"{word} nx = 8; grid nx, 2; field u = i == nx - 1; monitor last = sum(i * u) / 2"
-    words = f"{halocline.write('m.halo', text)} --size 16x2 {options} --no-output"
-    assert halocline.run(*words.split())["monitors"] == {"last": 15}
+@pytest.mark.parametrize("word", ["param", "let"])
+def test_a_size_that_would_contradict_the_models_own_nx(halocline, word):
+    unused = f"{word} nx = 8; grid nx, 2; field u = 0\n"
+    halocline("check", halocline.write("unused.halo", unused), "--size", "16x2")
+    used = halocline.write("used.halo", unused + "u = i == nx - 1")
+    halocline("check", used, "--size", "8x5")
+    message = halocline.error("check", used, "--size", "16x2")
+    assert "used.halo:2:10: this is the model's own 'nx', which is 8, but the size" in message
 
 
 def test_model_named_like_an_option(halocline):

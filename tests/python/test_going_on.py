@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import h5py
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal, assert_equal
@@ -14,16 +13,19 @@ CONSTANTS = """
 grid 4
 boundary periodic
 param a = 1; param follower = 2 * a; param b = 1; param steps = 2
-dt = 0.1 / a
+dt = 0.2 / a / steps
 field direct = follower * x
 field folded = if a > 1.5 then 3 else 4
 field placed = 0; source placed at 0.75 * a += 1
 field looped = 0; repeat until min(looped) >= 3 * a max 99 { looped += 1 }
-scalar peak = max(direct)
+scalar peak = max(direct); require peak < 8
 field timed = dt * x
-field free = b * x
+field free = 0; repeat until min(free) >= b max 9 { free += 1 }
 field u = 0
-step { u += dt * (direct + folded + placed + looped + peak + timed + free) + a }
+step {
+  u += dt * (direct + folded + placed + looped + peak + timed + free) + a
+  if a > 2.5 { dt = 0.9 * dt }
+}
 """
 
 
@@ -38,45 +40,59 @@ def results_in(folder):
 
 @pytest.mark.parametrize(
     ("params", "change"),
-    [({}, {"a": 1.25}), ({}, {"a": 2}), ({}, {"dt": 0.5}), ({"dt": 0.25}, {"dt": 0.5})],
+    [
+        ({}, {"a": 1.25}),
+        ({"a": 0.5}, {"a": 2, "follower": 9}),
+        ({}, {"steps": 1}),
+        ({}, {"dt": 0.5}),
+        ({"dt": 0.25}, {"dt": 0.5}),
+        ({"dt": 0.25}, {"a": 3}),
+    ],
 )
 def test_a_run_after_a_set_is_resumed_with_its_bits(params, change):
     sim = Simulation(text=CONSTANTS, params=params)
     sim.set(**change)
     sim.run("out", picture=False)
-    for steps in 4, 6:
-        resumed = Simulation(text=CONSTANTS, resume="out", params={"steps": steps})
+    for _ in range(2):
+        resumed = Simulation(text=CONSTANTS, resume="out")
+        resumed.set(steps=sim.steps + 2)
         resumed.run(picture=False)
         sim.step(2)
         assert_equal(state_of(resumed), state_of(sim))
 
 
-def test_a_script_that_failed_before_its_first_snapshot_starts_as_it_did():
-    text = CONSTANTS.replace("step {", "step { require n < b;")
-    first = Simulation(text=text, resume="out")
-    start = state_of(first)
-    first.set(a=2)
+@pytest.mark.parametrize("every", [None, 100])
+@pytest.mark.parametrize("change", [{"a": 2}, {"dt": 0.5}])
+def test_a_run_that_failed_at_once_is_resumed_as_it_began(change, every):
+    text = CONSTANTS.replace("step {", "step { require n < 1;")
+    sim = Simulation(text=text, params={"b": 2, "dt": 0.25})
+    sim.set(**change)
+    start = [dict(sim.params), state_of(sim)]
     with pytest.raises(RunError):
-        first.run(picture=False)
-    assert Path("out/run.start").exists()
-    assert_equal(state_of(Simulation(text=text, resume="out")), start)
+        sim.run("out", every=every, picture=False)
+    resumed = Simulation(text=text, resume="out")
+    assert_equal([dict(resumed.params), state_of(resumed)], start)
 
 
-def test_what_a_set_did_not_reach_still_follows_the_parameters():
-    sim = Simulation(text=CONSTANTS)
-    sim.set(a=2, steps=3)
+def test_a_second_run_that_failed_is_resumed_with_its_settings():
+    text = CONSTANTS.replace("step {", "step { require n < 3;")
+    sim = Simulation(text=text)
     sim.run("out", picture=False)
-    assert_array_equal(
-        Simulation(text=CONSTANTS, resume="out", params={"b": 2}).get("free"), [1, 3, 5, 7]
-    )
+    sim.set(a=2, steps=9)
+    with pytest.raises(RunError):
+        sim.run("out", picture=False)
+    resumed = Simulation(text=text, resume="out")
+    assert (resumed.steps, resumed.params) == (2, sim.params)
 
 
-def test_a_set_that_is_taken_back_leaves_no_trace():
+def test_the_top_level_follows_what_a_resumed_run_is_given():
     sim = Simulation(text=CONSTANTS)
     sim.set(a=2)
-    sim.set(a=1)
-    with h5py.File(sim.run("out", picture=False).snapshot) as file:
-        assert set(file["checkpoint/kept"]) == {"u"}
+    sim.run("out", picture=False)
+    resumed = Simulation(text=CONSTANTS, resume="out", params={"b": 2, "until": 9})
+    assert (resumed.get("free")[0], resumed.get("direct")[0]) == (2, 1)
+    resumed = Simulation(text=CONSTANTS, resume="out", params={"a": 0.5})
+    assert resumed.get("direct")[0] == 0.5
 
 
 @pytest.mark.parametrize("before", [0, 3])
@@ -116,9 +132,10 @@ def test_a_simulation_goes_on_in_its_own_folder(made, first, second):
 
 def test_an_altered_simulation_may_overwrite_its_folder(plate):
     plate.run("out", every=4, picture=False)
+    before = results_in("out")
     plate.put("T", 1)
     assert "is not saved" in plate.run("out", picture=False).notes
-    assert len(open_snapshots("out")) == 4
+    assert_equal(results_in("out"), before)
     plate.run("out", overwrite=True, picture=False)
     assert [snapshot.get("T").sum() for snapshot in open_snapshots("out")] == [24]
 
@@ -142,10 +159,20 @@ def test_a_snapshot_is_no_folder_to_resume(plate):
         Simulation("plate.halo", resume=snapshot)
 
 
-def test_a_length_that_is_set_replaces_the_other_kind():
-    text = "grid 1; param steps = 1; param until = 9; field u = 0; step { u += 1 }"
-    sim = Simulation(text=text, params={"until": 2})
-    for change, end in ({}, 2), ({"steps": 5}, 5), ({"until": 7}, 7):
-        sim.set(**change)
-        sim.run()
-        assert sim.steps == end
+@pytest.mark.parametrize(
+    ("params", "change", "end"),
+    [
+        ({}, {"steps": 8}, 8),
+        ({"until": 2}, {"steps": 1}, 1),
+        ({"until": 2}, {"steps": 5}, 2),
+        ({"steps": 5}, {"until": 3}, 3),
+    ],
+)
+def test_a_length_that_is_set_counts_as_one_that_is_given(params, change, end):
+    text = "grid 1; param steps = 8; param until = 6; field u = 0; step { u += 1 }"
+    sim = Simulation(text=text, params=params)
+    sim.set(**change)
+    sim.run("out", picture=False)
+    resumed = Simulation(text=text, resume="out")
+    resumed.run(picture=False)
+    assert sim.steps == resumed.steps == end
