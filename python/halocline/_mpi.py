@@ -22,19 +22,22 @@ _starting = threading.Lock()
 _user: int | None = None  # the process that has taken up MPI
 
 
-def _variable_names() -> set[bytes]:
+def _variables() -> dict[bytes, bytes]:
     """Those of the C library's environment, of which os.environ is only a copy."""
     entries: Any = ctypes.POINTER(ctypes.c_char_p).in_dll(ctypes.CDLL(None), "environ")
-    return {entry.partition(b"=")[0] for entry in itertools.takewhile(bool, entries)}
+    return dict(entry.partition(b"=")[::2] for entry in itertools.takewhile(bool, entries))
 
 
 def _start_mpi() -> None:
-    """A lone process takes back what MPI adds to the environment, which would mislead children."""
-    is_alone, before = not _glue.hc_python_mpi_has_launcher(), _variable_names()
+    """A lone process undoes what MPI does to the environment, which would mislead children."""
+    is_alone, before = not _glue.hc_python_mpi_has_launcher(), _variables()
     _glue.hc_python_start_mpi()
     if is_alone:
-        for added in _variable_names() - before:
+        after = _variables()
+        for added in after.keys() - before.keys():
             os.unsetenv(added)
+        for name, value in before.items() - after.items():
+            os.putenv(name, value)
 
 
 def _check_same_mpi(extension: str, kind: type[Exception]) -> None:
