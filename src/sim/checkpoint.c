@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "io/checksum.h"
 #include "sim/private.h"
@@ -49,14 +50,28 @@ static hc_status survey_mesh(hc_sim *sim, const hc_mesh_request *mesh, hc_error 
     return hc_comm_agree(comm, status, err);
 }
 
+// The top-level statements may need it again. If it has gone, they will say so.
+static hc_status survey_earlier_input(hc_sim *sim, const char *path, hc_error *err)
+{
+    hc_past *past = &sim->past;
+    if (hc_lists_input(&past->inputs, path) || !hc_comm_all(sim->setup->comm, !access(path, R_OK)))
+        return HC_OK;
+    return add_input(sim->setup->comm, &past->arena, &past->inputs, path, err);
+}
+
 static hc_status survey_inputs(hc_sim *sim, hc_error *err)
 {
     hc_past *past = &sim->past;
     const hc_sim_mesh *mesh = sim->setup->mesh;
     if (past->is_surveyed) return HC_OK;
-    if (mesh && mesh->request.origin == HC_MESH_FILE) HC_TRY(survey_mesh(sim, &mesh->request, err));
+    if (mesh && mesh->request.origin == HC_MESH_FILE && !past->mesh_checksum)
+        HC_TRY(survey_mesh(sim, &mesh->request, err));
     for (int k = 0; k < sim->info.input_count; k++)
-        HC_TRY(add_input(sim->setup->comm, &past->arena, &past->inputs, sim->info.inputs[k], err));
+        if (!hc_lists_input(&past->inputs, sim->info.inputs[k]))
+            HC_TRY(
+                add_input(sim->setup->comm, &past->arena, &past->inputs, sim->info.inputs[k], err));
+    for (int k = 0; k < past->earlier_inputs.count; k++)
+        HC_TRY(survey_earlier_input(sim, past->earlier_inputs.items[k].name, err));
     past->is_surveyed = true;
     return HC_OK;
 }
@@ -162,10 +177,6 @@ static void put_options(const hc_sim *sim, hc_arena *arena, hc_checkpoint *check
     for (int k = 0; k < options->setting_count; k++)
         hc_values_put_text(arena, &checkpoint->settings, options->settings[k].name,
                            options->settings[k].value);
-    checkpoint->first = sim->past.first;
-    if (hc_values_find(&sim->past.first, "dt"))
-        hc_values_put_text(arena, &checkpoint->settings, "dt",
-                           hc_arena_format(arena, "%s", hc_format_number(sim->now.dt).text));
     for (int k = 0; k < sim->info.param_count; k++) {
         const hc_named_value *param = &sim->info.params[k];
         hc_values_put(arena, &checkpoint->params, *param);
@@ -174,6 +185,19 @@ static void put_options(const hc_sim *sim, hc_arena *arena, hc_checkpoint *check
         hc_values_put_text(arena, &checkpoint->settings, param->name,
                            hc_arena_format(arena, "%s", hc_format_number(param->number).text));
     }
+}
+
+static void put_first(const hc_sim *sim, hc_arena *arena, hc_checkpoint *checkpoint)
+{
+    const hc_model *model = sim->setup->model;
+    const hc_scalar *dt = &model->scalars.items[HC_DT];
+    if (dt->written && !dt->changes && hc_setting_in(&sim->setup->options, "dt")) {
+        hc_values_put_number(arena, &checkpoint->first, "dt", model->dt);
+        hc_values_put_text(arena, &checkpoint->settings, "dt",
+                           hc_arena_format(arena, "%s", hc_format_number(sim->now.dt).text));
+    }
+    for (int k = 0; k < sim->past.first.count; k++)
+        hc_values_put(arena, &checkpoint->first, sim->past.first.items[k]);
 }
 
 static hc_status describe(const hc_sim *sim, hc_arena *arena, hc_checkpoint *checkpoint,
@@ -186,6 +210,7 @@ static hc_status describe(const hc_sim *sim, hc_arena *arena, hc_checkpoint *che
     hc_list_libraries(arena, &sim->setup->model->library, &checkpoint->libraries);
     put_state(sim, arena, checkpoint);
     put_options(sim, arena, checkpoint);
+    put_first(sim, arena, checkpoint);
     for (int k = 0; k < sim->past.inputs.count; k++)
         hc_values_put(arena, &checkpoint->inputs, sim->past.inputs.items[k]);
     return HC_OK;
@@ -197,9 +222,10 @@ hc_status hc_sim_checkpoint(hc_sim *sim, bool has_arrays, hc_arena *arena,
     const hc_setup *setup = sim->setup;
     HC_TRY(survey_inputs(sim, err));
     HC_TRY(hc_comm_agree(setup->comm, describe(sim, arena, checkpoint, err), err));
-    for (int k = 0; !has_arrays && k < setup->options.load_count; k++)
-        HC_TRY(
-            add_input(setup->comm, arena, &checkpoint->inputs, setup->options.loads[k].path, err));
+    const hc_values *loads = &sim->past.loads;
+    for (int k = 0; !has_arrays && !setup->options.resume && k < loads->count; k++)
+        if (!strchr(loads->items[k].name, ':'))
+            HC_TRY(add_input(setup->comm, arena, &checkpoint->inputs, loads->items[k].text, err));
     return HC_OK;
 }
 

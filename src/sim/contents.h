@@ -59,7 +59,7 @@ void hc_sim_note_saved(hc_sim *sim, const char *path);
 /// Whether a set or a store has changed more than its length since then, or since it was created.
 bool hc_sim_is_altered(const hc_sim *sim);
 
-/// Whether a program has ever changed one of its settings.
+/// Whether it has been altered, or a program has ever set one of its parameters.
 bool hc_sim_was_set(const hc_sim *sim);
 
 /// If `folder` holds that very snapshot, points `*found` to a resumption from it, in `arena`.

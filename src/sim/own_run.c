@@ -12,7 +12,7 @@ void hc_sim_note_saved(hc_sim *sim, const char *path)
 
 bool hc_sim_is_altered(const hc_sim *sim) { return sim->past.is_altered; }
 
-bool hc_sim_was_set(const hc_sim *sim) { return sim->past.first.count; }
+bool hc_sim_was_set(const hc_sim *sim) { return sim->past.first.count || sim->past.is_altered; }
 
 // By the file and not its name, which may be spelt otherwise, or have gone to another run's.
 static bool is_own(const hc_own_snapshot *own, const char *path)

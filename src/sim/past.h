@@ -25,6 +25,8 @@ typedef struct {
     hc_own_snapshot own;
     bool is_altered; ///< by a set or a store, since its start or that snapshot
 
+    hc_values earlier_inputs; ///< their names are the files that it read before a set compiled it
+
     bool is_surveyed; ///< and so the rest is known
     hc_values inputs;
     uint64_t mesh_checksum;
@@ -32,6 +34,8 @@ typedef struct {
 
 /// As a name among a checkpoint's inputs.
 hc_short_text hc_input_name(uint64_t checksum);
+
+bool hc_lists_input(const hc_values *inputs, const char *path);
 
 /// Adds the text of each file that the functions come from. Raises.
 void hc_list_libraries(hc_arena *arena, const hc_stmts *functions, hc_values *libraries);
@@ -68,9 +72,9 @@ hc_status hc_sim_restore(hc_sim *sim, hc_error *err);
 hc_status hc_check_same_model(hc_arena *arena, const hc_checkpoint *then, const hc_options *options,
                               const hc_source **source, hc_error *err);
 
-/// With the cells and the inputs of `now`.
+/// With the cells and the inputs of `now`. While it `awaits_sets`, the grid's extent may differ.
 hc_status hc_check_same_problem(const hc_checkpoint *then, const hc_checkpoint *now,
-                                bool has_new_settings, hc_error *err);
+                                bool has_new_settings, bool awaits_sets, hc_error *err);
 
 /// With `value`, which only the checkpoint gives for `option`. If it names a file, that must have
 /// just the contents that the checkpoint knows, so that none can bring in what its author lacks.

@@ -75,8 +75,21 @@ static hc_status carry_over(hc_sim *from, hc_sim *to, const char *name, hc_error
     return hc_sim_refresh(to, err);
 }
 
+static hc_status note_inputs(hc_sim *sim, hc_error *err)
+{
+    hc_past *past = &sim->past;
+    HC_CATCH(&past->arena, err);
+    for (int k = 0; k < sim->info.input_count; k++)
+        if (!hc_values_find(&past->earlier_inputs, sim->info.inputs[k]))
+            hc_values_put_number(&past->arena, &past->earlier_inputs,
+                                 hc_arena_format(&past->arena, "%s", sim->info.inputs[k]), 0);
+    return HC_OK;
+}
+
 hc_status hc_sim_compile_again(hc_sim *sim, hc_options options, const char *name, hc_error *err)
 {
+    sim->past.is_surveyed = false;
+    HC_TRY(hc_comm_agree(sim->setup->comm, note_inputs(sim, err), err));
     hc_sim *other = NULL;
     options.load_count = 0;
     hc_status status = hc_sim_build(&options, &other, err);

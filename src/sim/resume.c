@@ -91,16 +91,27 @@ static hc_status refuse(const resumer *r, hc_error *err)
                    cause.message);
 }
 
-static hc_status compare(const resumer *r, hc_sim *sim, hc_error *err)
+static hc_status compare(const resumer *r, hc_sim *sim, bool awaits_sets, hc_error *err)
 {
     hc_arena arena = {0};
     hc_checkpoint now;
     hc_status status = hc_sim_checkpoint(sim, sim->past.resumption.snapshot, &arena, &now, err);
     if (!status)
         status = hc_check_same_problem(&sim->past.resumption.checkpoint, &now,
-                                       sim->past.resumption.has_new_settings, err);
+                                       sim->past.resumption.has_new_settings, awaits_sets, err);
     hc_arena_free(&arena);
     return status ? refuse(r, err) : HC_OK;
+}
+
+// A new setting may be refused beside the others' first values, and not beside their latest.
+static hc_status build(resumer *r, const hc_options *first, const hc_options *latest, hc_sim **made,
+                       hc_error *err)
+{
+    const hc_status status = hc_sim_build(first, made, err);
+    if (status != HC_INVALID || !r->past.first.count || !*r->past.resumption.changes) return status;
+    hc_sim_destroy(*made);
+    r->past.first = (hc_values){0};
+    return hc_sim_build(latest, made, err);
 }
 
 // As the earlier run did, it takes the top-level statements first and a program's sets after them.
@@ -109,11 +120,11 @@ static hc_status start(const resumer *r, hc_sim *sim, const hc_options *joined, 
     const bool was_set = sim->past.first.count;
     hc_sim_publish(sim);
     sim->state.first_step = sim->past.resumption.checkpoint.step;
-    if (*r->path.text && !was_set) HC_TRY(compare(r, sim, err));
+    if (*r->path.text) HC_TRY(compare(r, sim, was_set, err));
     HC_TRY(hc_sim_run_top_level(sim, err));
     if (was_set) {
         HC_TRY(hc_sim_set_again(sim, joined, err));
-        HC_TRY(compare(r, sim, err));
+        HC_TRY(compare(r, sim, false, err));
     }
     return hc_sim_take_first_look(sim, err);
 }
@@ -135,7 +146,7 @@ hc_status hc_sim_resume(const hc_options *options, hc_sim **made, hc_error *err)
     if (!status) status = hc_comm_agree(r.comm, hc_past_first_options(&r.past, &first, err), err);
     hc_comm_destroy(r.comm);
 
-    if (!status) status = hc_sim_build(&first, made, err);
+    if (!status) status = build(&r, &first, &joined, made, err);
     if (status) {
         hc_arena_free(&r.past.arena);
         return status;

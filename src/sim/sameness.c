@@ -55,7 +55,7 @@ hc_status hc_check_same_model(hc_arena *arena, const hc_checkpoint *then, const 
     return HC_OK;
 }
 
-static bool has_path(const hc_values *inputs, const char *path)
+bool hc_lists_input(const hc_values *inputs, const char *path)
 {
     for (int k = 0; k < inputs->count; k++)
         if (inputs->items[k].text && !strcmp(inputs->items[k].text, path)) return true;
@@ -68,7 +68,7 @@ static hc_status check_input(const hc_checkpoint *then, const hc_named_value *in
 {
     const char *path = input->text, *known_as = hc_values_text(&then->inputs, input->name);
     if (!strcmp(known_as, path)) return HC_OK;
-    if (!has_path(&then->inputs, path) && (*known_as || has_new_settings)) return HC_OK;
+    if (!hc_lists_input(&then->inputs, path) && (*known_as || has_new_settings)) return HC_OK;
     return hc_fail(err, HC_INVALID,
                    "%s has other contents than the file that the run read; put that one back, or "
                    "give the new one another name and choose it with --set",
@@ -76,10 +76,11 @@ static hc_status check_input(const hc_checkpoint *then, const hc_named_value *in
 }
 
 hc_status hc_check_same_problem(const hc_checkpoint *then, const hc_checkpoint *now,
-                                bool has_new_settings, hc_error *err)
+                                bool has_new_settings, bool awaits_sets, hc_error *err)
 {
     static const char *const fixed[] = {"mesh", "size", "grid", "precision"};
     for (size_t k = 0; k < sizeof fixed / sizeof *fixed; k++) {
+        if (awaits_sets && !strcmp(fixed[k], "grid")) continue;
         const char *was = hc_values_text(&then->facts, fixed[k]);
         const char *is = hc_values_text(&now->facts, fixed[k]);
         if (strcmp(was, is) != 0)

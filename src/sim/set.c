@@ -117,13 +117,6 @@ static hc_status set_scalar(hc_sim *sim, int k, double value, hc_error *err)
     if (k == HC_DT && value <= 0)
         return hc_fail(err, HC_INVALID, "'dt' must be positive, not %s",
                        hc_format_number(value).text);
-    if (k == HC_DT && !model->scalars.items[k].changes &&
-        hc_setting_in(&sim->setup->options, "dt")) {
-        hc_values first;
-        HC_TRY(hc_comm_agree(sim->setup->comm, list_first(&sim->past, "dt", model->dt, &first, err),
-                             err));
-        sim->past.first = first;
-    }
     sim->past.is_altered |= sim->registers->values[k] != value;
     sim->registers->values[k] = value;
     model->scalars.items[k].written = true;

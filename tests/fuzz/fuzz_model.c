@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../unit/plan/made_up_target.h"
 #include "emit/emit.h"
 #include "plan/variant.h"
 
@@ -62,17 +63,7 @@ static void print_kernel(const hc_plan *plan, const hc_pass *pass)
 
 static void plan_steps(hc_model *model, bool gpu)
 {
-    const hc_target target = {.gpu = gpu,
-                              .units = gpu ? 132 : 4,
-                              .vector_bytes = 32,
-                              .cache_bytes = 1 << 20,
-                              .bandwidth = 3e12,
-                              .clock = 2e9,
-                              .f64_ratio = 2,
-                              .shared_bytes = 200 << 10,
-                              .block = {model->size[0], model->size[1], model->size[2]},
-                              .blocks = 1,
-                              .pass_seconds = 1e-5};
+    const hc_target target = made_up_target(model, gpu);
     const hc_plan *plan = hc_plan_create(model, &target, 1);
     const hc_script script = hc_script_of(plan, (hc_task){HC_TASK_STEPS, 1, true});
     for (int a = 0; a < script.actions.count; a++)

@@ -86,13 +86,64 @@ def test_a_second_run_that_failed_is_resumed_with_its_settings():
 
 
 def test_the_top_level_follows_what_a_resumed_run_is_given():
-    sim = Simulation(text=CONSTANTS)
-    sim.set(a=2)
+    sim = Simulation(text=CONSTANTS, params={"a": 0.25})
+    sim.set(a=1)
     sim.run("out", picture=False)
-    resumed = Simulation(text=CONSTANTS, resume="out", params={"b": 2, "until": 9})
-    assert (resumed.get("free")[0], resumed.get("direct")[0]) == (2, 1)
-    resumed = Simulation(text=CONSTANTS, resume="out", params={"a": 0.5})
-    assert resumed.get("direct")[0] == 0.5
+    for params, free, direct in ({"until": 9}, 1, 0.25), ({"a": 0.5}, 1, 0.5), ({"b": 2}, 2, 0.25):
+        resumed = Simulation(text=CONSTANTS, resume="out", params=params)
+        assert (resumed.get("free")[0], resumed.get("direct")[0]) == (free, direct)
+    with pytest.raises(InputError, match="the size has changed"):
+        Simulation(text=CONSTANTS, resume="out", size=(8,))
+
+
+def test_a_new_setting_may_need_the_latest_values():
+    text = "grid 1; param low = 0; param high = 1; require low < high; field u = high"
+    sim = Simulation(text=text)
+    sim.set(high=10)
+    sim.run("out", picture=False)
+    assert Simulation(text=text, resume="out", params={"low": 6}).get("u")[0] == 10
+
+
+def test_a_dt_that_the_step_no_longer_changes_is_kept():
+    sim = Simulation(text=CONSTANTS, params={"dt": 0.25})
+    sim.set(a=3)
+    sim.step()
+    sim.set(a=1)
+    sim.run("out", picture=False)
+    assert Simulation(text=CONSTANTS, resume="out").dt == sim.dt == 0.9 * 0.25
+
+
+@pytest.mark.parametrize("changed", ["first", "second"])
+def test_files_from_before_and_after_a_set_are_checked(changed):
+    text = """
+    grid 2; param late = 0; param steps = 1
+    let table = if late then read("second.npy") else read("first.npy")
+    field u = table(i)
+    step { u += table(i) }
+    """
+    np.save("first.npy", [1, 1])
+    np.save("second.npy", [2, 2])
+    sim = Simulation(text=text)
+    sim.run("out", picture=False)
+    sim.set(late=1, steps=2)
+    sim.run("out", picture=False)
+    assert Simulation(text=text, resume="out").get("u")[0] == 4
+    np.save(f"{changed}.npy", [9, 9])
+    with pytest.raises(InputError, match=f"{changed}.npy has other contents"):
+        Simulation(text=text, resume="out")
+
+
+def test_a_loaded_file_is_checked_after_a_set():
+    text = "grid 2; param steps = 1; field u = 0; step { require n < 2 }"
+    np.save("u.npy", [1, 1])
+    sim = Simulation(text=text, load={"u": "u.npy"})
+    sim.set(steps=9)
+    with pytest.raises(RunError):
+        sim.run("out", picture=False)
+    assert Simulation(text=text, resume="out").get("u")[0] == 1
+    np.save("u.npy", [9, 9])
+    with pytest.raises(InputError, match="has other contents"):
+        Simulation(text=text, resume="out", load={"u": "u.npy"})
 
 
 @pytest.mark.parametrize("before", [0, 3])

@@ -1,6 +1,7 @@
 // Plans: inferred halos, tables, tiles, cuts, and what quick sums can prove.
 #include <stdlib.h>
 
+#include "made_up_target.h"
 #include "plan/tiling.h"
 #include "plan/verdict.h"
 #include "testing.h"
@@ -24,17 +25,7 @@ static hc_plan *plan_of(const char *text, bool gpu, int fuse)
     const hc_options options = {.model_text = text};
     const hc_parsed_model parsed = hc_model_parse(&arena, &options, NULL);
     hc_model *model = hc_model_lower(&arena, &options, &parsed, NULL);
-    const hc_target target = {.gpu = gpu,
-                              .units = gpu ? 132 : 4,
-                              .vector_bytes = 32,
-                              .cache_bytes = 1 << 20,
-                              .bandwidth = 3e12,
-                              .clock = 2e9,
-                              .f64_ratio = 2,
-                              .shared_bytes = 200 << 10,
-                              .block = {model->size[0], model->size[1], model->size[2]},
-                              .blocks = 1,
-                              .pass_seconds = 1e-5};
+    const hc_target target = made_up_target(model, gpu);
     return hc_plan_create(model, &target, fuse);
 }
 
