@@ -94,14 +94,14 @@ static hc_status set_param(hc_sim *sim, hc_param *param, double value, hc_error 
         return hc_fail(err, HC_INVALID, "'%s' is text, and cannot be set to a number", param->name);
     const double was = hc_node_of(&sim->setup->model->graph, param->leaf)->value;
     const bool alters = value != was && !hc_is_schedule_setting(param->name);
-    hc_values first;
+    hc_values first = {0};
     HC_TRY(hc_comm_agree(
         comm, list_first(&sim->past, param->name, param->fallback.node ? NAN : was, &first, err),
         err));
     if (change_in_place(sim, &(change){param, value}, 1)) {
         HC_TRY(move_points(sim, err));
     } else {
-        hc_options options;
+        hc_options options = {0};
         HC_TRY(
             hc_comm_agree(comm, options_with(sim->setup, param->name, value, &options, err), err));
         HC_TRY(hc_sim_compile_again(sim, options, param->name, err));
@@ -177,7 +177,7 @@ static hc_status list_changes(hc_sim *sim, const hc_options *options, change **c
 
 hc_status hc_sim_set_again(hc_sim *sim, const hc_options *options, hc_error *err)
 {
-    change *changes;
+    change *changes = NULL;
     int count = 0;
     HC_TRY(hc_comm_agree(sim->setup->comm, list_changes(sim, options, &changes, &count, err), err));
     HC_TRY(changes && change_in_place(sim, changes, count)
