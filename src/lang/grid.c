@@ -85,7 +85,7 @@ void hc_check_own_size(hc_lowering *l, const hc_expr *name, hc_value value)
 {
     static const char *const sizes[] = {"nx", "ny", "nz"};
     if (l->grid->kind != HC_STMT_GRID || l->options->resume) return;
-    for (int axis = 0; axis < l->model->dim; axis++) {
+    for (int axis = 0; axis < HC_AXES && axis < l->model->dim; axis++) {
         const hc_expr *size = l->grid->value->args.items[axis];
         const int64_t given = l->options->size[axis];
         if (!given || strcmp(name->text, sizes[axis]) != 0 || size->kind != HC_EXPR_NAME ||
