@@ -165,8 +165,9 @@ bool hc_sim_has_reached(const hc_sim *sim, double time);
 
 /// Give a parameter, a scalar or `dt` another value, for the steps to come. Collective.
 /// Top-level statements do not run again, and a stopped run can go on. This compiles nothing,
-/// unless the parameter decides a condition, an offset or a loop's bounds differently, or moves
-/// points nearer to a wall or to one another than any were. A refused value changes nothing.
+/// unless the parameter decides a condition, an offset, a loop's bounds or the run's length
+/// differently, or moves points nearer to a wall or to one another than any were. A refused value
+/// changes nothing.
 hc_status hc_sim_set(hc_sim *sim, const char *name, double value, hc_error *err);
 
 /// Terms are in the fields' precision. A tuple is taken as a vector: HC_MAX and HC_MIN are of its

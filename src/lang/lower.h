@@ -298,12 +298,12 @@ hc_edge hc_grid_origin(hc_lowering *l, int axis);
 /// Copies the size in the options, if they give one, for the model's "grid" or "box".
 bool hc_take_given_size(hc_lowering *l, int dim, const char *what, int64_t size[HC_AXES]);
 
-/// Settles the grid, and which axes are periodic.
-void hc_lower_grid(hc_lowering *l);
 /// After `param nx = 8; grid nx`, refuses a use of that `nx` if the size has been given otherwise.
 /// A resumed run goes on as it began.
 void hc_check_own_size(hc_lowering *l, const hc_expr *name, hc_value value);
 
+/// Settles the grid, and which axes are periodic.
+void hc_lower_grid(hc_lowering *l);
 void hc_lower_staggering(hc_lowering *l, const hc_expr *position, bool staggered[HC_AXES]);
 void hc_lower_rules(hc_lowering *l);
 

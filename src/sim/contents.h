@@ -56,16 +56,16 @@ const hc_resumption *hc_sim_get_resumption(const hc_sim *sim);
 /// Notes that it has written the snapshot at `path`, of its present state.
 void hc_sim_note_saved(hc_sim *sim, const char *path);
 
-/// Whether a set or a store has changed more than its length since then, or since it was created.
-bool hc_sim_is_altered(const hc_sim *sim);
-
-/// Whether it has been altered, or a program has ever set one of its parameters.
-bool hc_sim_was_set(const hc_sim *sim);
-
 /// If `folder` holds that very snapshot, points `*found` to a resumption from it, in `arena`.
 /// Collective.
 hc_status hc_sim_find_own_run(hc_sim *sim, const char *folder, hc_arena *arena,
                               const hc_resumption **found, hc_error *err);
+
+/// Whether a set or a store has changed more than its length since that snapshot, or its creation.
+bool hc_sim_is_altered(const hc_sim *sim);
+
+/// Whether it has been altered, or a program has ever set one of its parameters.
+bool hc_sim_was_set(const hc_sim *sim);
 
 /// Takes the top-level monitors again, if a set or a store has come since. Collective.
 hc_status hc_sim_observe_changes(hc_sim *sim, hc_error *err);

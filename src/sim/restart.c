@@ -7,10 +7,7 @@
 // These are read from their settings, and not through the graph.
 static bool shapes_the_run(const char *name)
 {
-    static const char *const names[] = {"steps", "until", "report", "seed", "jitter"};
-    for (size_t k = 0; k < sizeof names / sizeof *names; k++)
-        if (!strcmp(name, names[k])) return true;
-    return false;
+    return hc_is_schedule_setting(name) || !strcmp(name, "seed") || !strcmp(name, "jitter");
 }
 
 static hc_param *find_number(hc_model *model, const char *name)

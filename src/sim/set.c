@@ -73,13 +73,11 @@ static hc_status move_points(hc_sim *sim, hc_error *err)
     return hc_sim_place_points(sim, err) ? hc_sim_break(sim, err) : HC_OK;
 }
 
-// Gives the list for `past.first` that a setting's first change leads to.
+// Gives a copy of `past->first` with one more, which takes its place only if the set succeeds.
 static hc_status list_first(hc_past *past, const char *name, double value, hc_values *first,
                             hc_error *err)
 {
     HC_CATCH(&past->arena, err);
-    *first = past->first;
-    if (hc_values_find(first, name)) return HC_OK;
     *first = (hc_values){0};
     for (int k = 0; k < past->first.count; k++)
         hc_values_put(&past->arena, first, past->first.items[k]);
@@ -94,10 +92,11 @@ static hc_status set_param(hc_sim *sim, hc_param *param, double value, hc_error 
         return hc_fail(err, HC_INVALID, "'%s' is text, and cannot be set to a number", param->name);
     const double was = hc_node_of(&sim->setup->model->graph, param->leaf)->value;
     const bool alters = value != was && !hc_is_schedule_setting(param->name);
-    hc_values first = {0};
-    HC_TRY(hc_comm_agree(
-        comm, list_first(&sim->past, param->name, param->fallback.node ? NAN : was, &first, err),
-        err));
+    hc_values first = sim->past.first;
+    if (!hc_values_find(&first, param->name)) {
+        const double given = param->fallback.node ? NAN : was;
+        HC_TRY(hc_comm_agree(comm, list_first(&sim->past, param->name, given, &first, err), err));
+    }
     if (change_in_place(sim, &(change){param, value}, 1)) {
         HC_TRY(move_points(sim, err));
     } else {

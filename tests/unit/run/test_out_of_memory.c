@@ -232,7 +232,6 @@ static void checking(void **state)
     (void)state;
     starve(check, (hc_options){.model_text = grid_model, .fuse = 2});
     starve(check, (hc_options){.model_text = mesh_model});
-    starve(run_twice, (hc_options){.model_text = grid_model, .fuse = 1});
     starve(check, (hc_options){.model_text = grid_model, .backend = HC_CUDA});
 }
 
@@ -254,6 +253,7 @@ static void running_and_resuming(void **state)
 {
     (void)state;
     starve(run_and_resume, (hc_options){.model_text = grid_model, .fuse = 1});
+    starve(run_twice, (hc_options){.model_text = grid_model, .fuse = 1});
     starve(run_and_resume, (hc_options){.model_text = mesh_model});
 }
 
